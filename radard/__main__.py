@@ -1,0 +1,3 @@
+from radard.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Alerts, as a pure function of events and time."""

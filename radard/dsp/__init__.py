@@ -1,0 +1,1 @@
+"""The front end: frames in, maps and tracks out."""

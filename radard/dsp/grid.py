@@ -1,0 +1,21 @@
+"""The physical grid that every map lies on, whatever the chirp settings."""
+
+from __future__ import annotations
+
+import numpy as np
+
+RANGE_BINS = 48
+RANGE_STEP_M = 0.1
+SPEED_BINS = 32
+SPEED_STEP_M_S = 0.125
+STILL = SPEED_BINS // 2  # the zero-speed column, which holds slow movement such as breathing
+
+RANGES_M = RANGE_STEP_M * np.arange(1, RANGE_BINS + 1, dtype=np.float32)
+SPEEDS_M_S = SPEED_STEP_M_S * (np.arange(SPEED_BINS, dtype=np.float32) - STILL)  # receding is positive
+
+# rx1, rx2, rx3: dB over the noise floor. fresh: dB over the noise floor and the steady movers.
+# height: metres above MID_HEIGHT_M. right: sine of the bearing. Both fade to 0 in weak cells,
+# and are 0 throughout when angles are missing or distrusted.
+CHANNELS = ("rx1", "rx2", "rx3", "fresh", "height", "right")
+MAP_SHAPE = (len(CHANNELS), RANGE_BINS, SPEED_BINS)
+MID_HEIGHT_M = 0.7

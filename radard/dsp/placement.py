@@ -1,0 +1,37 @@
+"""How the sensor hangs on the wall, and the turn from antenna phases to room directions."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+_QUARTER_TURN_COS_SIN = ((1, 0), (0, 1), (-1, 0), (0, -1))
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Room axes: x to the sensor's right, y away from its wall, z up from the floor below it."""
+
+    height_m: float = 1.27
+    tilt_deg: float = 0.0  # positive is downward
+    quarter_turns: int = 0  # about the boresight; one turn points the board's right upward
+    mirrored: bool = False  # RX1 lies on the other side of RX3, which no turn can explain
+    right_phase_rad: float = 0.0  # what RX1 against RX3 reads on the boresight
+    up_phase_rad: float = 0.0  # what RX2 against RX3 reads there
+
+    def room_from_board(self) -> np.ndarray:
+        """(3, 3): turns the board's (right, boresight, up) into the room's (x, y, z)."""
+        cos, sin = _QUARTER_TURN_COS_SIN[self.quarter_turns % 4]
+        turn = np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
+        cos_tilt, sin_tilt = math.cos(math.radians(self.tilt_deg)), math.sin(math.radians(self.tilt_deg))
+        tilt = np.array([[1, 0, 0], [0, cos_tilt, sin_tilt], [0, -sin_tilt, cos_tilt]])
+        return (tilt @ turn @ np.diag([-1 if self.mirrored else 1, 1, 1])).astype(np.float32)
+
+    def directions(self, cross: np.ndarray) -> np.ndarray:
+        """(3, n) unit vectors in the room, from (2, n) products RX1·conj(RX3) and RX2·conj(RX3)."""
+        offsets = np.exp(-1j * np.array([[self.right_phase_rad], [self.up_phase_rad]])).astype(np.complex64)
+        right, up = np.angle(cross * offsets) / np.float32(np.pi)
+        boresight = np.sqrt(np.maximum(1 - right * right - up * up, 0))
+        return self.room_from_board() @ np.stack([right, boresight, up])

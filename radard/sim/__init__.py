@@ -1,0 +1,1 @@
+"""Raw radar frames from simulated bodies in simulated rooms."""

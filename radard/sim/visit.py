@@ -1,0 +1,45 @@
+"""Everything that bodies do in a room over some minutes, with the truth about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radard.labels import Segment
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Sampled at motion.clip.RATE_HZ for the whole visit, in room coordinates."""
+
+    joints_m: np.ndarray  # (samples, JOINTS, xyz) float32, with sway and without breathing
+    breath_m: np.ndarray  # (samples,) how far the chest wall stands out
+    visibility: np.ndarray  # (samples,) 1 in the room, fading to 0 beyond the door
+    stature_m: float
+    is_dog: bool = False
+
+
+@dataclass(frozen=True)
+class Descent:
+    """A fall or lie-down that must raise LYD."""
+
+    kind: str
+    start_s: float
+    floor_s: float  # the trunk has reached the floor
+    rising_s: float | None  # the getting up that succeeds begins
+    standing_s: float | None
+    position_m: tuple[float, float, float]  # of the chest, once down
+    captured: bool = False
+
+
+@dataclass(frozen=True)
+class Visit:
+    duration_s: float
+    actors: tuple[Actor, ...]  # the resident first
+    segments: tuple[Segment, ...]  # cover the whole visit
+    descents: tuple[Descent, ...] = ()
+    occupied_s: tuple[tuple[float, float], ...] = ()  # some person is inside the room
+    captured_s: tuple[tuple[float, float], ...] = ()  # the labelled motion comes from motion capture
+    towel_drops: tuple[tuple[float, tuple[float, float, float]], ...] = ()  # when, and from where
+    hard_cases: tuple[tuple[str, float, float], ...] = ()  # name, start_s, end_s of what is not a person down
