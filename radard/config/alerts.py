@@ -1,0 +1,7 @@
+"""The `alerts` section."""
+
+from radard.config.section import Section
+
+
+class AlertsConfig(Section):
+    pass

@@ -1,0 +1,48 @@
+"""The top level of the config."""
+
+import re
+import socket
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from radard.config.alerts import AlertsConfig
+from radard.config.dashboard import DashboardConfig
+from radard.config.model import ModelConfig
+from radard.config.mqtt import HomeAssistantConfig, MqttConfig
+from radard.config.section import Section
+from radard.config.sensor import MountingConfig, RadarConfig, SourceConfig
+
+SERVICE_STATE_DIR = Path("/var/lib/radard")
+MAX_SITE_LENGTH = 64
+# The site is one level of an MQTT topic and part of Home Assistant's ids, which allow no more than this.
+_NOT_IN_A_SITE = re.compile(r"[^A-Za-z0-9_-]+")
+
+
+def _site_from_host_name() -> str:
+    host = socket.gethostname().split(".")[0]
+    return _NOT_IN_A_SITE.sub("-", host).strip("-")[:MAX_SITE_LENGTH] or "bathroom"
+
+
+def _default_state_dir() -> Path:
+    return SERVICE_STATE_DIR if SERVICE_STATE_DIR.is_dir() else Path.home() / ".local/state/radard"
+
+
+class Config(Section):
+    site: str = Field(default_factory=_site_from_host_name)
+    source: SourceConfig = Field(default_factory=SourceConfig)
+    mounting: MountingConfig = Field(default_factory=MountingConfig)
+    radar: RadarConfig = Field(default_factory=RadarConfig)
+    model: ModelConfig = Field(default_factory=ModelConfig)
+    mqtt: MqttConfig = Field(default_factory=MqttConfig)
+    alerts: AlertsConfig = Field(default_factory=AlertsConfig)
+    home_assistant: HomeAssistantConfig = Field(default_factory=HomeAssistantConfig)
+    dashboard: DashboardConfig = Field(default_factory=DashboardConfig)
+    state_dir: Path = Field(default_factory=_default_state_dir)
+
+    @field_validator("site")
+    @classmethod
+    def _fits_in_a_topic(cls, site: str) -> str:
+        if not 1 <= len(site) <= MAX_SITE_LENGTH or _NOT_IN_A_SITE.search(site):
+            raise ValueError(f"must be 1 to {MAX_SITE_LENGTH} of A-Z, a-z, 0-9, - and _, such as flat-12")
+        return site

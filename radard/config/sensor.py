@@ -1,0 +1,70 @@
+"""Where frames come from, how the sensor hangs, and how it chirps."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, Optional, Tuple
+
+from pydantic import Field, model_validator
+
+from radard.config.section import Section
+from radard.dsp.placement import Placement
+from radard.radar.limits import broken_limits
+from radard.radar.profile import PROFILES, RadarProfile
+
+_KEYS_OF_SOURCE = {"infineon": {"port"}, "replay": {"path", "speed"}, "simulated": {"seed", "speed"}}
+
+
+class SourceConfig(Section):
+    type: Literal["infineon", "replay", "simulated"] = "infineon"
+    port: Optional[Path] = None  # needed only where several boards are plugged in
+    path: Optional[Path] = None
+    speed: float = Field(1.0, gt=0)
+    seed: int = Field(0, ge=0)
+
+    @model_validator(mode="after")
+    def _keys_suit_the_type(self) -> "SourceConfig":
+        for key in sorted(self.model_dump(exclude_defaults=True).keys() - {"type"}):
+            if key not in _KEYS_OF_SOURCE[self.type]:
+                types = " or ".join(name for name, keys in _KEYS_OF_SOURCE.items() if key in keys)
+                raise ValueError(f"{key} goes with type {types}, but type is {self.type}")
+        if self.type == "replay" and self.path is None:
+            raise ValueError("type replay needs path, the recording's folder")
+        return self
+
+
+class MountingConfig(Section):
+    height_m: float = Field(Placement.height_m, ge=0.2, le=4)
+    tilt_deg: float = Field(Placement.tilt_deg, ge=-45, le=90)
+    quarter_turns: int = Field(Placement.quarter_turns, ge=0, le=3)
+    mirrored: bool = Placement.mirrored
+
+    def to_placement(self) -> Placement:
+        return Placement(**self.model_dump())
+
+
+class RadarConfig(Section):
+    """A named profile, and any of its values overridden."""
+
+    profile: Literal["room", "study", "short-burst"] = "room"
+    start_frequency_hz: Optional[float] = Field(None, gt=0)
+    end_frequency_hz: Optional[float] = Field(None, gt=0)
+    samples_per_chirp: Optional[int] = Field(None, gt=0, lt=2**16)
+    chirps_per_frame: Optional[int] = Field(None, gt=0, lt=2**16)
+    sample_rate_hz: Optional[float] = Field(None, gt=0)
+    chirp_period_s: Optional[float] = Field(None, gt=0)
+    frame_period_s: Optional[float] = Field(None, gt=0)
+    rx_antennas: Optional[Tuple[int, ...]] = None
+    tx_power_level: Optional[int] = None
+    if_gain_db: Optional[int] = None
+    high_pass_hz: Optional[int] = None
+    low_pass_hz: Optional[int] = None
+
+    def to_profile(self) -> RadarProfile:
+        return replace(PROFILES[self.profile], **self.model_dump(exclude={"profile"}, exclude_none=True))
+
+    @model_validator(mode="after")
+    def _the_sensor_can_do_it(self) -> "RadarConfig":
+        broken = broken_limits(self.to_profile())
+        if broken:
+            raise ValueError("; ".join(broken))
+        return self
