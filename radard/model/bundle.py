@@ -1,0 +1,198 @@
+"""A bundle is a folder: a manifest, the backbone and head graphs, and their reference outputs."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Sequence
+
+import numpy as np
+
+import radard.models
+from radard.dsp.grid import CHANNELS, MAP_SHAPE
+from radard.errors import InputError
+from radard.model.graph import BackendError, Graph
+from radard.model.manifest import (
+    BACKBONE,
+    FORMAT_VERSION,
+    GRID,
+    HEAD,
+    MANIFEST,
+    REFERENCE,
+    WEIGHTS,
+    Manifest,
+    NewerBundleError,
+    parse_manifest,
+    read_manifest,
+)
+from radard.model.onnx_runtime import OnnxRunner
+
+SHIPPED = Path(radard.models.__file__).parent / "bathroom"
+REFERENCE_CASES = 8
+MAX_FILE_BYTES = 512 << 20
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The graphs are held in memory, so that what was checked is what runs."""
+
+    folder: Path
+    manifest: Manifest
+    backbone: Graph
+    head: Graph
+
+    @property
+    def id(self) -> str:
+        """Twelve hex digits that change with either graph."""
+        checksums = self.manifest.checksums
+        return _sha256((checksums[BACKBONE] + checksums[HEAD]).encode())[:12]
+
+    @property
+    def feature_count(self) -> int:
+        return self.backbone.reference_outputs.shape[1]
+
+    @property
+    def weights_path(self) -> Path | None:
+        """The weights that training can go on from, where the bundle has them."""
+        return self.folder / WEIGHTS if WEIGHTS in self.manifest.checksums else None
+
+    def verified_on_cpu(self, graph: Graph) -> OnnxRunner:
+        try:
+            runner = OnnxRunner(graph.onnx)
+            graph.verify(runner)
+        except BackendError as error:
+            raise InputError(f"the model bundle {self.folder} does not work: {error}") from error
+        return runner
+
+
+def load_bundle(path: str | Path | None = None) -> Bundle:
+    """Reads a bundle, by default the shipped one. A damaged or mismatched one raises InputError."""
+    folder = SHIPPED if path is None else Path(path)
+    if folder.name == MANIFEST:
+        folder = folder.parent
+    manifest = read_manifest(folder)
+    files = {name: _read_checked(folder / name, checksum) for name, checksum in manifest.checksums.items()}
+    maps, features, windows, probabilities = _parse_reference(files[REFERENCE], manifest, folder)
+    return Bundle(
+        folder,
+        manifest,
+        Graph("backbone", files[BACKBONE], maps, features),
+        Graph("head", files[HEAD], windows, probabilities),
+    )
+
+
+def write_bundle(
+    folder: str | Path,
+    backbone_onnx: bytes,
+    head_onnx: bytes,
+    *,
+    labels: Sequence[str],
+    map_period_s: float,
+    window_maps: int,
+    stride_maps: int,
+    trained_on: dict[str, Any],
+    reference_maps: np.ndarray,
+    weights: bytes | None = None,
+) -> Bundle:
+    """`reference_maps` is (maps, *MAP_SHAPE): a varied run of consecutive maps. `weights` is an .npz."""
+    folder = Path(folder)
+    _refuse_to_overwrite_newer(folder)
+    reference = _make_reference(backbone_onnx, head_onnx, reference_maps, window_maps)
+    files = {BACKBONE: backbone_onnx, HEAD: head_onnx, REFERENCE: reference}
+    if weights is not None:
+        files[WEIGHTS] = weights
+    fields = {
+        "format_version": FORMAT_VERSION,
+        "labels": labels,
+        "grid": GRID,
+        "channels": CHANNELS,
+        "map_period_s": map_period_s,
+        "window_maps": window_maps,
+        "stride_maps": stride_maps,
+        "trained_on": trained_on,
+        "checksums": {name: _sha256(content) for name, content in files.items()},
+    }
+    manifest = parse_manifest(fields, folder / MANIFEST)
+    _parse_reference(reference, manifest, folder)
+    files[MANIFEST] = manifest.model_dump_json(indent=2).encode() + b"\n"
+    folder.mkdir(parents=True, exist_ok=True)
+    # Staged, so that a full disk leaves an earlier bundle in this folder whole.
+    with tempfile.TemporaryDirectory(dir=folder) as staging:
+        for name, content in files.items():
+            Path(staging, name).write_bytes(content)
+        for name in files:
+            os.replace(Path(staging, name), folder / name)
+    return load_bundle(folder)
+
+
+def _refuse_to_overwrite_newer(folder: Path) -> None:
+    try:
+        read_manifest(folder)
+    except NewerBundleError:
+        raise
+    except InputError:
+        pass
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read_checked(path: Path, checksum: str) -> bytes:
+    if not path.is_file():
+        raise InputError(f"the model bundle {path.parent} is incomplete: {path.name} is missing")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than a bundle's file may be (512 MiB)")
+    content = path.read_bytes()
+    if _sha256(content) != checksum:
+        raise InputError(f"{path} is damaged: its checksum is not the manifest's. Copy the bundle again")
+    return content
+
+
+def _make_reference(backbone_onnx: bytes, head_onnx: bytes, maps: np.ndarray, window_maps: int) -> bytes:
+    backbone, head = OnnxRunner(backbone_onnx), OnnxRunner(head_onnx)
+    maps = np.asarray(maps, np.float32)
+    features = np.concatenate([backbone.run(radar_map[None]) for radar_map in maps])
+    cases = np.unique(np.arange(REFERENCE_CASES) * len(maps) // REFERENCE_CASES)
+    windows = features[(cases[:, None] + np.arange(window_maps)) % len(maps)]
+    probabilities = np.concatenate([head.run(window[None]) for window in windows])
+    archive = io.BytesIO()
+    np.savez_compressed(
+        archive, maps=maps[cases], features=features[cases], windows=windows, probabilities=probabilities
+    )
+    return archive.getvalue()
+
+
+def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[np.ndarray]:
+    """The reference's maps, features, windows and probabilities, checked against the manifest."""
+    try:
+        with np.load(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.zip.infolist()) > MAX_FILE_BYTES:
+                raise ValueError("it unpacks to more than 512 MiB")
+            arrays = {
+                name: archive[name].astype(np.float32)
+                for name in ("maps", "features", "windows", "probabilities")
+            }
+        cases, feature_count = arrays["features"].shape
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{folder / REFERENCE} cannot be read: {error}") from error
+    shapes = {
+        "maps": (cases, *MAP_SHAPE),
+        "features": (max(cases, 1), feature_count),
+        "windows": (cases, manifest.window_maps, feature_count),
+        "probabilities": (cases, len(manifest.labels)),
+    }
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise InputError(
+                f"the model bundle {folder} does not match its manifest: "
+                f"its {name} have shape {arrays[name].shape}, not {shape}"
+            )
+        if not np.isfinite(arrays[name]).all():
+            raise InputError(f"the model bundle {folder} does not work: its {name} are not finite")
+    return list(arrays.values())
