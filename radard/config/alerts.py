@@ -1,7 +1,16 @@
-"""The `alerts` section."""
+"""How long each alarm waits."""
+
+from pydantic import Field
 
 from radard.config.section import Section
 
+_DAY_S = 86_400
+
 
 class AlertsConfig(Section):
-    pass
+    long_lie_s: float = Field(60, ge=1, le=_DAY_S)  # after LYD, and between repeats
+    acknowledge_s: float = Field(300, ge=1, le=_DAY_S)  # the quiet that acknowledging a LYD buys
+    resolve_recheck_s: float = Field(60, ge=1, le=_DAY_S)
+    no_movement_s: float = Field(600, ge=1, le=_DAY_S)
+    long_stay_s: float = Field(2700, ge=1, le=_DAY_S)
+    sensor_fault_s: float = Field(10, ge=2, le=_DAY_S)

@@ -1,0 +1,87 @@
+"""A paho client with the config's login and TLS, and plain words for why it can't connect."""
+
+from __future__ import annotations
+
+import socket
+import ssl
+import time
+from pathlib import Path
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+
+from radard.config.mqtt import MqttConfig, TlsConfig
+from radard.errors import InputError
+from radard.files import read_small_file
+from radard.mqtt.topics import rfc3339
+
+MAX_PASSWORD_BYTES = 16 * 1024
+_CERTIFICATE_DATE_ERRORS = (9, 10)  # OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and _HAS_EXPIRED
+
+
+def build_client(
+    config: MqttConfig,
+    client_id: str = "",
+    *,
+    protocol: MQTTProtocolVersion = MQTTProtocolVersion.MQTTv311,
+    clean_session: bool | None = None,
+    manual_ack: bool = False,
+) -> Client:
+    """Not yet connected. Plaintext beyond loopback has been refused by MqttConfig itself."""
+    client = Client(
+        CallbackAPIVersion.VERSION2,
+        client_id,
+        clean_session=clean_session,
+        protocol=protocol,
+        manual_ack=manual_ack,
+    )
+    client.reconnect_delay_set(min_delay=1, max_delay=5)
+    if config.username:
+        password = _read_password(config.password_file) if config.password_file else None
+        client.username_pw_set(config.username, password)
+    if config.tls:
+        client.tls_set_context(_tls_context(config.tls))
+    return client
+
+
+def explain_connect_error(config: MqttConfig, error: OSError) -> str:
+    broker = f"{config.host}:{config.port}"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        if error.verify_code in _CERTIFICATE_DATE_ERRORS:
+            return (
+                f"TLS to {broker} fails on the date ({error.verify_message}): this device's clock says "
+                f"{rfc3339(time.time())}. Set the clock if that is wrong, or else renew the certificate"
+            )
+        return f"{broker} is not trusted ({error.verify_message}): check mqtt.host and mqtt.tls.ca_file"
+    if isinstance(error, ssl.SSLError):
+        return f"TLS to {broker} failed ({error.reason}): check mqtt.port and mqtt.tls"
+    if isinstance(error, socket.gaierror):
+        return f"the broker's name {config.host} can't be resolved ({error.strerror})"
+    return f"the broker at {broker} can't be reached ({error.strerror or error})"
+
+
+def _read_password(path: Path) -> str:
+    try:
+        password = read_small_file(path, MAX_PASSWORD_BYTES).decode("utf-8-sig").strip("\r\n")
+    except UnicodeDecodeError:
+        raise InputError(f"mqtt.password_file: {path} should be UTF-8 text") from None
+    if not password or "\n" in password:
+        raise InputError(f"mqtt.password_file: {path} should hold the password alone, on one line")
+    return password
+
+
+def _tls_context(tls: TlsConfig) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=tls.ca_file)
+    except OSError as error:
+        raise InputError(f"mqtt.tls.ca_file: {tls.ca_file} should be a PEM certificate: {error}") from None
+    context.minimum_version = ssl.TLSVersion.TLSv1_2
+    if tls.cert_file:
+        try:
+            # The empty password keeps OpenSSL from prompting for an encrypted key.
+            context.load_cert_chain(tls.cert_file, tls.key_file, password="")
+        except OSError as error:
+            raise InputError(
+                f"mqtt.tls.cert_file and key_file should be PEM, and the key unencrypted: {error}"
+            ) from None
+    return context

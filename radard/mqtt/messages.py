@@ -1,0 +1,215 @@
+"""The payload of each topic. Subscribers parse with these, and the JSON Schemas come from them.
+
+The daemon builds plain dicts, which costs far less, and the tests hold those to these models.
+"""
+
+from __future__ import annotations
+
+from typing import Dict, List, Literal, Optional, Union
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from typing_extensions import Annotated
+
+MAX_COMMAND_BYTES = 1024
+EVERY_INCIDENT = "all"
+
+IncidentType = Literal["LYD", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
+AlarmType = Literal[IncidentType, "GTU", "LONG_LIE"]
+Priority = Literal["high", "medium", "low"]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Envelope(_Model):
+    schema_version: Literal[1] = Field(alias="schema")
+    site: str
+    ts: AwareDatetime
+    """When the message was made, by the device's clock."""
+    t: float
+    """Seconds since the source's first frame; for a window, its end."""
+
+
+class Activity(Envelope):
+    """What the classifier made of one window."""
+
+    label: str
+    confidence: float
+    probabilities: Dict[str, float]
+    range_m: Optional[float]
+    height_m: Optional[float]
+    height_available: bool = True
+    """False when antennas are missing or the mounting is distrusted."""
+
+
+class Presence(Envelope):
+    """Whether somebody is in the room."""
+
+    present: bool
+
+
+class Episode(Envelope):
+    """One finished, smoothed activity."""
+
+    id: str
+    label: str
+    start: AwareDatetime
+    end: AwareDatetime
+
+
+class Evidence(_Model):
+    """Why an alarm was raised. Each type of alarm fills the fields that concern it."""
+
+    witness: Optional[str] = None
+    """What saw the descent or the getting up."""
+    confirmed: Optional[bool] = None
+    """False when the descent or the body on the floor was not seen."""
+    degraded: Optional[bool] = None
+    """True when height was missing or distrusted."""
+    range_m: Optional[float] = None
+    height_m: Optional[float] = None
+    duration_s: Optional[float] = None
+    """How long the person has been down, still or in the room."""
+    reason: Optional[str] = None
+    """What is wrong with the sensor or its mounting."""
+    by: Optional[str] = None
+    """Who asked for the test."""
+
+
+class Alarm(Envelope):
+    """Something that a carer should know now."""
+
+    id: str
+    """Of this message, and the same when it is resent."""
+    incident: str
+    type: AlarmType
+    priority: Priority
+    staged: bool = False
+    """Raised under maintenance: page nobody."""
+    evidence: Evidence = Field(default_factory=Evidence)
+
+
+class Incident(_Model):
+    incident: str
+    type: IncidentType
+    since: AwareDatetime
+    active: bool
+    acknowledged: bool
+    staged: bool = False
+    acknowledged_by: Optional[str] = None
+
+
+class Maintenance(_Model):
+    until: AwareDatetime
+    by: Optional[str] = None
+
+
+class State(Envelope):
+    """Every incident that is active or unacknowledged, the oldest first."""
+
+    incidents: List[Incident]
+    maintenance: Optional[Maintenance] = None
+
+
+class Latency(_Model):
+    """From a window's last frame to its messages."""
+
+    p50: float
+    max: float
+
+
+class ModelInfo(_Model):
+    id: str
+    trained_on: str
+    """The kind of data, such as "simulated" or "simulated+recorded"."""
+
+
+class Problem(_Model):
+    kind: str
+    """One of sensor, mounting, backend, storage, broker and duplicate_site."""
+    detail: str
+
+
+class Health(Envelope):
+    """How the daemon is doing. Rates and latencies cover the time since the last report."""
+
+    instance: str
+    """New at every start. Two that alternate are two devices with one site name."""
+    version: str
+    frame_rate_hz: float
+    dropped_frames: int
+    """Since the start, because processing fell behind."""
+    unusable_frames: int
+    """Since the start: frozen, saturated or garbage."""
+    latency_ms: Optional[Latency]
+    backend: str
+    model: ModelInfo
+    outbox_depth: int
+    clock_synchronised: Optional[bool]
+    """Null where the system does not say."""
+    problems: List[Problem]
+
+
+class _Command(_Model):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    by: Optional[str] = Field(None, max_length=100)
+    # A command needs no envelope, and may carry one.
+    schema_version: Literal[1] = Field(1, alias="schema")
+    site: Optional[str] = None
+    ts: Optional[str] = None
+    t: Optional[float] = None
+
+
+class Acknowledge(_Command):
+    """A carer has seen the incident."""
+
+    command: Literal["acknowledge"]
+    incident: str
+    """Its id, or "all"."""
+
+
+class Resolve(_Command):
+    """A carer's word that the incident is over."""
+
+    command: Literal["resolve"]
+    incident: str
+
+
+class RaiseTest(_Command):
+    """Raises a TEST alarm."""
+
+    command: Literal["test"]
+
+
+class StartMaintenance(_Command):
+    """Marks new alarms as staged."""
+
+    command: Literal["maintenance"]
+    minutes: float = Field(ge=0)
+    """More than 60 counts as 60, and 0 ends maintenance."""
+
+
+Command = Union[Acknowledge, Resolve, RaiseTest, StartMaintenance]
+COMMAND: TypeAdapter[Command] = TypeAdapter(
+    Annotated[Command, Field(discriminator="command")], config=ConfigDict(defer_build=True)
+)
+PAYLOADS: dict[str, type[Envelope]] = {
+    "activity": Activity,
+    "presence": Presence,
+    "episode": Episode,
+    "alarm": Alarm,
+    "state": State,
+    "health": Health,
+}
+
+
+def parse_command(payload: bytes) -> Command:
+    """Raises a ValueError that says what is wrong and quotes nothing of the payload."""
+    if len(payload) > MAX_COMMAND_BYTES:
+        raise ValueError(f"it is longer than {MAX_COMMAND_BYTES} bytes")
+    try:
+        return COMMAND.validate_json(payload)
+    except ValidationError as error:
+        raise ValueError(f"it is malformed ({error.errors()[0]['type']})") from None
