@@ -1,0 +1,73 @@
+"""One map's echoes, in units of the noise floor and before anything is assumed of the mounting."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from radard.dsp import grid
+from radard.dsp.slow import SlowFilter
+from radard.dsp.spectra import RangeDoppler
+from radard.dsp.steady import SteadyMovers
+from radard.radar.profile import RadarProfile
+
+NOISE_SETTLES_S = 2.0
+QUANTISATION_NOISE_COUNTS2 = 1 / 12
+STEADY_MARGIN = 4.5  # speckle lifts a cell this far over its lowest block about once in a thousand maps
+BREATH_MARGIN = 3.0
+
+
+@dataclass(frozen=True)
+class Echoes:
+    """All arrays end in (RANGE_BINS, SPEED_BINS). The zero-speed column holds slow movement."""
+
+    power: np.ndarray  # (rx, ...)
+    fresh: np.ndarray  # what stands clear of the noise and the steady movers; at zero speed, breathing
+    steady: np.ndarray  # water, fans and the like; 1 where there is only noise
+    cross: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3); None with antennas missing
+    noise_counts: float  # RMS
+
+
+class EchoFinder:
+    def __init__(self, profile: RadarProfile, map_period_s: float) -> None:
+        self._range_doppler = RangeDoppler(profile)
+        self.has_angles = self._range_doppler.has_angles
+        to_ranges = self._range_doppler.to_ranges
+        self._slow = SlowFilter(to_ranges, profile.frame_period_s, map_period_s, self.has_angles)
+        self._steady = SteadyMovers(max(map_period_s, profile.frame_period_s))
+        self._noise_gain = 1 - math.exp(-map_period_s / NOISE_SETTLES_S)
+        self._noise: np.ndarray | None = None
+
+    def __call__(self, counts: np.ndarray) -> Echoes:
+        """`counts` is (frames, rx, chirps, samples)."""
+        spectra = self._range_doppler(counts)
+        slow = self._slow(spectra.static)
+        noise = self._follow_noise(spectra.noise)
+        mean_noise = float(noise.sum()) / len(noise)
+
+        power = spectra.power
+        power[:, :, grid.STILL] = slow.power
+        power /= noise[:, None, None]
+        mean_power = power.sum(axis=0) / len(power)
+        steady = self._steady(mean_power)
+        # Fewer frames and antennas leave more speckle.
+        margin = STEADY_MARGIN * max(4 / len(counts), 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
+        fresh = np.maximum(mean_power - np.float32(margin) * steady, 0)
+        fresh[:, grid.STILL] = np.maximum(slow.breath / mean_noise - BREATH_MARGIN, 0)
+        if spectra.cross is not None:
+            spectra.cross[:, :, grid.STILL] = slow.cross
+        return Echoes(power, fresh, steady, spectra.cross, math.sqrt(mean_noise))
+
+    def skip_gap(self) -> None:
+        """The steady movers and the noise outlast a gap; the phase of a breath does not."""
+        self._slow.skip_gap()
+
+    def _follow_noise(self, measured: np.ndarray) -> np.ndarray:
+        measured = np.maximum(measured, QUANTISATION_NOISE_COUNTS2)
+        if self._noise is None:
+            self._noise = measured
+        # Bounded upward, since a body close by lifts every cell for a moment.
+        self._noise += self._noise_gain * (np.minimum(measured, 2 * self._noise) - self._noise)
+        return self._noise

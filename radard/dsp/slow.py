@@ -1,0 +1,76 @@
+"""Movement too slow for one frame's Doppler, found against a background kept across frames.
+
+A chest moves by a wavelength or so, smoothly: its echo draws an arc, and each frame resembles the
+last. Water gives unrelated frames, and a fixture that vibrates by 0.1 mm draws a straight line.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+BACKGROUND_S = 0.6
+BREATH_WINDOW_S = 2.4
+ARC_SHARE = 0.15  # three standard deviations above what unrelated frames give
+
+
+@dataclass(frozen=True)
+class SlowMovement:
+    power: np.ndarray  # (rx, RANGE_BINS): all that differs from the background
+    breath: np.ndarray  # (RANGE_BINS,): the smooth, arc-drawing part; 0 where it could be chance
+    cross: np.ndarray | None  # (2, RANGE_BINS): of the breath where there is one
+
+
+class SlowFilter:
+    def __init__(self, to_ranges: np.ndarray, frame_period_s: float, map_period_s: float, has_angles: bool):
+        self._to_ranges = to_ranges.T.astype(np.complex64)
+        self._gain = np.float32(1 - math.exp(-frame_period_s / BACKGROUND_S))
+        self._window_maps = max(round(BREATH_WINDOW_S / max(map_period_s, frame_period_s)), 1)
+        self._has_angles = has_angles
+        self._background: np.ndarray | None = None
+        self._last_change: np.ndarray | None = None
+        self._history = np.zeros((self._window_maps, 5, to_ranges.shape[0]), np.complex64)
+        self._maps_seen = 0
+
+    def __call__(self, static: np.ndarray) -> SlowMovement:
+        """`static` is (frames, rx, native range bins)."""
+        now, before = self._changes(static)
+        frames, antennas, _ = now.shape
+        conjugate = now.conj()
+        products = [now * conjugate, before * conjugate, now * before]
+        if self._has_angles:
+            lagged = now[:, :2] * before[:, 2:].conj() + before[:, :2] * conjugate[:, 2:]
+            products += [lagged, now[:, :2] * conjugate[:, 2:]]
+        means = np.concatenate(products, axis=1).sum(axis=0) @ self._to_ranges / np.float32(frames)
+        power = means[:antennas].real
+
+        latest = self._history[self._maps_seen % self._window_maps]
+        self._maps_seen += 1
+        latest[:2] = means[: 2 * antennas].reshape(2, antennas, -1).sum(axis=1) / antennas
+        latest[2] = means[3 * antennas - 1] * (latest[0].real / (power[-1] + 1e-9))
+        if self._has_angles:
+            latest[3:] = means[9:11]
+        window = self._history.sum(axis=0) / self._window_maps
+        arc = window[1].real - np.abs(window[2])
+        credible = (arc > ARC_SHARE * window[0].real) & (self._maps_seen >= self._window_maps)
+        # The cap drops a body at once from the place that it has left.
+        breath = np.minimum(arc, 4 * latest[0].real) * credible
+        cross = np.where(credible, window[3:], means[11:]) if self._has_angles else None
+        return SlowMovement(power, breath, cross)
+
+    def skip_gap(self) -> None:
+        self._background = self._last_change = None
+
+    def _changes(self, static: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each frame's difference from the background, and that of the frame before it."""
+        if self._background is None:
+            self._background = static[0].copy()
+        changes = np.empty((len(static) + 1, *static.shape[1:]), np.complex64)
+        changes[0] = 0 if self._last_change is None else self._last_change
+        for frame, change in zip(static, changes[1:]):
+            np.subtract(frame, self._background, out=change)
+            self._background += self._gain * change
+        self._last_change = changes[-1]
+        return changes[1:], changes[:-1]

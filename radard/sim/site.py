@@ -1,0 +1,130 @@
+"""A simulated installation: the room, the sensor as it really hangs, and how both reflect."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from radard.dsp.placement import Placement
+from radard.radar.profile import PROFILES, RadarProfile
+from radard.sim.room import Room
+
+# A walking person's strongest cell, on the boresight, as measured in real recordings.
+REFERENCE_RANGE_M = 1.25
+REFERENCE_LEVEL_DB = 44.0
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The largest errors that sites are drawn with."""
+
+    tilt_error_deg: float
+    height_error_m: float
+    phase_error_rad: float
+    level_db: tuple[float, float]
+    missing_antennas_share: float
+
+
+CONDITIONS = {
+    "nominal": Conditions(5, 0.05, 0.15, (-6, 6), 0.0),
+    "wide": Conditions(8, 0.1, 0.3, (-12, 9), 0.06),
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    room: Room
+    profile: RadarProfile
+    placement: Placement  # the truth
+    declared: Placement  # what the installer types
+    yaw_deg: float
+    level_db: float  # against the real recordings
+    range_exponent: float  # of amplitude; under 2, since a body is no point
+    beam_deg: tuple[float, float]  # one-way half-power widths, across and up the board
+    sidelobe_db: float
+    antenna_gains: tuple[float, float, float]
+    noise_counts: float
+    offset_counts: float
+    reflectivity: tuple[float, ...]  # of amplitude: floor, ceiling, left, right and far wall
+    specularity: float  # how sharply skin and clothes favour the sensor that they face
+    toilet_shadow_db: float
+    fixtures: tuple[str, ...]  # keys of fixtures.MOVING_FIXTURES, and "shower" or "tap"
+    water_db: float  # all its echoes against a person's at the same place
+    seed: int
+
+    @property
+    def sensor_m(self) -> np.ndarray:
+        return np.array([0, 0, self.placement.height_m])
+
+    def board_from_room(self) -> np.ndarray:
+        cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
+        return self.placement.room_from_board().T @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+
+    def antenna_gain(self, board_directions: np.ndarray) -> np.ndarray:
+        """One-way amplitude, 1 on the boresight, for unit vectors of (..., 3) in the board's axes."""
+        angles_deg = np.degrees(np.arcsin(board_directions[..., ::2].clip(-1, 1)))
+        loss_db = 12 * ((angles_deg / np.array(self.beam_deg, np.float32)) ** 2).sum(axis=-1)
+        in_front = np.sqrt((4 * board_directions[..., 1]).clip(0, 1))
+        return 10 ** (np.maximum(-loss_db, self.sidelobe_db) / 20) * in_front
+
+    def movement_db(self, position_m: tuple[float, float, float]) -> float:
+        """How far over the noise a walking person's strongest cell would stand, were it at this place."""
+        offset = np.array(position_m) - self.sensor_m
+        range_m = float(np.linalg.norm(offset))
+        gain = float(self.antenna_gain(self.board_from_room() @ offset / range_m))
+        spreading_db = 20 * self.range_exponent * math.log10(range_m / REFERENCE_RANGE_M)
+        return REFERENCE_LEVEL_DB + self.level_db - spreading_db + 40 * math.log10(max(gain, 1e-6))
+
+
+def draw_site(
+    room: Room,
+    rng: np.random.Generator,
+    conditions: str = "nominal",
+    profile: RadarProfile | None = None,
+    **overrides: Any,
+) -> Site:
+    """`overrides` replace fields of the Site. A `placement` without a `declared` is declared truly."""
+    limits = CONDITIONS[conditions]
+    drawn_profile = PROFILES[rng.choice(list(PROFILES), p=[0.76, 0.12, 0.12])]
+    if rng.random() < limits.missing_antennas_share:
+        drawn_profile = replace(drawn_profile, rx_antennas=((1,), (3,), (1, 3), (2, 3))[rng.integers(4)])
+    height_m = 1.27 if rng.random() < 0.2 else rng.uniform(1.0, 2.0)
+    tilt_deg = max(math.degrees(math.atan2(height_m - 0.9, 2.0)) + rng.uniform(-14, 12), 0.0)
+    declared = Placement(round(height_m, 2), round(tilt_deg))
+    height_error, tilt_error, right_phase, up_phase = rng.uniform(-1, 1, 4).tolist()
+    placement = Placement(
+        declared.height_m + limits.height_error_m * height_error,
+        declared.tilt_deg + limits.tilt_error_deg * tilt_error,
+        right_phase_rad=limits.phase_error_rad * right_phase,
+        up_phase_rad=limits.phase_error_rad * up_phase,
+    )
+    walls = rng.uniform(0.1, 0.5, 3)
+    if rng.random() < 0.4:
+        walls[rng.integers(3)] = rng.uniform(0.6, 0.9)  # a mirror, or a glass screen
+    shares = {"shower": 0.2, "tap": 0.15, "fan": 0.2, "towel": 0.15, "door": 0.1, "vibration": 0.3}
+    site = Site(
+        room=room,
+        profile=profile or drawn_profile,
+        placement=placement,
+        declared=declared,
+        yaw_deg=math.degrees(math.atan2(-(room.left_m + room.right_m), room.depth_m)) * rng.uniform(0, 0.9),
+        level_db=rng.uniform(*limits.level_db),
+        range_exponent=rng.uniform(1.2, 1.9),
+        beam_deg=(rng.uniform(40, 90), rng.uniform(40, 90)),
+        sidelobe_db=rng.uniform(-22, -12),
+        antenna_gains=(rng.uniform(0.88, 1.12), rng.uniform(0.88, 1.12), 1.0),
+        noise_counts=rng.uniform(1.3, 2.6),
+        offset_counts=rng.uniform(1400, 2050),
+        reflectivity=(rng.uniform(0.15, 0.55), rng.uniform(0.1, 0.35), *walls.tolist()),
+        specularity=rng.uniform(1, 6),
+        toilet_shadow_db=rng.uniform(0, 20),
+        fixtures=tuple(name for name, share in shares.items() if rng.random() < share),
+        water_db=rng.uniform(-18, 3),
+        seed=int(rng.integers(2**31)),
+    )
+    if "placement" in overrides:
+        overrides.setdefault("declared", overrides["placement"])
+    return replace(site, **overrides)

@@ -1,0 +1,39 @@
+"""The simulator behind the source interface."""
+
+from __future__ import annotations
+
+from radard.dsp.placement import Placement
+from radard.radar.profile import PROFILES, RadarProfile
+from radard.radar.source import Frame
+from radard.sim.render import render
+from radard.sim.scenes import Scene, make_scene
+
+
+class SimulatedSource:
+    board_id = None
+
+    def __init__(self, scene: Scene) -> None:
+        self.profile = scene.site.profile
+        self._frames = render(scene.visit, scene.site, scene.water_s)
+
+    def read(self) -> Frame | None:
+        return next(self._frames, None)
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+
+def demo_scene(
+    seed: int = 0, profile: RadarProfile | None = None, placement: Placement | None = None
+) -> Scene:
+    """A short visit with a fall and a getting up, in plain view of the sensor."""
+    return make_scene(
+        "demo",
+        seed,
+        person=seed,
+        profile=profile or PROFILES["room"],
+        placement=placement or Placement(),
+        beam_deg=(80.0, 80.0),
+        level_db=0.0,
+        fixtures=(),
+    )
