@@ -6,8 +6,10 @@ from typing import Callable, Optional
 
 import numpy as np
 
+from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.site import Site
 from radard.sim.surface import Points, unit
+from radard.sim.visit import Actor
 
 GRAVITY_M_S2 = 9.81
 Mover = Callable[[np.ndarray, float], Optional[Points]]  # frame times and a burst's length, in seconds
@@ -137,6 +139,28 @@ def water(site: Site, kind: str, frames: int, rng: np.random.Generator) -> Point
     return Points(
         position_m, velocity_m_s, rng.rayleigh(0.7, shape) * 10 ** (level_db / 20) / np.sqrt(shape[1])
     )
+
+
+def shadows(site: Site, actor: Actor, rng: np.random.Generator) -> Mover:
+    """A body that passes before a wall dims and delays its echo, which real recordings show as slow movement."""
+    behind_m = np.array([_by_a_wall(site, rng, rng.uniform(0.5, 1.8)) for _ in range(6)])
+    rays, lengths_m = unit(behind_m - site.sensor_m), np.linalg.norm(behind_m - site.sensor_m, axis=-1)
+    strength, delay_m = 10 ** rng.uniform(-1, 0, 6), rng.uniform(0.5e-3, 2e-3, 6)
+
+    def mover(times_s: np.ndarray, burst_s: float) -> Points | None:
+        samples = np.minimum((times_s * RATE_HZ).round().astype(int), len(actor.joints_m) - 1)
+        if not actor.visibility[samples].any():
+            return None
+        chest_m = actor.joints_m[samples, JOINT["chest"]] - site.sensor_m
+        along_m = chest_m @ rays.T
+        miss2_m2 = (chest_m**2).sum(axis=-1, keepdims=True) - along_m**2
+        cover = np.exp(-miss2_m2 / 0.08) * (lengths_m - along_m).clip(0, 0.3) / 0.3
+        position_m = behind_m + rays * (cover * delay_m)[..., None]
+        return Points(
+            position_m, np.zeros_like(position_m), cover * strength * actor.visibility[samples, None]
+        )
+
+    return mover
 
 
 def furniture(site: Site, rng: np.random.Generator) -> Points:

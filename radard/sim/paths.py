@@ -9,8 +9,9 @@ import numpy as np
 from radard.sim.site import REFERENCE_RANGE_M, Site
 from radard.sim.surface import Points, unit
 
-GHOSTS_KEPT = 56
-DETOURS = 4  # by taps, rails and corners: they add a length and arrive from anywhere
+GHOSTS_KEPT = 64
+MOST_POINTS = 128
+DETOURS = 3  # by taps, rails and corners: they add a length and arrive from anywhere
 TOILET_RADIUS_M = 0.22
 # Puts a walking person's strongest cell at site.REFERENCE_LEVEL_DB.
 PERSON_AMPLITUDE_PER_NOISE = 14.0
@@ -40,11 +41,12 @@ class Paths:
             self._origins_m[index, 0, axis] = 2 * at_m - site.sensor_m[axis]
         self._reflectivity = np.array([1, *site.reflectivity], np.float32)[:, None]
         self._to_board = site.board_from_room().T.astype(np.float32)
-        self._detour_m = (np.linspace(0.5, 3.2, DETOURS) * rng.uniform(0.7, 1.4, DETOURS))[:, None]
-        self._detour_share = (rng.uniform(0.05, 0.25) * rng.uniform(0.5, 1.3, (DETOURS, 1))).astype(
-            np.float32
-        )
-        self._detour_sines = rng.uniform(-0.5, 0.5, (DETOURS, 1, 2)).astype(np.float32)
+        # Each point has detours of its own, which together make a tail that fades with their length.
+        self._detour_m = rng.uniform(0.3, 4.0, (DETOURS, MOST_POINTS))
+        fading = 10 ** (-rng.uniform(1, 5) * self._detour_m / 20)
+        self._detour_share = (rng.uniform(0.1, 0.45) * fading).astype(np.float32)
+        sines = rng.normal(0, 0.3, (DETOURS, 1, 2)) + rng.normal(0, 0.15, (DETOURS, MOST_POINTS, 2))
+        self._detour_sines = sines.astype(np.float32)
         self._lots = rng.random(4096)
         self._phases = rng.uniform(0, 2 * np.pi, 4096).astype(np.float32)
 
@@ -67,7 +69,7 @@ class Paths:
         out = np.concatenate([[0], direct, bounces, bounces, np.zeros(DETOURS, int)])
         back = np.concatenate([[0], bounces, direct, bounces, np.zeros(DETOURS, int)])
         amplitude = one_way[:, out] * one_way[:, back] * points.amplitude[:, None].astype(np.float32)
-        amplitude[:, -DETOURS:] *= self._detour_share
+        amplitude[:, -DETOURS:] *= self._detour_share[:, :count]
         kept, boost = self._sample(amplitude.reshape(frames, -1), count)
         row, point = np.divmod(kept, count)
 
@@ -75,8 +77,8 @@ class Paths:
         sines = board[:, back[row], point][..., ::2]
         detour = row - (len(out) - DETOURS)
         is_detour = detour >= 0
-        range_m[:, is_detour] += self._detour_m[detour[is_detour], 0]
-        sines[:, is_detour] = self._detour_sines[detour[is_detour], 0]
+        range_m[:, is_detour] += self._detour_m[detour[is_detour], point[is_detour]]
+        sines[:, is_detour] = self._detour_sines[detour[is_detour], point[is_detour]]
         speed_m_s = (speeds[:, out[row], point] + speeds[:, back[row], point]) / 2
         return Rays(range_m, speed_m_s, self._at_antennas(amplitude[:, row, point] * boost, sines, point))
 

@@ -57,6 +57,7 @@ def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.in
         BodySurface(a, site.sensor_m, site.specularity, rng) for a in visit.actors
     ]
     movers += [make(site, rng) for name, make in fixtures.MOVING_FIXTURES.items() if name in site.fixtures]
+    movers += [fixtures.shadows(site, actor, rng) for actor in visit.actors[:1]]
     movers += [fixtures.dropped_towel(start_s, from_m, rng) for start_s, from_m in visit.towel_drops]
     waters = [_Water(site, kind, water_s, rng) for kind in ("shower", "tap") if kind in site.fixtures]
     static = _static_beat(site, paths, rng)

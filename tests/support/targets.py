@@ -1,0 +1,27 @@
+"""Frames of analytic point targets, written from the radar equation and sharing no code with the simulator."""
+
+import numpy as np
+
+from radard.dsp.front_end import FrontEnd
+from radard.radar.source import Frame
+
+
+def point_frames(profile, seconds, range_at, right=0.0, up=0.0, amplitude=20.0, noise=2.0, seed=0):
+    """`range_at` maps seconds to metres, within a frame too."""
+    rng = np.random.default_rng(seed)
+    sampling_s = profile.samples_per_chirp / profile.sample_rate_hz
+    slope_hz_s = (profile.end_frequency_hz - profile.start_frequency_hz) / (sampling_s + 3.11e-6)
+    centre_hz = (profile.end_frequency_hz + profile.start_frequency_hz) / 2
+    fast_s = np.arange(profile.samples_per_chirp) / profile.sample_rate_hz - sampling_s / 2
+    antenna_rad = np.pi * np.array([{1: right, 2: up, 3: 0}[rx] for rx in profile.rx_antennas])
+    for index in range(round(seconds / profile.frame_period_s)):
+        t_s = index * profile.frame_period_s
+        delay_s = 2 * range_at(t_s + np.arange(profile.chirps_per_frame) * profile.chirp_period_s) / 299792458
+        phase = 2 * np.pi * delay_s[:, None] * (centre_hz + slope_hz_s * fast_s)
+        counts = 1900 + amplitude * np.cos(phase + antenna_rad[:, None, None])
+        yield Frame(t_s, (counts + rng.normal(0, noise, counts.shape)).round().astype(np.uint16))
+
+
+def observe(profile, frames, **options):
+    front_end = FrontEnd(profile, **options)
+    return [observation for frame in frames for observation in front_end.push(frame)]
