@@ -1,0 +1,90 @@
+"""Ordinary activities by name: where in the room each is done, and whether capture can stand in for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable
+
+from radard.labels import LABELS
+from radard.sim.motion import chores, grooming
+from radard.sim.motion.stage import Stage, draw_spots
+from radard.sim.motion.take import Take
+from radard.sim.room import Spot
+
+
+@dataclass(frozen=True)
+class Activity:
+    act: Callable[[Take, float], None]
+    places: tuple[str, ...] = ("anywhere",)  # or here, basin, toilet, shower
+    captured_kind: str | None = None
+
+
+ACTIVITIES = {
+    "face": Activity(grooming.wash_face, ("basin", "basin", "basin", "anywhere")),
+    "teeth": Activity(grooming.brush_teeth, ("basin", "basin", "anywhere"), "teeth"),
+    "hair": Activity(grooming.comb_hair, ("basin", "here", "anywhere"), "hair"),
+    "dress": Activity(grooming.dress, ("here", "anywhere"), "dress"),
+    "toilet": Activity(chores.use_toilet, ("toilet",), "sit"),
+    "still_on_toilet": Activity(
+        lambda take, duration_s: chores.use_toilet(take, duration_s, True), ("toilet",)
+    ),
+    "stand": Activity(chores.stand_about, ("here", "anywhere"), "idle"),
+    "reach": Activity(chores.reach, ("basin", "here", "anywhere")),
+    "wipe": Activity(chores.wipe, ("basin", "anywhere"), "clean"),
+    "dry": Activity(chores.wash_body, ("here", "anywhere"), "groom"),
+    "shower": Activity(chores.wash_body, ("shower",), "groom"),
+    "bend": Activity(chores.bend, captured_kind="bend"),
+    "crouch": Activity(chores.crouch, captured_kind="crouch"),
+    "kneel": Activity(chores.kneel),
+    "stumble": Activity(chores.stumble, captured_kind="stumble"),
+    "towel": Activity(chores.drop_towel),
+}
+OTHERS = ("stand", "reach", "wipe", "dry", "bend", "crouch", "kneel")
+
+
+def do(stage: Stage, name: str, duration_s: float, place: str | None = None, captured: bool = True) -> float:
+    """Go to where the activity belongs and do it for about `duration_s`. Returns when it began."""
+    activity, take = ACTIVITIES[name], stage.take()
+    kind = activity.captured_kind if captured else None
+    if kind is None or not _play_captured(take, kind, duration_s):
+        activity.act(take, duration_s)
+    other_hand = stage.rng.random() < 0.1
+    spots = spots_at(stage, place or take.pick(*activity.places))
+    return stage.perform(take, spots, mirror=stage.person.left_handed != other_hand)
+
+
+def stroll(stage: Stage) -> None:
+    """Walk about for a few seconds."""
+    take = stage.take()
+    if _play_captured(take, "walk", stage.rng.uniform(2, 4)):
+        stage.perform(take)
+    else:
+        stage.walk_to(*draw_spots(stage.room, stage.rng, int(stage.rng.integers(1, 4))))
+
+
+def spots_at(stage: Stage, place: str) -> list[Spot]:
+    """Where a take may start, the first choice first."""
+    room, rng = stage.room, stage.rng
+    if place == "toilet":
+        return [room.toilet.ahead(chores.SEAT_BEHIND_M * stage.person.scale)]
+    if place == "basin":
+        return [room.basin.ahead(-back_m) for back_m in (0, 0.1, 0.2, 0.3)]
+    if place == "shower":
+        return [room.shower.turned(angle_rad) for angle_rad in rng.uniform(-3.14, 3.14, 16)]
+    return [stage.spot] * (place == "here") + draw_spots(room, rng, 40)
+
+
+def _play_captured(take: Take, kind: str, duration_s: float) -> bool:
+    """Play a clip and end on the feet; False if none was drawn."""
+    clip = take.draw_captured(kind)
+    if clip is None:
+        return False
+    labels = [segment.label for segment in clip.segments]
+    if kind == "sit":
+        take.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
+        take.move("STAND" if labels[-1] in ("SIT", "REST") else "OTHER", take.paced(0.8, 1.4), take.standing)
+    else:
+        take.play(clip, lead_in=labels[0], most_s=max(duration_s, 2.0))
+        rise_m = abs(take.standing[2] - take.value("pelvis")) + abs(take.value("pitch")) / 2
+        take.move(LABELS[take.labels[-1]], take.paced(0.5, 0.8) + 1.5 * rise_m, take.standing)
+    return True

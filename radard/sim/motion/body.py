@@ -1,0 +1,188 @@
+"""A posable body: from a few angles and the places of hands and feet to joints, and back.
+
+Poses are in the metres of a body of REFERENCE_STATURE_M, and in radians.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from radard.sim.motion.clip import JOINT, JOINTS
+from radard.sim.room import Spot
+
+REFERENCE_STATURE_M = 1.7
+FIELDS = {
+    "pelvis": slice(0, 3),
+    "yaw": slice(3, 4),  # anticlockwise from +y
+    "pitch": slice(4, 5),  # forward
+    "lean": slice(5, 6),  # to the right
+    "roll": slice(6, 7),  # about the spine
+    "bend": slice(7, 8),  # of the upper back, forward
+    "twist": slice(8, 9),  # of the shoulders against the hips
+    "nod": slice(9, 10),
+    "flare": slice(10, 11),  # 0 tucks the elbows in, 1 holds them out
+    "left_hand": slice(11, 14),  # from its shoulder, with the trunk: outward, forward, up
+    "right_hand": slice(14, 17),
+    "left_foot": slice(17, 20),  # the ankle, in the same frame as the pelvis
+    "right_foot": slice(20, 23),
+}
+POSE_SIZE = 23
+SIDES = (("left", -1.0), ("right", 1.0))
+LOWER_BACK_M, UPPER_BACK_M, NECK_M = 0.30, 0.20, 0.14
+SHOULDER_M, HIP_M = (0.18, 0.15), (0.09, -0.05)  # outward and up, from the chest and from the pelvis
+ARM_M, LEG_M = (0.30, 0.33), (0.42, 0.42)
+ANKLE_M = 0.07
+LOWEST_M = 0.035  # no joint's centre gets closer to the floor
+
+# Parent, child and length, parents first.
+BONES = [
+    (JOINT[parent.format(side)], JOINT[child.format(side)], length_m)
+    for sides, chain in (
+        (
+            [""],
+            [("pelvis", "chest", LOWER_BACK_M), ("chest", "neck", UPPER_BACK_M), ("neck", "head", NECK_M)],
+        ),
+        (
+            ["left", "right"],
+            [
+                ("chest", "{}_shoulder", float(np.hypot(*SHOULDER_M))),
+                ("{}_shoulder", "{}_elbow", ARM_M[0]),
+                ("{}_elbow", "{}_hand", ARM_M[1]),
+                ("pelvis", "{}_hip", float(np.hypot(*HIP_M))),
+                ("{}_hip", "{}_knee", LEG_M[0]),
+                ("{}_knee", "{}_ankle", LEG_M[1]),
+            ],
+        ),
+    )
+    for side in sides
+    for parent, child, length_m in chain
+]
+_MIRRORED = [JOINT[n.replace("left", "right") if "left" in n else n.replace("right", "left")] for n in JOINTS]
+
+
+def changed(pose: np.ndarray, **fields: Any) -> np.ndarray:
+    """A copy with some fields set. `hands` sets both."""
+    pose = pose.copy()
+    if "hands" in fields:
+        fields = {"left_hand": fields["hands"], "right_hand": fields.pop("hands"), **fields}
+    for name, value in fields.items():
+        pose[..., FIELDS[name]] = value
+    return pose
+
+
+def placed(points: np.ndarray, spot: Spot) -> np.ndarray:
+    """Points (..., xyz) given relative to `spot`, in the frame that holds `spot`."""
+    cos, sin = np.cos(spot.heading_rad), np.sin(spot.heading_rad)
+    x, y = points[..., 0], points[..., 1]
+    return np.stack([cos * x - sin * y + spot.x_m, sin * x + cos * y + spot.y_m, points[..., 2]], axis=-1)
+
+
+def relative_to(points: np.ndarray, spot: Spot) -> np.ndarray:
+    return placed(points - (spot.x_m, spot.y_m, 0), Spot(0, 0, -spot.heading_rad))
+
+
+def mirrored(joints: np.ndarray) -> np.ndarray:
+    return joints[:, _MIRRORED] * (-1, 1, 1)
+
+
+def solve(poses: np.ndarray) -> np.ndarray:
+    """Poses (samples, POSE_SIZE) to joints (samples, JOINTS, xyz)."""
+    columns = np.ascontiguousarray(poses.T)
+    field = {name: columns[where] for name, where in FIELDS.items()}
+    right, forward, up = np.eye(3)[:, :, None]
+    right, forward = _turned(right, forward, field["yaw"])
+    up, forward = _turned(up, forward, field["pitch"])
+    up, right = _turned(up, right, field["lean"])
+    right, forward = _turned(right, forward, field["roll"])
+    at = {"pelvis": field["pelvis"], "chest": field["pelvis"] + LOWER_BACK_M * up}
+    for side, sign in SIDES:
+        hip = at[f"{side}_hip"] = at["pelvis"] + sign * HIP_M[0] * right + HIP_M[1] * up
+        at[f"{side}_knee"], at[f"{side}_ankle"] = _limb(hip, field[f"{side}_foot"], right, 0.15 * sign, LEG_M)
+    right, forward = _turned(right, forward, field["twist"])
+    up, forward = _turned(up, forward, field["bend"])
+    at["neck"] = at["chest"] + UPPER_BACK_M * up
+    at["head"] = at["neck"] + NECK_M * _turned(up, forward, field["nod"])[0]
+    for side, sign in SIDES:
+        shoulder = at[f"{side}_shoulder"] = at["chest"] + sign * SHOULDER_M[0] * right + SHOULDER_M[1] * up
+        outward, ahead, above = field[f"{side}_hand"]
+        hand = shoulder + sign * outward * right + ahead * forward + above * up
+        hand[2] = _soft_max(hand[2], LOWEST_M, 0.03)  # a hand that reaches for the floor rests on it
+        at[f"{side}_elbow"], at[f"{side}_hand"] = _limb(shoulder, hand, -right, -sign * field["flare"], ARM_M)
+    return np.stack([at[name] for name in JOINTS]).transpose(2, 0, 1)
+
+
+def _turned(first: np.ndarray, second: np.ndarray, angle_rad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two axes (xyz, samples), with the first turned towards the second."""
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return cos * first + sin * second, cos * second - sin * first
+
+
+def _soft_max(value: np.ndarray, least: float, width: float) -> np.ndarray:
+    return np.maximum(value, least) + np.maximum(width - np.abs(value - least), 0) ** 2 / (4 * width)
+
+
+def _limb(
+    root: np.ndarray, target: np.ndarray, hinge: np.ndarray, splay: Any, lengths_m: tuple[float, float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two-bone inverse kinematics on (xyz, samples). The middle joint bends about `hinge`, splayed along it."""
+    upper_m, lower_m = lengths_m
+    distance = np.sqrt(((target - root) ** 2).sum(axis=0)) + 1e-9
+    along = (target - root) / distance
+    # A limb that locked straight would snap its middle joint at infinite speed.
+    reach = _soft_max(-_soft_max(-distance, -0.997 * (upper_m + lower_m), 0.025), 0.08, 0.03)
+    pole = hinge[[1, 2, 0]] * along[[2, 0, 1]] - hinge[[2, 0, 1]] * along[[1, 2, 0]]
+    pole += splay * (hinge - along * (hinge * along).sum(axis=0))
+    pole /= np.sqrt((pole**2).sum(axis=0)) + 1e-9
+    middle = (upper_m**2 - lower_m**2 + reach**2) / (2 * reach)
+    return root + middle * along + np.sqrt(upper_m**2 - middle**2) * pole, root + reach * along
+
+
+def fit(joints: np.ndarray, head_first: bool = False) -> tuple[Spot, np.ndarray]:
+    """Where a body (JOINTS, xyz) is, and the pose there that comes closest to it.
+
+    A body on its back heads the way its feet point, as after sitting back, unless `head_first`.
+    """
+    right, forward, up = _axes(joints, "pelvis", "chest", "hip")
+    if up[2] > 0.6:
+        ahead = np.array([-right[1], right[0]])
+    else:
+        ahead = up if head_first or forward[2] < 0.5 else -up
+    spot = Spot(joints[0, 0], joints[0, 1], np.arctan2(-ahead[0], ahead[1]))
+    joints = relative_to(joints, spot)
+    hips, shoulders = _axes(joints, "pelvis", "chest", "hip"), _axes(joints, "chest", "neck", "shoulder")
+    backward, lean, roll = Rotation.from_matrix(hips.T).as_euler("XYZ")
+    twist, arch, _ = Rotation.from_matrix(hips @ shoulders.T).as_euler("ZXY")
+    head = shoulders @ (joints[JOINT["head"]] - joints[JOINT["neck"]])
+    fields = {"pitch": -backward, "lean": lean, "roll": roll, "twist": twist, "bend": -arch}
+    for side, sign in SIDES:
+        arm = joints[JOINT[f"{side}_hand"]] - joints[JOINT[f"{side}_shoulder"]]
+        fields[f"{side}_hand"] = shoulders @ arm * (sign, 1, 1)
+        fields[f"{side}_foot"] = joints[JOINT[f"{side}_ankle"]]
+    nod = np.arctan2(head[1], head[2])
+    return spot, changed(np.zeros(POSE_SIZE), pelvis=joints[0], nod=nod, flare=0.6, **fields)
+
+
+def _axes(joints: np.ndarray, lower: str, upper: str, pair: str) -> np.ndarray:
+    """Rows right, forward and up of a part of the trunk."""
+    up = joints[JOINT[upper]] - joints[JOINT[lower]]
+    forward = np.cross(up, joints[JOINT[f"right_{pair}"]] - joints[JOINT[f"left_{pair}"]])
+    axes = np.array([np.cross(forward, up), forward, up])
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+
+
+def rebuilt(joints: np.ndarray, scale: float = 1.0) -> np.ndarray:
+    """The same motion with this skeleton's bone lengths; a bone that would pierce the floor lies along it."""
+    source = np.ascontiguousarray(joints.transpose(1, 2, 0))
+    result = source.copy()
+    result[0, 2] = np.maximum(source[0, 2], LOWEST_M * scale)
+    for parent, child, length_m in BONES:
+        bone = source[child] - source[parent]
+        level = np.sqrt(bone[0] ** 2 + bone[1] ** 2) + 1e-9
+        rise = bone[2] * (length_m * scale / np.sqrt(level**2 + bone[2] ** 2))
+        bone[2] = np.maximum(rise, LOWEST_M * scale - result[parent, 2])
+        bone[:2] *= np.sqrt(np.maximum((length_m * scale) ** 2 - bone[2] ** 2, 0)) / level
+        result[child] = result[parent] + bone
+    return result.transpose(2, 0, 1)

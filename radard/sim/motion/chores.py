@@ -1,0 +1,160 @@
+"""The toilet, and all that people do on their feet or knees that is not a fall."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from radard.sim.motion import postures
+from radard.sim.motion.body import ANKLE_M, changed
+from radard.sim.motion.postures import at, bent, hanging
+from radard.sim.motion.take import Take
+
+SEAT_BEHIND_M = 0.36  # from the heels to the seated pelvis
+
+
+def sit_down(take: Take) -> np.ndarray:
+    """Returns the seated pose."""
+    seat = at(postures.seated(take.rng.uniform(0.38, 0.5) / take.person.scale), y_m=-SEAT_BEHIND_M)
+    seat = take.varied(seat)
+    half_way, touching = _over_seat(take, seat)
+    take.move("SIT", min(take.paced(1.1, 2.4), 4), half_way, touching, seat, shares=(1.2, 1, 0.8))
+    return seat
+
+
+def stand_up(take: Take, seat: np.ndarray) -> None:
+    half_way, touching = _over_seat(take, seat)
+    take.move(
+        "STAND", min(take.paced(1.1, 2.4), 4), touching, half_way, take.standing, shares=(0.9, 0.9, 1.2)
+    )
+
+
+def _over_seat(take: Take, seat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    pitch, height_m = take.rng.uniform(0.4, 0.95), seat[2]
+    hands = take.pick(hanging(pitch), (0, 0.25, -0.38), (0.15, 0.05, -0.5), (0.05, 0.5, -0.1))
+    touching = take.varied(changed(seat, pitch=0.85 * pitch, hands=hands))
+    return changed(touching, pelvis=(0, -0.2, 0.55 * height_m + 0.4), pitch=pitch), touching
+
+
+def rest(take: Take, seat: np.ndarray, duration_s: float, still: bool = False) -> None:
+    """Seated: anything from utterly still to fidgeting, leaning on the knees and reaching for paper."""
+    rng, end_s = take.rng, take.now_s + duration_s
+    restless = 0.0 if still else take.pick(0.0, 0.15, 0.5, 1.2)
+    while take.now_s < end_s - 0.1:
+        left_s = end_s - take.now_s
+        take.sustain("REST", left_s if still else min(rng.uniform(2, 12), left_s), restless)
+        if end_s - take.now_s > 3:
+            shifted = take.pick(
+                seat,
+                changed(seat, pitch=rng.uniform(0.35, 0.75), hands=(-0.12, 0.36, -0.15)),
+                changed(seat, pitch=0.5, hands=(-0.12, 0.18, 0.12), nod=0.3),
+                changed(seat, twist=-0.4, right_hand=(0.35, 0.35, -0.2)),
+            )
+            take.move("REST", take.paced(1.2, 2), take.varied(shifted))
+
+
+def use_toilet(take: Take, duration_s: float, still: bool = False) -> None:
+    seat = sit_down(take)
+    rest(take, seat, duration_s, still)
+    stand_up(take, seat)
+
+
+def stand_about(take: Take, duration_s: float) -> None:
+    hands = take.pick(hanging(0.1), hanging(0.1), (0.03, 0.03, -0.4), (-0.2, 0.2, -0.25))
+    take.move("OTHER", take.paced(0.5, 1), take.varied(changed(take.standing, hands=hands)))
+    take.sustain("OTHER", max(duration_s - 1.5, 0.5), take.rng.uniform(0, 2))
+    take.move("OTHER", take.paced(0.5, 1), take.standing)
+
+
+def reach(take: Take, duration_s: float) -> None:
+    """For a shelf, a tap or a towel rail."""
+    rng, end_s = take.rng, take.now_s + duration_s
+    while take.now_s < end_s - 1:
+        hand = rng.uniform((-0.1, 0.35, -0.35), (0.35, 0.55, 0.4))
+        stance = changed(bent(rng.uniform(0, 0.45)), right_hand=hand, twist=rng.uniform(-0.4, 0.4))
+        take.move("OTHER", take.paced(0.7, 1.3), take.varied(stance))
+        take.sustain("OTHER", rng.uniform(0.3, 1.5))
+        take.move("OTHER", take.paced(0.7, 1.2), take.varied(take.but(right_hand=(-0.08, 0.28, -0.25))))
+    take.move("OTHER", take.paced(0.5, 1), take.standing)
+
+
+def wipe(take: Take, duration_s: float) -> None:
+    """A basin or a mirror."""
+    hand = take.rng.uniform((-0.05, 0.38, -0.3), (0.15, 0.48, 0.2))
+    _work_in(take, [changed(bent(take.rng.uniform(0.05, 0.7)), right_hand=hand)], duration_s, busy=True)
+
+
+def bend(take: Take, duration_s: float) -> None:
+    _work_in(take, [bent(take.rng.uniform(0.9, 1.6))], duration_s)
+
+
+def crouch(take: Take, duration_s: float) -> None:
+    low = changed(
+        postures.CROUCHING, pelvis=(0, 0, take.rng.uniform(0.32, 0.55)), pitch=take.rng.uniform(0.3, 0.8)
+    )
+    _work_in(take, [at(low, y_m=-0.2)], duration_s)
+
+
+def kneel(take: Take, duration_s: float) -> None:
+    """With the trunk upright, on one knee or both."""
+    route = [bent(0.45), at(postures.HALF_KNEELING, y_m=-0.2), at(postures.KNEELING, y_m=-0.2)]
+    _work_in(take, route[: take.pick(2, 3, 3)], duration_s)
+
+
+def pick_up(take: Take) -> None:
+    take.pick(bend, crouch)(take, take.rng.uniform(0.3, 1.5))
+
+
+def drop_towel(take: Take, duration_s: float) -> None:
+    """Let a towel fall, and pick it up `duration_s` later."""
+    take.move("OTHER", take.paced(0.6, 1), changed(take.standing, hands=(0, 0.42, -0.1)))
+    take.mark("towel", "", take.now_s)
+    stand_about(take, duration_s)
+    pick_up(take)
+
+
+def _work_in(take: Take, route: list[np.ndarray], duration_s: float, busy: bool = False) -> None:
+    """Go by `route` into its last pose, scrub or rummage or keep still there, and come back the same way."""
+    rng = take.rng
+    route = [take.varied(pose) for pose in route]
+    take.move("OTHER", take.paced(0.9, 1.6) * len(route) ** 0.7, *route)
+    end_s = take.now_s + duration_s
+    while take.now_s < end_s - 0.1:
+        bout_s = min(rng.uniform(2, 9), end_s - take.now_s)
+        if busy or rng.random() < 0.5:
+            stroke = rng.uniform(0.04, 0.14) * np.array([1, rng.uniform(-0.8, 0.8) * take.pick(1, 1j), 0.2])
+            take.sustain("OTHER", bout_s, 1.5, rng.uniform(0.6, 2), right_hand=stroke, twist=0.05)
+        else:
+            take.sustain("OTHER", bout_s, rng.uniform(0.1, 2))
+    take.move("OTHER", take.paced(1, 1.8) * len(route) ** 0.7, *route[-2::-1], take.standing)
+
+
+def wash_body(take: Take, duration_s: float) -> None:
+    """Soap or dry the chest, arms, back and legs."""
+    rng, end_s = take.rng, take.now_s + duration_s
+    while take.now_s < end_s - 1:
+        part = take.pick(
+            changed(take.standing, right_hand=(-0.17, 0.17, -0.17), left_hand=(-0.05, 0.18, -0.38)),
+            changed(take.standing, right_hand=(-0.25, 0.3, -0.12), left_hand=(0.05, 0.52, -0.1), twist=0.25),
+            changed(take.standing, hands=(0, -0.14, -0.36), flare=1.0),
+            changed(bent(rng.uniform(0.5, 1.2)), hands=(-0.06, 0.3, -0.45)),
+        )
+        take.move("OTHER", take.paced(0.8, 1.4), take.varied(part))
+        rub = rng.uniform(0.04, 0.1) * np.array([0.5j, 0.3, 1])
+        strokes = {"right_hand": rub, "left_hand": rub * take.pick(0, 1, -1), "twist": 0.05}
+        take.sustain("OTHER", rng.uniform(1.5, 4), 1.5, rng.uniform(0.8, 2.2), **strokes)
+    take.move("OTHER", take.paced(0.7, 1.2), take.standing)
+
+
+def stumble(take: Take, duration_s: float) -> None:
+    """Lurch, catch oneself with a step, and gather oneself for `duration_s`."""
+    x_m, y_m, dip_m = take.rng.uniform((-0.25, 0.3, 0.08), (0.25, 0.55, 0.3))
+    lurch = changed(bent(0.4), pelvis=(x_m / 2, y_m / 3, 0.9), right_foot=(0.11 + x_m / 2, y_m / 2, 0.2))
+    caught = changed(
+        bent(take.rng.uniform(0.5, 1.0)),
+        pelvis=(x_m, 0.7 * y_m, 0.9 - dip_m),
+        right_foot=(0.11 + x_m, y_m, ANKLE_M),
+        hands=(0.25, 0.45, -0.1),
+    )
+    take.move("OTHER", take.rng.uniform(0.55, 0.9), take.varied(lurch, 2), take.varied(caught, 2))
+    take.move("OTHER", take.paced(0.9, 1.6), at(take.standing, x_m, y_m))
+    take.sustain("OTHER", min(duration_s, 3))

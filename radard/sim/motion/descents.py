@@ -1,0 +1,155 @@
+"""Ways to reach the floor: slow lie-downs, and falls, keyframed or from a physical body."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from radard.sim.motion import postures
+from radard.sim.motion.body import ANKLE_M, changed
+from radard.sim.motion.chores import SEAT_BEHIND_M, rest, sit_down
+from radard.sim.motion.gait import walk
+from radard.sim.motion.postures import at, bent, lying
+from radard.sim.motion.take import Take
+from radard.sim.room import Spot
+
+FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
+RAGDOLL_SHARE = 0.75
+BRACING = (0.1, 0.5, -0.05)
+
+
+def descend(take: Take, kind: str) -> None:
+    """`kind` is one of FALLS, lie_down, or captured (a lie-down when there is no capture to play)."""
+    if kind == "toilet":
+        rest(take, sit_down(take), take.rng.uniform(2, 5))
+    clip = None
+    if kind in ("captured", "lie_down"):
+        share = 1.0 if kind == "captured" else 0.2
+        clip = take.draw_captured(take.pick("fall", "lie_down") if kind == "captured" else kind, share)
+    elif kind == "trip" or (kind == "slip" and take.rng.random() < 0.5):
+        _walk_into_it(take)
+    start_s = take.now_s
+    if clip is not None:
+        take.play(clip, lead_in="OTHER")
+    elif kind in FALLS and take.library is not None and take.rng.random() < RAGDOLL_SHARE:
+        from radard.sim.motion.ragdoll import ragdoll_fall  # needs MuJoCo
+
+        take.play(ragdoll_fall(kind, take.rng, take.person.stature_m), "REST" if kind == "toilet" else None)
+    else:
+        kind = "lie_down" if kind == "captured" else kind
+        _KEYFRAMED[kind](take)
+    take.mark("descent", kind, start_s)
+    take.recentre()
+
+
+def _walk_into_it(take: Take) -> None:
+    poses = walk(take.person, take.rng, [Spot(0, 0, 0), Spot(0, take.rng.uniform(0.7, 1.4), 0)])
+    take.add("WALK", poses[: len(poses) // 2])
+    take.recentre()
+
+
+def _sprawled(take: Take, pose: np.ndarray) -> np.ndarray:
+    """With the limbs wherever they happened to land."""
+    spread = changed(np.zeros_like(pose), hands=(0.12, 0.05, 0.2), twist=0.15, nod=0.15)
+    spread = changed(spread, left_foot=(0.1, 0.04, 0), right_foot=(0.1, 0.04, 0))
+    return pose + spread * take.rng.uniform(-1, 1, len(pose))
+
+
+def _face_down_or_on_side(take: Take) -> np.ndarray:
+    return _sprawled(take, lying(take.pick(0.0, 0.3, 1.0, 1.5) * take.pick(1, -1), take.rng.random()))
+
+
+def _on_side(take: Take, x_m: float, y_m: float) -> np.ndarray:
+    """Toppled to the right."""
+    curl = take.rng.uniform(0.1, 0.4)
+    feet = {"left_foot": (curl - 0.88, 0.15, 0.15), "right_foot": (curl - 0.9, 0.05, ANKLE_M)}
+    pose = changed(postures.SIDE_SITTING, pelvis=(0, 0, 0.18), pitch=0, lean=1.53, bend=curl, **feet)
+    return at(_sprawled(take, changed(pose, hands=(-0.08, 0.38, -0.1))), x_m, y_m)
+
+
+def _hit_floor(take: Take, duration_s: float, *keys: np.ndarray) -> None:
+    """Gather speed through the keys, then stop short with a small bounce."""
+    landed = keys[-1]
+    nearly = landed + 0.12 * (keys[-2] - landed)
+    shares = [*np.linspace(1.6, 0.8, len(keys)), 0.3]
+    take.move("LYD", duration_s, *keys[:-1], nearly, landed, shares=shares)
+    take.move("FLOOR", take.rng.uniform(0.4, 0.7), landed + 0.03 * (keys[-2] - landed), landed)
+
+
+def _trip(take: Take) -> None:
+    lurch = changed(bent(0.55), pelvis=(0, 0.25, 0.85), hands=BRACING, right_foot=(0.1, -0.15, 0.2))
+    knees = at(changed(postures.ALL_FOURS, pitch=1.05, hands=BRACING), y_m=0.45)
+    landed = at(_face_down_or_on_side(take), 0, 0.8, take.rng.uniform(-0.3, 0.3))
+    _hit_floor(take, take.rng.uniform(0.85, 1.4), take.varied(lurch, 2), take.varied(knees, 2), landed)
+
+
+def _slip(take: Take) -> None:
+    feet = {"left_foot": (-0.12, 0.2, 0.1), "right_foot": (0.12, 0.5, 0.25)}
+    skid = changed(take.standing, pelvis=(0, -0.03, 0.74), pitch=-0.3, hands=(0.3, 0.35, 0), **feet)
+    if take.rng.random() < 0.65:
+        keys = [
+            at(changed(postures.FLOOR_SITTING, pitch=-0.6), y_m=-0.15),
+            at(_sprawled(take, postures.SUPINE), y_m=-0.2),
+        ]
+    else:
+        keys = [at(postures.SIDE_SITTING, 0.2), _on_side(take, 0.3, 0)]
+    _hit_floor(take, take.rng.uniform(0.75, 1.3), take.varied(skid, 2), *keys)
+
+
+def _faint(take: Take) -> None:
+    buckled = changed(bent(0.25), pelvis=(0, -0.05, 0.72), nod=0.6)
+    keys = take.pick(
+        [at(changed(postures.KNEELING, pitch=0.5), y_m=0.3), at(_face_down_or_on_side(take), y_m=0.65)],
+        [at(postures.SIDE_SITTING, 0.3), _on_side(take, 0.45, 0)],
+        [at(postures.FLOOR_SITTING, y_m=-0.4), at(_sprawled(take, postures.SUPINE), y_m=-0.5)],
+    )
+    _hit_floor(take, take.rng.uniform(1.1, 2.4), take.varied(buckled, 2), *keys)
+
+
+def _off_toilet(take: Take) -> None:
+    slumped = take.but(
+        pitch=0.8, bend=0.5, nod=0.5, lean=take.rng.uniform(0, 0.4), hands=postures.hanging(1.2)
+    )
+    yaw_rad = -take.rng.uniform(0, 1.0)
+    falling = at(changed(postures.ALL_FOURS, pelvis=(0, 0, 0.38)), 0.1, 0.45 - SEAT_BEHIND_M, yaw_rad / 2)
+    landed = at(_sprawled(take, lying(take.rng.uniform(0.6, 1.6), 1.0)), 0.25, 0.4, yaw_rad)
+    _hit_floor(take, take.rng.uniform(1.3, 3), slumped, falling, landed)
+
+
+def _wall_slide(take: Take) -> None:
+    feet = {"left_foot": (-0.13, 0.25, ANKLE_M), "right_foot": (0.13, 0.32, ANKLE_M)}
+    sliding = changed(take.standing, pelvis=(0, 0, 0.62), pitch=-0.05, nod=0.3, **feet)
+    slumped = at(
+        changed(postures.FLOOR_SITTING, pitch=-0.3, bend=0.45, nod=0.6, hands=(0.1, 0.15, -0.5)), y_m=0.1
+    )
+    keys = [take.varied(sliding), take.varied(slumped, 1.5)]
+    if take.rng.random() < 0.5:
+        keys.append(_on_side(take, 0.05, 0.15))
+    take.move("LYD", take.rng.uniform(1.2, 2.8) * len(keys), *keys)
+
+
+def _lie_down(take: Take) -> None:
+    squat = at(postures.CROUCHING, y_m=-0.2)
+    kneeling = [bent(0.5), at(postures.HALF_KNEELING, y_m=-0.15)]
+    *route, landed = take.pick(
+        [*kneeling, at(postures.ALL_FOURS, y_m=-0.15), at(_face_down_or_on_side(take), y_m=0.2)],
+        [bent(0.9), at(postures.ALL_FOURS, y_m=0.2), at(_face_down_or_on_side(take), y_m=0.5)],
+        [
+            squat,
+            at(postures.FLOOR_SITTING, y_m=-0.5),
+            at(postures.ON_ELBOWS, y_m=-0.5),
+            at(postures.SUPINE, y_m=-0.5),
+        ],
+        [*kneeling, at(postures.SIDE_SITTING, 0.25, -0.3), _on_side(take, 0.3, -0.3)],
+        [squat, at(postures.SIDE_SITTING, 0.35, -0.1), _on_side(take, 0.4, -0.1)],
+    )
+    take.move("LYD", min(take.paced(2.4, 5.5), 9), *(take.varied(pose, 1.5) for pose in route), landed)
+
+
+_KEYFRAMED = {
+    "trip": _trip,
+    "slip": _slip,
+    "faint": _faint,
+    "toilet": _off_toilet,
+    "wall_slide": _wall_slide,
+    "lie_down": _lie_down,
+}

@@ -1,0 +1,198 @@
+"""One person in one room: finds a place for each take, and walks them from one to the next."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Sequence
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
+
+from radard.sim.motion import body
+from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.curves import ease, sample_count, wander, wrapped
+from radard.sim.motion.gait import walk
+from radard.sim.motion.person import Person, draw_breathing
+from radard.sim.motion.take import Take
+from radard.sim.motion.timeline import Mark, Timeline
+from radard.sim.room import Room, Spot
+from radard.sim.visit import Actor
+
+if TYPE_CHECKING:
+    from radard.sim.motion.capture import MotionLibrary
+
+OUTSIDE_M = 1.0  # where people wait, beyond the door
+FADE_M = 0.4  # out of sight this far beyond the door
+SENSOR_CLEARANCE_M = 0.4  # on the floor plan, so it holds at any mounting height
+WALL_CLEARANCE_M = 0.03
+
+
+def visibility(room: Room, pelvis_m: np.ndarray) -> np.ndarray:
+    return (1 - ease(room.beyond_walls_m(pelvis_m[:, 0], pelvis_m[:, 1]) / FADE_M)).astype(np.float32)
+
+
+def draw_spots(room: Room, rng: np.random.Generator, count: int) -> list[Spot]:
+    """Places with room to stand, facing any way."""
+    low, high = (room.left_m + 0.35, 0.35, -math.pi), (room.right_m - 0.35, room.depth_m - 0.35, math.pi)
+    spots: list[Spot] = []
+    while len(spots) < count:
+        drawn = rng.uniform(low, high, (count, 3)).tolist()
+        spots += [Spot(*spot) for spot in drawn if math.hypot(*spot[:2]) > SENSOR_CLEARANCE_M + 0.35]
+    return spots[:count]
+
+
+def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> None:
+    """Ease the whole body away from any wall that it would pierce, and from the sensor."""
+    for axis in (0, 1):
+        along_m = joints_m[..., axis]
+        if axis == 0:
+            low_m, high_m = room.left_m - along_m.min(axis=1), along_m.max(axis=1) - room.right_m
+        else:
+            around_sensor_m = np.sqrt(np.maximum(SENSOR_CLEARANCE_M**2 - joints_m[..., 0] ** 2, 0))
+            low_m, high_m = (around_sensor_m - along_m).max(axis=1), along_m.max(axis=1) - room.depth_m
+        push_m = _smooth_cover(low_m + WALL_CLEARANCE_M, in_doorway)
+        along_m += (push_m - _smooth_cover(high_m + WALL_CLEARANCE_M, in_doorway))[:, None]
+
+
+def _smooth_cover(depth_m: np.ndarray, ignored: np.ndarray) -> np.ndarray:
+    """A smooth curve that is nowhere below the positive part of `depth_m`."""
+    half = RATE_HZ // 2
+    cover_m = maximum_filter1d(np.where(ignored, 0.0, np.maximum(depth_m, 0)), 2 * half + 1)
+    return uniform_filter1d(uniform_filter1d(cover_m, half + 1), half + 1)
+
+
+class Stage(Timeline):
+    """The person starts outside the door, unless the first take is performed without entering."""
+
+    def __init__(
+        self, room: Room, person: Person, rng: np.random.Generator, library: MotionLibrary | None = None
+    ) -> None:
+        super().__init__()
+        self.room, self.person, self.rng, self.library = room, person, rng, library
+        self.spot = room.door.ahead(-OUTSIDE_M)
+        self.breathing_stops_s = math.inf
+        self._inside = False
+
+    def take(self) -> Take:
+        return Take(self.person, self.rng, self.library)
+
+    def wait(self, duration_s: float) -> None:
+        """Stay as one is: out of the room, or unmoving within it."""
+        if duration_s <= 0:
+            return
+        start_s, samples = self.now_s, sample_count(duration_s)
+        if self.pieces:
+            last = self.pieces[-1][-1:]
+        else:
+            last = body.placed(body.solve(self.take().pose[None]) * self.person.scale, self.spot)
+        self.join(np.repeat(last, samples, axis=0))
+        if self._inside:
+            self.labels += self.labels[-1:] * samples
+        else:
+            self.label("EMPTY", samples)
+            self.mark("doorway", "", start_s)
+
+    def walk_to(self, *stops: Spot) -> None:
+        """Through the door first, if outside."""
+        start_s, door = self.now_s, self.room.door
+        if self._inside:
+            self._walk([self.spot, *stops])
+        else:
+            self._walk([self.spot, door.ahead(-0.3), door.ahead(0.3), *stops])
+            self._mark_doorway(start_s)
+            self._inside = True
+
+    def leave(self) -> None:
+        start_s, door = self.now_s, self.room.door
+        self._walk([self.spot, door.ahead(0.3), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi)])
+        self._mark_doorway(start_s)
+        self._inside = False
+
+    def _mark_doorway(self, start_s: float) -> None:
+        """The part of the last walk in which the body may be beyond the walls."""
+        door = self.room.door
+        local_m = body.relative_to(self.pieces[-1][:, JOINT["pelvis"]], door)
+        near_s = start_s + np.flatnonzero((local_m[:, 1] < 0.6) & (np.abs(local_m[:, 0]) < 0.6)) / RATE_HZ
+        self.marks.append(Mark("doorway", "", near_s[0], near_s[-1] + 1 / RATE_HZ))
+
+    def _walk(self, stops: list[Spot]) -> None:
+        joints_m = body.solve(walk(self.person, self.rng, _around_sensor(stops))) * self.person.scale
+        self.join(joints_m)
+        self.label("WALK", len(joints_m))
+        self.spot = stops[-1]
+
+    def perform(
+        self,
+        take: Take,
+        spots: Sequence[Spot] = (),
+        *,
+        mirror: bool | None = None,
+        anchor_s: float | None = None,
+        walk_there: bool = True,
+    ) -> float:
+        """Act a take at the first of `spots` (by default, anywhere) where it fits best; returns when it began.
+
+        A spot is where the take starts or, with `anchor_s`, where the chest is that far into it.
+        """
+        joints_m = take.joints_m()
+        if self.person.left_handed if mirror is None else mirror:
+            joints_m = body.mirrored(joints_m)
+        if anchor_s is not None:
+            joints_m -= joints_m[round(anchor_s * RATE_HZ) - 1, JOINT["chest"]] * (1, 1, 0)
+        joints_m = body.placed(joints_m, self._best(joints_m, spots or draw_spots(self.room, self.rng, 80)))
+        start = body.fit(joints_m[0])[0]
+        moved_m = math.hypot(start.x_m - self.spot.x_m, start.y_m - self.spot.y_m)
+        if walk_there and (moved_m > 0.05 or abs(wrapped(start.heading_rad - self.spot.heading_rad)) > 0.15):
+            self.walk_to(start)
+        start_s, self._inside = self.now_s, True
+        self.extend(take, joints_m)
+        self.spot = body.fit(joints_m[-1])[0]
+        return start_s
+
+    def _best(self, joints_m: np.ndarray, spots: Sequence[Spot]) -> Spot:
+        if len(spots) == 1:
+            return spots[0]
+        points = joints_m[:: RATE_HZ // 4].reshape(-1, 3)
+        angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+        extents = points[:, :2] @ np.array([np.cos(angles), np.sin(angles)])
+        outline = np.concatenate([points[extents.argmax(axis=0)], points[:: len(points) // 40 + 1]])
+        x_m, y_m, heading_rad = np.array([(s.x_m, s.y_m, s.heading_rad) for s in spots]).T[..., None]
+        turned = (outline[:, 0] + 1j * outline[:, 1]) * np.exp(1j * heading_rad) + x_m + 1j * y_m
+        beyond_m = self.room.beyond_walls_m(turned.real, turned.imag)
+        misfit_m = np.maximum(beyond_m, SENSOR_CLEARANCE_M - np.abs(turned)).max(axis=1)
+        return spots[int(np.maximum(misfit_m, -2 * WALL_CLEARANCE_M).argmin())]
+
+    def actor(self, samples: int) -> Actor:
+        """The first `samples` of all that was performed, with sway and breathing."""
+        person, rng = self.person, self.rng
+        joints_m = np.concatenate(self.pieces, dtype=np.float32)[:samples]
+        alive = 1 - ease((np.arange(samples) / RATE_HZ - self.breathing_stops_s) / 5)
+        sways_m = (0, person.seated_sway_m, person.seated_sway_m, person.standing_sway_m)
+        sway_m = np.interp(joints_m[:, 0, 2] / person.scale, (0.25, 0.35, 0.7, 0.85), sways_m) * alive
+        leaning = (wander(rng, samples, 0.25, 2) + 0.25 * wander(rng, samples, 0.9, 2)) * sway_m[:, None]
+        for axis in (0, 1):  # about the ankles
+            joints_m[..., axis] += joints_m[..., 2] * (leaning[:, axis, None] / (1.25 * person.scale))
+        joints_m = body.rebuilt(joints_m, person.scale)
+        in_doorway = np.zeros(samples, bool)
+        for mark in self.marks:
+            if mark.topic == "doorway":
+                in_doorway[round(mark.start_s * RATE_HZ) : round(mark.end_s * RATE_HZ)] = True
+        keep_inside(joints_m, self.room, in_doorway)
+        breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m)
+        seen = visibility(self.room, joints_m[:, JOINT["pelvis"]])
+        return Actor(
+            np.ascontiguousarray(joints_m), breath_m * alive.astype(np.float32), seen, person.stature_m
+        )
+
+
+def _around_sensor(stops: list[Spot]) -> list[Spot]:
+    """With a detour wherever the straight way would brush the sensor."""
+    result, clear_m = stops[:1], SENSOR_CLEARANCE_M + 0.4
+    for start, end in zip(stops, stops[1:]):
+        if (
+            start.x_m * end.x_m < 0
+            and np.interp(0, *zip(*sorted([(start.x_m, start.y_m), (end.x_m, end.y_m)]))) < clear_m
+        ):
+            result.append(Spot(0.0, clear_m, 0.0))
+        result.append(end)
+    return result

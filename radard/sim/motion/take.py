@@ -1,0 +1,162 @@
+"""One activity by one person, acted out around the origin before it is given a place in a room."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Sequence, TypeVar
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from radard.sim.motion import body
+from radard.sim.motion.clip import RATE_HZ, Clip
+from radard.sim.motion.curves import envelope, rhythm, sample_count, through_keys, wander, wrapped
+from radard.sim.motion.person import Person
+from radard.sim.motion.postures import standing
+from radard.sim.motion.timeline import Timeline
+from radard.sim.room import Spot
+
+if TYPE_CHECKING:
+    from radard.sim.motion.capture import MotionLibrary
+
+CAPTURED_SHARE = 0.35
+Option = TypeVar("Option")
+
+
+class Take(Timeline):
+    """Starts standing at the origin, facing +y. Lengths are those of the reference body."""
+
+    def __init__(
+        self, person: Person, rng: np.random.Generator, library: MotionLibrary | None = None
+    ) -> None:
+        super().__init__()
+        self.person, self.rng, self.library = person, rng, library
+        self.standing = standing(person)
+        self.pose = self.standing
+        self._frame = Spot(0.0, 0.0, 0.0)  # what poses are relative to
+        self._unsolved: list[np.ndarray] = []
+
+    def pick(self, *options: Option) -> Option:
+        return options[self.rng.integers(len(options))]
+
+    def paced(self, least_s: float, most_s: float) -> float:
+        """How long this person takes over what takes a fit adult between these times."""
+        return self.rng.uniform(least_s, most_s) / self.person.tempo
+
+    def value(self, field: str) -> float:
+        """A field of the present pose; of a point, its height."""
+        return float(self.pose[body.FIELDS[field]][-1])
+
+    def but(self, **fields: Any) -> np.ndarray:
+        return body.changed(self.pose, **fields)
+
+    def varied(self, pose: np.ndarray, amount: float = 1.0) -> np.ndarray:
+        """Nobody strikes the same pose twice."""
+        spread = body.changed(
+            np.zeros(body.POSE_SIZE),
+            pitch=0.05,
+            lean=0.04,
+            bend=0.07,
+            twist=0.1,
+            nod=0.15,
+            flare=0.1,
+            hands=0.04,
+        )
+        return pose + amount * spread * self.rng.uniform(-1.5, 1.5, body.POSE_SIZE)
+
+    def add(self, label: str, poses: np.ndarray) -> None:
+        self._unsolved.append(poses)
+        self.label(label, len(poses))
+        self.pose = poses[-1]
+
+    def move(self, label: str, duration_s: float, *keys: np.ndarray, shares: Sequence[float] = ()) -> None:
+        """Pass through key poses. `shares` divides the time among them; by default about evenly."""
+        steps = np.array(shares or [1.0] * len(keys)) * self.rng.uniform(0.8, 1.25, len(keys))
+        times_s = np.concatenate([[0], np.cumsum(steps)]) * duration_s / steps.sum()
+        self.add(label, through_keys(times_s, np.array([self.pose, *keys])))
+
+    def sustain(
+        self, label: str, duration_s: float, restless: float = 1.0, beat_hz: float = 1.0, **strokes: Any
+    ) -> None:
+        """Stay in the pose, drifting by `restless`, while fields swing by `strokes` at `beat_hz`.
+
+        A stroke is an amplitude. Its imaginary part swings a quarter of a beat apart, which makes circles.
+        """
+        samples = sample_count(duration_s)
+        drift = body.changed(
+            np.zeros(body.POSE_SIZE),
+            pitch=0.04,
+            lean=0.03,
+            twist=0.1,
+            nod=0.2,
+            hands=0.04,
+            pelvis=(0.015, 0.01, 0),
+        )
+        moving = np.flatnonzero(drift)
+        offsets = np.zeros((samples, body.POSE_SIZE))
+        offsets[:, moving] = (
+            restless * drift[moving] * wander(self.rng, samples, self.paced(0.3, 0.6), len(moving))
+        )
+        if strokes:
+            beat = np.exp(1j * rhythm(self.rng, samples, beat_hz)) * (
+                1 + 0.4 * wander(self.rng, samples, 0.6)
+            )
+            offsets += (beat * body.changed(np.zeros(body.POSE_SIZE, complex), **strokes)).real
+        ramp_s = min(0.5 / beat_hz, 0.5)
+        self.add(label, self.pose + offsets * envelope(samples, ramp_s)[:, None])
+
+    def hold(self, label: str, duration_s: float) -> None:
+        """Keep utterly still."""
+        self.cut()
+        last = self.pieces[-1][-1:] if self.pieces else body.solve(self.pose[None])
+        self.join(np.repeat(last, sample_count(duration_s), axis=0))
+        self.label(label, sample_count(duration_s))
+
+    def cut(self) -> None:
+        """Turn the poses so far into joints. What follows is joined on smoothly, whatever its speed."""
+        if self._unsolved:
+            self.join(body.placed(body.solve(np.concatenate(self._unsolved)), self._frame))
+            self._unsolved = []
+
+    def recentre(self, head_first: bool = False) -> None:
+        """Make poses relative to where the body now is."""
+        self.cut()
+        if self.pieces:
+            self._frame, self.pose = body.fit(self.pieces[-1][-1], head_first)
+
+    def draw_captured(self, kind: str, share: float = CAPTURED_SHARE) -> Clip | None:
+        if self.library is None or self.rng.random() >= share:
+            return None
+        return self.library.draw(kind, self.rng, self.person.stature_m, self.person.tempo)
+
+    def play(self, clip: Clip, lead_in: str | None = None, most_s: float = np.inf) -> None:
+        """Go on with a clip from here. With a `lead_in` label, first move into the clip's opening pose."""
+        source = clip.joints_m[: sample_count(min(most_s, clip.duration_s))].astype(float) / self.person.scale
+        joints = body.rebuilt(source)
+        lowest_m = np.maximum(source[..., 2].min(axis=1), body.LOWEST_M)
+        joints[..., 2] += _smoothed(lowest_m - joints[..., 2].min(axis=1))[:, None]  # other legs, same floor
+        self.recentre(head_first=True)
+        spot, opening = body.fit(joints[0], head_first=True)
+        if lead_in:
+            roll = self.value("roll") + wrapped(opening[body.FIELDS["roll"]][0] - self.value("roll"))
+            opening = body.changed(opening, roll=roll)
+            self.move(lead_in, 0.3 + 0.9 * np.abs(opening - self.pose).max(), opening)
+            self.cut()
+        start_s, first = self.now_s, len(self.labels)
+        self.join(body.placed(body.relative_to(joints, spot), self._frame))
+        for segment in clip.segments:
+            self.label(
+                segment.label, first + min(round(segment.end_s * RATE_HZ), len(joints)) - len(self.labels)
+            )
+        self.label(clip.segments[-1].label, first + len(joints) - len(self.labels))
+        if clip.captured:
+            self.mark("captured", "", start_s)
+        self.recentre()
+
+    def joints_m(self) -> np.ndarray:
+        """The whole take at the person's size."""
+        self.cut()
+        return np.concatenate(self.pieces) * self.person.scale
+
+
+def _smoothed(values: np.ndarray) -> np.ndarray:
+    return gaussian_filter1d(values, 0.1 * RATE_HZ, mode="nearest")

@@ -1,0 +1,79 @@
+"""From what was performed to a Visit: its labels, descents and other truths."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+
+from radard.labels import LABELS, Segment
+from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.stage import Stage
+from radard.sim.motion.timeline import Mark
+from radard.sim.visit import Actor, Descent, Visit
+
+EMPTY = LABELS.index("EMPTY")
+
+
+def finish(*stages: Stage, dogs: Sequence[Actor] = ()) -> Visit:
+    """The visit lasts as long as the first stage, the resident's; their label goes before anybody else's."""
+    resident = stages[0]
+    samples = len(resident.labels)
+    for stage in stages[1:]:
+        stage.wait(resident.now_s - stage.now_s)
+    actors = [stage.actor(samples) for stage in stages]
+    labels = np.full(samples, EMPTY)
+    for stage, actor in zip(stages[::-1], actors[::-1]):
+        labels = np.where(actor.visibility > 0.5, stage.labels[:samples], labels)
+    segments = [Segment(start_s, end_s, LABELS[label]) for start_s, end_s, label in _runs(labels)]
+    marks = {
+        topic: [m for m in resident.marks if m.topic == topic] for topic in ("captured", "descent", "towel")
+    }
+    captured_s = tuple((mark.start_s, mark.end_s) for mark in marks["captured"])
+    hard_cases = [
+        (mark.name, mark.start_s, min(mark.end_s, resident.now_s))
+        for stage in stages
+        for mark in stage.marks
+        if mark.topic == "hard_case"
+    ]
+    for dog in dogs:
+        hard_cases += [
+            ("dog", start_s, end_s) for start_s, end_s, seen in _runs(dog.visibility > 0.5) if seen
+        ]
+    return Visit(
+        duration_s=resident.now_s,
+        actors=(*actors, *dogs),
+        segments=tuple(segments),
+        descents=tuple(_descent(mark, segments, actors[0], captured_s) for mark in marks["descent"]),
+        occupied_s=tuple((start_s, end_s) for start_s, end_s, inside in _runs(labels != EMPTY) if inside),
+        captured_s=captured_s,
+        towel_drops=tuple((m.start_s, _where(actors[0], "right_hand", m.start_s)) for m in marks["towel"]),
+        hard_cases=tuple(sorted(hard_cases, key=lambda case: case[1])),
+    )
+
+
+def _runs(values: np.ndarray) -> list[tuple[float, float, int]]:
+    """Start, end and value of each stretch of equal samples."""
+    edges = [0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]
+    return [(start / RATE_HZ, end / RATE_HZ, int(values[start])) for start, end in zip(edges, edges[1:])]
+
+
+def _where(actor: Actor, joint: str, t_s: float) -> tuple[float, float, float]:
+    x_m, y_m, z_m = actor.joints_m[min(round(t_s * RATE_HZ), len(actor.joints_m) - 1), JOINT[joint]].tolist()
+    return x_m, y_m, z_m
+
+
+def _descent(
+    mark: Mark, segments: list[Segment], actor: Actor, captured_s: Sequence[tuple[float, float]]
+) -> Descent:
+    down = next(s for s in segments if s.label == "LYD" and s.end_s > mark.start_s)
+    up = next((s for s in segments if s.label == "GTU" and s.start_s >= down.end_s), None)
+    return Descent(
+        kind=mark.name,
+        start_s=down.start_s,
+        floor_s=down.end_s,
+        rising_s=up.start_s if up else None,
+        standing_s=up.end_s if up else None,
+        position_m=_where(actor, "chest", mark.end_s),
+        captured=any(start_s < down.end_s and down.start_s < end_s for start_s, end_s in captured_s),
+    )
