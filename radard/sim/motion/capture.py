@@ -130,9 +130,8 @@ def _retimed(segments: list[Segment], from_s: float, tempo: float, samples: int)
 
 def _at_origin(joints_m: np.ndarray) -> np.ndarray:
     first_m = joints_m[0]
-    across_m = sum(
-        first_m[JOINT[f"right_{part}"]] - first_m[JOINT[f"left_{part}"]] for part in ("hip", "shoulder")
-    )
+    right = [JOINT["right_hip"], JOINT["right_shoulder"]]
+    across_m = (first_m - first_m[MIRRORED])[right].sum(axis=0)
     cos, sin = across_m[:2] / np.linalg.norm(across_m[:2])
     return (joints_m - first_m[PELVIS] * (1, 1, 0)) @ np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 

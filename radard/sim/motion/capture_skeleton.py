@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.signal import butter, sosfiltfilt
 
 from radard.errors import InputError
@@ -16,6 +16,8 @@ from radard.sim.motion.clip import JOINTS
 
 CAPTURED_STATURE_M = 1.64  # every human clip is retargeted to one skeleton
 JITTER_ABOVE_HZ = 5.0
+SPIKE_M = 0.06
+SPIKE_WINDOW_S = 0.2
 GROUNDING_S = 0.12
 # The captured nodes whose mean is each of our joints, in the order of JOINTS.
 HUMAN = (
@@ -49,7 +51,7 @@ def load_take(path: Path, is_dog: bool) -> Take:
         joints = [
             np.mean([nodes_m[name] for name in names.split()], axis=0) for names in (DOG if is_dog else HUMAN)
         ]
-        joints_m = np.stack(joints, axis=1)
+        joints_m = _without_spikes(np.stack(joints, axis=1), rate_hz)
         if not is_dog:
             toes_m = np.minimum(nodes_m["lFoot/end"][:, 2], nodes_m["rFoot/end"][:, 2])
             joints_m[..., 2] -= _floor_m(joints_m, toes_m, rate_hz)[:, None]
@@ -58,6 +60,13 @@ def load_take(path: Path, is_dog: bool) -> Take:
     if rate_hz > 2 * JITTER_ABOVE_HZ:
         joints_m = sosfiltfilt(butter(2, JITTER_ABOVE_HZ, fs=rate_hz, output="sos"), joints_m, axis=0)
     return Take(joints_m.astype(np.float32), rate_hz)
+
+
+def _without_spikes(joints_m: np.ndarray, rate_hz: float) -> np.ndarray:
+    """A lost marker throws a limb aside for a frame or two, which a low-pass filter would only spread."""
+    frames = round(SPIKE_WINDOW_S * rate_hz) // 2 * 2 + 1
+    median_m = median_filter(joints_m, size=(frames, 1, 1), mode="nearest")
+    return np.where(np.linalg.norm(joints_m - median_m, axis=-1, keepdims=True) > SPIKE_M, median_m, joints_m)
 
 
 def _floor_m(joints_m: np.ndarray, toes_m: np.ndarray, rate_hz: float) -> np.ndarray:

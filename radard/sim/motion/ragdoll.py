@@ -22,6 +22,7 @@ MUSCLE_LAG_S = 0.12
 SETTLE_S = 0.6
 SHORTEST_DESCENT_S = 0.6  # a slip lands sooner, but must fill enough of a window to give it its label
 EASE_IN_S, EASE_OUT_S, STILL_S = 0.25, 0.7, 0.3
+STEADYING = np.array([2000, 500, 150, 400, 400])  # damping of the pelvis: x, y, pitch, roll, yaw
 TRUNK = [JOINT["pelvis"], JOINT["chest"], JOINT["head"]]
 
 
@@ -97,7 +98,7 @@ class _Ragdoll:
         for foot in ("left_foot", "right_foot"):
             data.body(foot).xfrc_applied[:2] = np.divide(stage.feet_push_n, 2)
         model.dof_damping[2] = stage.brake_ns_per_m
-        model.dof_damping[[0, 4, 5]] = np.multiply((2000, 400, 400), stage.steadied)  # sideways, roll, yaw
+        model.dof_damping[[0, 1, 3, 4, 5]] = STEADYING * stage.steadied
         model.dof_damping[6:] = 0.012 * self._full_stiffness + 0.05 * target_stiffness
         rest_rad, stiffness = model.qpos_spring[7:], model.jnt_stiffness[1:]
         joints_m = np.empty((round(stage.duration_s * RATE_HZ), len(JOINTS), 3))

@@ -126,16 +126,16 @@ def _wall_slide(rng: np.random.Generator) -> Plan:
     side = rng.choice([-1, 1])
     sink = {**_pose(rng, hip=(55, 70), knee=(55, 90), arm_out=(5, 25), elbow=(10, 60)), "waist": 0.0}
     sink["waist_lean"] = rng.uniform(-4, 4)
-    sit = {**_pose(rng, hip=(65, 85), knee=(5, 50), leg_out=(5, 20), elbow=(20, 70)), "neck": 40.0}
+    sit = {**_pose(rng, hip=(60, 80), knee=(5, 50), leg_out=(5, 20), elbow=(20, 70)), "neck": 40.0}
     sit.update(waist=rng.uniform(5, 15), waist_lean=rng.uniform(-6, 6))
     stages = [
         Stage(0.5, {"knee": 12, "hip": 5}, 1.0, 0.1, (0, -70), steadied=True),
-        Stage(1.0, sink, 0.4, 0.2, (0, -70), (0, 60), (0, -130), brake_ns_per_m=900, steadied=True),
-        Stage(0.9, sit, 0.3, 0.1, (0, -50), (0, 40), (0, -150), brake_ns_per_m=900, steadied=True),
+        Stage(1.0, sink, 0.4, 0.2, (0, -100), (0, 80), (0, -50), brake_ns_per_m=900, steadied=True),
+        Stage(0.9, sit, 0.4, 0.1, (0, -100), (0, 70), (0, -40), brake_ns_per_m=900, steadied=True),
     ]
     ends_sitting = rng.random() < 0.5
     if ends_sitting:
-        stages.append(Stage(0.3, sit, 0.25, 0.03, (0, -30), pelvis_push_n=(0, -80), steadied=True))
+        stages.append(Stage(0.6, sit, 0.4, 0.03, (0, -80), steadied=True))
     else:
         keel = {**sit, "waist_lean": 25.0 * side}
         stages += [Stage(1.0, keel, 0.1, 0.05, (side * 130, 0)), _sprawl(rng)]
