@@ -1,0 +1,119 @@
+"""Gets frames for a command: from the running daemon if there is one, else from the source itself."""
+
+from __future__ import annotations
+
+import math
+import socket
+import time
+from contextlib import closing, contextmanager
+from typing import Iterator
+
+import numpy as np
+from pydantic import ValidationError
+
+from radard.config import Config
+from radard.errors import InputError
+from radard.radar.paced import PacedSource
+from radard.radar.source import Frame, Source, SourceUnavailable
+from radard.service.loan_protocol import MAX_LINE_BYTES, Reply, Request, as_line, socket_address
+from radard.service.open_source import open_source
+
+PATIENCE_S = 10.0  # for a sensor that has stopped, or a service that does not answer
+_RETRY_S = 0.25
+
+
+class LentSource:
+    """The daemon's frames."""
+
+    def __init__(self, connection: socket.socket, config: Config, staging: bool) -> None:
+        self.profile = config.radar.to_profile()
+        self.board_id: str | None = None
+        self._connection, self._replies = connection, connection.makefile("rb")
+        self._unsent = as_line(Request(staging=staging))
+        self._consequence = "; falls page carers again, so stage no more" if staging else ""
+
+    def read(self) -> Frame:
+        try:
+            return self._ask_for_frame()
+        except (OSError, EOFError, ValidationError):
+            raise InputError(f"the service stopped lending its sensor{self._consequence}") from None
+
+    def _ask_for_frame(self) -> Frame:
+        self._connection.sendall(self._unsent + b"\n")
+        self._unsent = b""
+        reply = Reply.model_validate_json(self._replies.readline(MAX_LINE_BYTES))
+        if reply.refusal:
+            raise InputError(reply.refusal + self._consequence)
+        if reply.frame is None:
+            raise SourceUnavailable("the service gets no frames from its sensor: see journalctl -u radard")
+        self.profile, self.board_id = reply.frame.profile, reply.frame.board_id
+        counts = np.empty(self.profile.frame_shape, "<u2")
+        if self._replies.readinto(counts.data.cast("B")) != 2 * math.prod(counts.shape):
+            raise EOFError
+        return Frame(reply.frame.t_s, counts, reply.frame.after_gap)
+
+    def close(self) -> None:
+        self._replies.close()
+        self._connection.close()
+
+
+class BorrowedSensor:
+    """Has delivered a frame already, so `profile` and `board_id` are the sensor's own."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.from_service = isinstance(source, LentSource)
+        # A board of our own that is missing will stay missing; the service may be about to open its own.
+        self._first = self._read(PATIENCE_S if self.from_service else 0)
+        self.profile, self.board_id = source.profile, source.board_id
+
+    def frames(self) -> Iterator[Frame]:
+        """Timed from 0. Keep reading: a pause of 10 s ends the loan."""
+        if self._first is None:
+            return
+        yield Frame(0.0, self._first.counts)
+        while (frame := self._read(PATIENCE_S)) is not None:
+            yield Frame(frame.t_s - self._first.t_s, frame.counts, frame.after_gap)
+
+    def _read(self, patience_s: float) -> Frame | None:
+        gives_up_s = time.monotonic() + patience_s
+        while True:
+            try:
+                return self._source.read()
+            except SourceUnavailable as error:
+                if time.monotonic() >= gives_up_s:
+                    raise InputError(str(error)) from None
+                time.sleep(_RETRY_S)
+
+
+@contextmanager
+def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
+    """With `staging`, a running daemon marks its alarms as staged until the block ends, however it ends."""
+    connection = connect_to_service(config)
+    source: Source
+    if connection is not None:
+        source = LentSource(connection, config, staging)
+    elif config.source.type == "infineon":
+        source = open_source(config)
+    else:
+        source = PacedSource(open_source(config), config.source.speed)
+    with closing(source):
+        yield BorrowedSensor(source)
+
+
+def connect_to_service(config: Config) -> socket.socket | None:
+    """None when no daemon runs on this config's state folder."""
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(PATIENCE_S)
+    try:
+        with socket_address(config.state_dir) as address:
+            connection.connect(address)
+    except OSError as error:
+        connection.close()
+        if isinstance(error, (FileNotFoundError, NotADirectoryError, ConnectionRefusedError)):
+            return None
+        advice = "run this with sudo" if isinstance(error, PermissionError) else "restart it"
+        raise InputError(
+            f"cannot reach the service in {config.state_dir} ({error.strerror}): {advice}"
+        ) from None
+    return connection

@@ -1,0 +1,57 @@
+"""What passes over the socket on which the daemon lends its sensor.
+
+The borrower sends a Request, then one byte for each frame that it wants. Each byte is answered with a Reply,
+followed by the frame's counts if there is a frame. Requests and replies are lines of JSON.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Iterator, Optional
+
+from pydantic import BaseModel
+
+from radard.radar.profile import RadarProfile
+
+SOCKET_NAME = "sensor.sock"
+VERSION = 1
+MAX_LINE_BYTES = 4096
+MAX_LOAN_S = 3600.0
+_MAX_ADDRESS_BYTES = 100
+
+
+class Request(BaseModel):
+    version: int = VERSION
+    staging: bool = False  # falls will be staged, and must page nobody
+
+
+class FrameHeader(BaseModel):
+    t_s: float
+    after_gap: bool
+    profile: RadarProfile
+    board_id: Optional[str] = None
+
+
+class Reply(BaseModel):
+    frame: Optional[FrameHeader] = None
+    refusal: Optional[str] = None  # why the loan ends here
+
+
+def as_line(message: BaseModel) -> bytes:
+    return message.model_dump_json().encode() + b"\n"
+
+
+@contextmanager
+def socket_address(state_dir: Path) -> Iterator[str]:
+    """A socket's address is far shorter than a path may be, so a deep folder goes by its descriptor."""
+    path = state_dir / SOCKET_NAME
+    if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
+        yield str(path)
+        return
+    descriptor = os.open(state_dir, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{descriptor}/{SOCKET_NAME}"
+    finally:
+        os.close(descriptor)
