@@ -61,6 +61,12 @@ class Bundle:
         """The weights that training can go on from, where the bundle has them."""
         return self.folder / WEIGHTS if WEIGHTS in self.manifest.checksums else None
 
+    def verified(self) -> Bundle:
+        """Raises InputError unless both graphs reproduce their reference outputs on the CPU."""
+        self.verified_on_cpu(self.backbone)
+        self.verified_on_cpu(self.head)
+        return self
+
     def verified_on_cpu(self, graph: Graph) -> OnnxRunner:
         try:
             runner = OnnxRunner(graph.onnx)

@@ -7,29 +7,43 @@ from pathlib import Path
 import numpy as np
 
 from radard.labels import Prediction
+from radard.model.backends import Backends
 from radard.model.bundle import Bundle
 from radard.model.ring import FeatureRing
 
 
 class Classifier:
+    """Ready as soon as it is made. A GPU takes over later, once it has reproduced the reference outputs."""
+
     def __init__(self, bundle: Bundle, backend: str = "cpu", cache_dir: Path | None = None) -> None:
         manifest = bundle.manifest
         self.bundle = bundle
-        self.backend_name = "cpu"
+        self.model_problem: str | None = None  # set where this bundle stands in for a damaged one
+        self.backends = Backends(bundle, backend, cache_dir)
         self._ring = FeatureRing(manifest.window_maps, manifest.stride_maps, bundle.feature_count)
-        self._backbone = bundle.verified_on_cpu(bundle.backbone)
-        self._head = bundle.verified_on_cpu(bundle.head)
+
+    @property
+    def backend_name(self) -> str:
+        """Such as "cpu"; or "tensorrt-fp16+cpu", where backbone and head differ."""
+        return "+".join(dict.fromkeys(runner.name for runner in self.backends.runners))
+
+    @property
+    def backend_problems(self) -> list[str]:
+        """Why each GPU back end that was tried is not in use."""
+        return list(self.backends.problems)
 
     def push(self, radar_map: np.ndarray, t_s: float, after_gap: bool = False) -> Prediction | None:
-        """Takes a float32 map of MAP_SHAPE that ends at `t_s`. Gives a prediction when a window is due."""
+        """Takes a map of MAP_SHAPE that ends at `t_s`. Gives a prediction when a window is due."""
         if after_gap:
             self._ring.clear()
-        window = self._ring.push(self._backbone.run(radar_map[None])[0])
+        features = self.backends.run(self.bundle.backbone, np.asarray(radar_map, np.float32)[None])
+        window = self._ring.push(features[0])
         if window is None:
             return None
-        probabilities = self._head.run(window[None])[0]
+        probabilities = self.backends.run(self.bundle.head, window[None])[0]
+        if not np.isfinite(probabilities).all():
+            return None
         return Prediction(t_s, dict(zip(self.bundle.manifest.labels, probabilities.tolist())))
 
     def close(self) -> None:
-        self._backbone.close()
-        self._head.close()
+        self.backends.close()

@@ -27,7 +27,18 @@ class Runner(Protocol):
     def run(self, tensor: np.ndarray) -> np.ndarray:
         """float32 in and out, each with a batch of one. Raises BackendError."""
 
-    def close(self) -> None: ...
+
+class Accelerator(Protocol):
+    """A GPU back end. Making one is quick; its methods may take long, and raise BackendError."""
+
+    def probe(self, graph: Graph) -> None:
+        """Called first. Returns if the back end can start on this machine."""
+
+    def load(self, graph: Graph) -> Runner:
+        """A runner that has reproduced the graph's reference outputs."""
+
+    def close(self) -> None:
+        """Ends its runners, and any call that another thread is in."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""The CPU and CUDA back ends."""
+"""A graph on ONNX Runtime: the CPU back end, and the inside of the CUDA worker."""
 
 from __future__ import annotations
 
@@ -12,11 +12,16 @@ from radard.model.graph import BackendError
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
+def require_provider(backend: str) -> str:
+    provider = PROVIDERS[backend]
+    if provider not in onnxruntime.get_available_providers():
+        raise BackendError(f"this onnxruntime has no {provider}, which comes with onnxruntime-gpu")
+    return provider
+
+
 class OnnxRunner:
     def __init__(self, onnx: bytes, backend: str = "cpu") -> None:
-        provider = PROVIDERS[backend]
-        if provider not in onnxruntime.get_available_providers():
-            raise BackendError(f"this onnxruntime has no {provider}: that needs an onnxruntime-gpu wheel")
+        provider = require_provider(backend)
         try:
             self._session = onnxruntime.InferenceSession(onnx, _one_thread(), providers=[provider])
             self._input_name = self._session.get_inputs()[0].name
@@ -27,16 +32,13 @@ class OnnxRunner:
         if self._session.get_providers()[0] != provider:
             raise BackendError(f"ONNX Runtime could not start its {provider}")
         self.name = backend
-        self.device = f"{platform.machine()} CPU" if backend == "cpu" else "CUDA device 0"
+        self.device = f"{platform.machine()}, ONNX Runtime {onnxruntime.__version__}"
 
     def run(self, tensor: np.ndarray) -> np.ndarray:
         try:
             return self._session.run(None, {self._input_name: tensor})[0]
         except Exception as error:
             raise BackendError(f"ONNX Runtime failed: {error}") from error
-
-    def close(self) -> None:
-        """The session goes with its last reference."""
 
 
 def _one_thread() -> onnxruntime.SessionOptions:
