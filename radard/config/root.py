@@ -30,14 +30,14 @@ def _default_state_dir() -> Path:
 
 class Config(Section):
     site: str = Field(default_factory=_site_from_host_name)
-    source: SourceConfig = Field(default_factory=SourceConfig)
-    mounting: MountingConfig = Field(default_factory=MountingConfig)
-    radar: RadarConfig = Field(default_factory=RadarConfig)
-    model: ModelConfig = Field(default_factory=ModelConfig)
-    mqtt: MqttConfig = Field(default_factory=MqttConfig)
-    alerts: AlertsConfig = Field(default_factory=AlertsConfig)
-    home_assistant: HomeAssistantConfig = Field(default_factory=HomeAssistantConfig)
-    dashboard: DashboardConfig = Field(default_factory=DashboardConfig)
+    source: SourceConfig = SourceConfig.model_validate({})
+    mounting: MountingConfig = MountingConfig.model_validate({})
+    radar: RadarConfig = RadarConfig.model_validate({})
+    model: ModelConfig = ModelConfig.model_validate({})
+    mqtt: MqttConfig = MqttConfig.model_validate({})
+    alerts: AlertsConfig = AlertsConfig.model_validate({})
+    home_assistant: HomeAssistantConfig = HomeAssistantConfig.model_validate({})
+    dashboard: DashboardConfig = DashboardConfig.model_validate({})
     state_dir: Path = Field(default_factory=_default_state_dir)
 
     @field_validator("site")

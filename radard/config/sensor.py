@@ -18,8 +18,8 @@ class SourceConfig(Section):
     type: Literal["infineon", "replay", "simulated"] = "infineon"
     port: Optional[Path] = None  # needed only where several boards are plugged in
     path: Optional[Path] = None
-    speed: float = Field(1.0, gt=0)
-    seed: int = Field(0, ge=0)
+    speed: float = Field(default=1.0, gt=0)
+    seed: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
     def _keys_suit_the_type(self) -> "SourceConfig":
@@ -33,9 +33,9 @@ class SourceConfig(Section):
 
 
 class MountingConfig(Section):
-    height_m: float = Field(Placement.height_m, ge=0.2, le=4)
-    tilt_deg: float = Field(Placement.tilt_deg, ge=-45, le=90)
-    quarter_turns: int = Field(Placement.quarter_turns, ge=0, le=3)
+    height_m: float = Field(default=Placement.height_m, ge=0.2, le=4)
+    tilt_deg: float = Field(default=Placement.tilt_deg, ge=-45, le=90)
+    quarter_turns: int = Field(default=Placement.quarter_turns, ge=0, le=3)
     mirrored: bool = Placement.mirrored
 
     def to_placement(self) -> Placement:
@@ -46,13 +46,13 @@ class RadarConfig(Section):
     """A named profile, and any of its values overridden."""
 
     profile: Literal["room", "study", "short-burst"] = "room"
-    start_frequency_hz: Optional[float] = Field(None, gt=0)
-    end_frequency_hz: Optional[float] = Field(None, gt=0)
-    samples_per_chirp: Optional[int] = Field(None, gt=0, lt=2**16)
-    chirps_per_frame: Optional[int] = Field(None, gt=0, lt=2**16)
-    sample_rate_hz: Optional[float] = Field(None, gt=0)
-    chirp_period_s: Optional[float] = Field(None, gt=0)
-    frame_period_s: Optional[float] = Field(None, gt=0)
+    start_frequency_hz: Optional[float] = Field(default=None, gt=0)
+    end_frequency_hz: Optional[float] = Field(default=None, gt=0)
+    samples_per_chirp: Optional[int] = Field(default=None, gt=0, lt=2**16)
+    chirps_per_frame: Optional[int] = Field(default=None, gt=0, lt=2**16)
+    sample_rate_hz: Optional[float] = Field(default=None, gt=0)
+    chirp_period_s: Optional[float] = Field(default=None, gt=0)
+    frame_period_s: Optional[float] = Field(default=None, gt=0)
     rx_antennas: Optional[Tuple[int, ...]] = None
     tx_power_level: Optional[int] = None
     if_gain_db: Optional[int] = None

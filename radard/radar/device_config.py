@@ -12,8 +12,6 @@ from radard.errors import InputError
 from radard.radar.json_file import checked, read_json_object
 from radard.radar.profile import LIGHT_SPEED_M_S, RadarProfile
 
-_IN_THE_BAND: dict[str, Any] = {"ge": 57e9, "le": 64e9}
-
 
 class _Common(BaseModel):
     """The defaults are the SDK's."""
@@ -33,10 +31,10 @@ class _Common(BaseModel):
 
 class _SingleShape(_Common):
     start_frequency_Hz: float = Field(
-        validation_alias=AliasChoices("start_frequency_Hz", "lower_frequency_Hz"), **_IN_THE_BAND
+        validation_alias=AliasChoices("start_frequency_Hz", "lower_frequency_Hz"), ge=57e9, le=64e9
     )
     end_frequency_Hz: float = Field(
-        validation_alias=AliasChoices("end_frequency_Hz", "upper_frequency_Hz"), **_IN_THE_BAND
+        validation_alias=AliasChoices("end_frequency_Hz", "upper_frequency_Hz"), ge=57e9, le=64e9
     )
     num_samples_per_chirp: int = Field(ge=8, le=4096)
     num_chirps_per_frame: int = Field(ge=4, le=4096)

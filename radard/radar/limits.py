@@ -6,7 +6,8 @@ from typing import Callable, NamedTuple
 
 from radard.radar.profile import RadarProfile
 
-CHIRP_OVERHEAD_S = 7.7e-6  # the synthesiser's settling and return
+ADC_CLOCK_HZ = 80e6  # the sample rate is rounded to a whole fraction of this
+CHIRP_OVERHEAD_S = 7.8e-6  # the synthesiser's settling and return
 FRAME_OVERHEAD_S = 80e-6
 
 
@@ -33,7 +34,8 @@ def _one_of(name: str, key: str, *allowed: int) -> Limit:
 
 
 def _shortest_chirp_s(p: RadarProfile) -> float:
-    return p.samples_per_chirp / p.sample_rate_hz + CHIRP_OVERHEAD_S
+    ticks_per_sample = round(ADC_CLOCK_HZ / max(p.sample_rate_hz, 1))
+    return p.samples_per_chirp * ticks_per_sample / ADC_CLOCK_HZ + CHIRP_OVERHEAD_S
 
 
 def _shortest_frame_s(p: RadarProfile) -> float:

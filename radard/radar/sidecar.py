@@ -20,7 +20,7 @@ SIDECAR_VERSION = 1
 
 class Sidecar(Section):
     version: Literal[1] = 1
-    person: Optional[str] = Field(None, max_length=64, coerce_numbers_to_str=True)
+    person: Optional[str] = Field(default=None, max_length=64, coerce_numbers_to_str=True)
     simulated: bool = False
     mounting: Optional[Placement] = None  # as declared, which may not be how it hung
     finished: bool = True  # false while it is written, and after a kill or a power cut

@@ -49,7 +49,7 @@ def lost_before_each(times_s: np.ndarray, period_s: float) -> np.ndarray:
     jitters = np.median(np.abs(steps_s)) > 1e-5
     back, ahead = (max(5, round(span_s / period_s)) for span_s in (LOOK_BACK_S, CATCH_UP_S))
     last_gap = 0
-    for index in np.flatnonzero(steps_s > 0.4 * period_s) + 1:
+    for index in (np.flatnonzero(steps_s > 0.4 * period_s) + 1).tolist():
         lasting_s = late_s[index : index + ahead].min() - late_s[max(last_gap, index - back) : index].min()
         unsure = jitters and len(times_s) - index < back
         if lasting_s > 0.7 * period_s + unsure * UNSURE_AT_END_S:

@@ -14,8 +14,9 @@ def open_source(config: Config) -> Source:
     if source.path is not None:
         return RecordingSource(open_recording(source.path))
     if source.type == "simulated":
-        from radard.sim.scenes import demo_scene  # kept out of a real daemon's memory
-        from radard.sim.source import SimulatedSource
+        from radard.sim.source import SimulatedSource, demo_scene  # kept out of a real daemon's memory
 
-        return SimulatedSource(demo_scene(source.seed))
+        return SimulatedSource(
+            demo_scene(source.seed, config.radar.to_profile(), config.mounting.to_placement())
+        )
     return InfineonSource(config.radar.to_profile(), source.port)

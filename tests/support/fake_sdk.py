@@ -102,7 +102,7 @@ def _accepted(asked):
         "ErrorNumChirpsNotAllowed": config.num_chirps >= 1,
         "ErrorRxAntennaCombinationNotAllowed": 1 <= chirp.rx_mask <= 7,
         "ErrorTxAntennaModeNotAllowed": chirp.tx_mask <= 1 and not config.tdm_mimo,
-        "ErrorChirpRateOutOfRange": config.chirp_repetition_time_s >= sampling_s + 7.6e-6,
+        "ErrorChirpRateOutOfRange": config.chirp_repetition_time_s >= sampling_s + 7.7125e-6,
         "ErrorFrameRateOutOfRange": config.frame_repetition_time_s
         >= config.num_chirps * config.chirp_repetition_time_s,
     }
@@ -112,6 +112,7 @@ def _accepted(asked):
     chirp.if_gain_dB = min((18, 23, 28, *range(30, 61, 5)), key=lambda gain: abs(gain - chirp.if_gain_dB))
     chirp.sample_rate_Hz = 80e6 / round(80e6 / chirp.sample_rate_Hz)
     config.chirp_repetition_time_s -= 0.1e-6
+    config.frame_repetition_time_s *= 0.99962
     return config
 
 
