@@ -14,7 +14,7 @@ MOST_POINTS = 128
 DETOURS = 3  # by taps, rails and corners: they add a length and arrive from anywhere
 TOILET_RADIUS_M = 0.22
 # Puts a walking person's strongest cell at site.REFERENCE_LEVEL_DB.
-PERSON_AMPLITUDE_PER_NOISE = 14.0
+PERSON_AMPLITUDE_PER_NOISE = 16.0
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Paths:
         self._to_board = site.board_from_room().T.astype(np.float32)
         # Each point has detours of its own, which together make a tail that fades with their length.
         self._detour_m = rng.uniform(0.3, 4.0, (DETOURS, MOST_POINTS))
-        fading = 10 ** (-rng.uniform(1, 5) * self._detour_m / 20)
-        self._detour_share = (rng.uniform(0.1, 0.45) * fading).astype(np.float32)
+        fading = 10 ** (-rng.uniform(0, 3.5) * self._detour_m / 20)
+        self._detour_share = (rng.uniform(0.12, 0.5) * fading).astype(np.float32)
         sines = rng.normal(0, 0.3, (DETOURS, 1, 2)) + rng.normal(0, 0.15, (DETOURS, MOST_POINTS, 2))
         self._detour_sines = sines.astype(np.float32)
         self._lots = rng.random(4096)
