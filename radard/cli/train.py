@@ -1,0 +1,92 @@
+"""radard train: make a model bundle from recordings and simulated scenes."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+from click import FloatRange, IntRange
+
+from radard.cli.corpus_options import corpus_options, take_corpus
+from radard.cli.extras import needs_extra
+from radard.errors import InputError
+from radard.training.settings import REFLECTIONS, REHEARSED_SCENES
+
+
+@click.command()
+@corpus_options
+@click.option("--out", type=Path, help="The bundle's folder.")
+@click.option("--from", "base", metavar="BUNDLE", help="Fine-tune this bundle; 'shipped' is radard's own.")
+@click.option("--backbone", help="compact (default), compact-magnitudes, or a pretrained network's name.")
+@click.option("--epochs", type=IntRange(1))
+@click.option("--seed", type=IntRange(0, 2**31))
+@click.option("--map-period", "map_period_s", type=FloatRange(0.05, 1), help="Seconds a map.  [default: 0.2]")
+@click.option("--window", "window_maps", type=IntRange(2, 128), help="Maps a window.  [default: 16]")
+@click.option("--stride", "stride_maps", type=IntRange(1, 32), help="Maps between windows.  [default: 2]")
+@click.option("--hidden-units", type=IntRange(1, 5000), help="Of the BiLSTM, each way.")
+@click.option("--heads", type=IntRange(1), help="Of the attention.")
+@click.option("--dropout", type=FloatRange(0, 0.9))
+@click.option("--attention-dropout", type=FloatRange(0, 0.9))
+@click.option("--batch-size", type=IntRange(1, 4096), help="In windows.")
+@click.option("--learning-rate", type=FloatRange(0, 1, min_open=True))
+@click.option("--gradient-clip", type=FloatRange(0, min_open=True))
+@click.option(
+    "--reflection", type=click.Choice(REFLECTIONS), help="The study's augmentation.  [default: time]"
+)
+@click.option(
+    "--search", "trials", type=IntRange(1), help="First search the study's ranges, to this many trials."
+)
+@click.option("--storage", help="The search's database URL, to share it between machines.")
+@click.option("--protocol", is_flag=True, help="Score by the study's protocol, and write no bundle.")
+def command(
+    out: Path | None,
+    base: str | None,
+    trials: int | None,
+    storage: str | None,
+    protocol: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train a model on DATA: labelled recordings, or folders of them.
+
+    A stopped run goes on from its last epoch when the same command is given again.
+    """
+    if protocol and (out or base or trials or options["scenes"]):
+        raise InputError("--protocol only scores recordings: leave out --out, --from, --search and --scenes")
+    if not protocol and out is None:
+        raise InputError("give --out, the folder to write the bundle to")
+    if storage and not trials:
+        raise InputError("--storage goes with --search")
+    with needs_extra("train"):
+        from radard.model.bundle import load_bundle
+        from radard.training.job import Search, score_by_protocol, train_bundle
+        from radard.training.report import describe
+
+        corpus = take_corpus(options, REHEARSED_SCENES if base else 0)
+        chosen = {name: value for name, value in options.items() if value is not None}
+        if out is None:
+            report = score_by_protocol(corpus, chosen)
+        else:
+            bundle = load_bundle(None if base == "shipped" else base) if base else None
+            _check_writable(out, bundle.folder if bundle else None)
+            report = train_bundle(corpus, chosen, out, bundle, Search(trials, storage) if trials else None)
+    if as_json:
+        click.echo(json.dumps(report))
+    else:
+        click.echo(describe(report["scores"]) + (f"\n\nWrote model {report['id']} to {out}" if out else ""))
+
+
+def _check_writable(out: Path, base_folder: Path | None) -> None:
+    """Before training, not after it."""
+    if base_folder and out.resolve() == base_folder.resolve():
+        raise InputError(
+            "--out is the bundle given to --from: keep that one, to compare with and to go back to"
+        )
+    nearest = next(folder for folder in (out, *out.resolve().parents) if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"cannot write the bundle to {out}: {error.strerror}") from error

@@ -1,0 +1,102 @@
+"""The training loop: seeded, and resumed from its last finished epoch."""
+
+from __future__ import annotations
+
+import copy
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any, Iterator, Protocol, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from radard.errors import InputError
+from radard.training.cache import written_whole
+from radard.training.device import DEVICE
+from radard.training.network import Network
+from radard.training.progress import note, with_progress
+from radard.training.scores import Outcomes, balanced_accuracy_of, outcomes_of
+from radard.training.settings import Settings
+from radard.training.takes import Take
+
+WINDOWS_AT_ONCE = 256
+
+
+class Course(Protocol):
+    """How one kind of model is taught."""
+
+    steps_per_epoch: int
+
+    def optimizer(self, network: Network) -> torch.optim.Optimizer: ...
+
+    def learning_rate(self, progress: float) -> float:
+        """`progress` runs from 0 to 1 over all epochs."""
+
+    def losses(self, network: Network, rng: np.random.Generator) -> Iterator[Tensor]:
+        """One for each step of an epoch."""
+
+
+def fit(
+    network: Network, course: Course, settings: Settings, checkpoint: Path, validation: Sequence[Take] = ()
+) -> None:
+    """Ends with the epoch that does best on `validation`, or without any with the last."""
+    optimizer = course.optimizer(network.to(DEVICE))
+    state: dict[str, Any] = {"epochs": 0, "best": None, "best_accuracy": -1.0}
+    if checkpoint.exists():
+        state = torch.load(checkpoint, DEVICE, weights_only=True)
+        network.load_state_dict(state["network"])
+        optimizer.load_state_dict(state["optimizer"])
+        note(f"Resuming after epoch {state['epochs']}")
+    for epoch in range(state["epochs"], settings.epochs):
+        started_s = time.monotonic()
+        loss = _train_epoch(network, optimizer, course, settings, epoch)
+        line = f"Epoch {epoch + 1}/{settings.epochs}: loss {loss:.3f}"
+        if validation:
+            accuracy = balanced_accuracy_of(network_outcomes(network, validation, settings))
+            line += f", validation {accuracy:.1%}"
+            if accuracy > state["best_accuracy"]:
+                state.update(best=copy.deepcopy(network.state_dict()), best_accuracy=accuracy)
+        state.update(epochs=epoch + 1, network=network.state_dict(), optimizer=optimizer.state_dict())
+        with written_whole(checkpoint) as file:
+            torch.save(state, file)
+        note(f"{line}, {time.monotonic() - started_s:.0f} s")
+    if state["best"] is not None:
+        network.load_state_dict(state["best"])
+    network.eval()
+
+
+def _train_epoch(
+    network: Network, optimizer: torch.optim.Optimizer, course: Course, settings: Settings, epoch: int
+) -> float:
+    rng = np.random.default_rng([settings.seed, epoch])
+    torch.manual_seed(int(rng.integers(1 << 62)))
+    network.train()
+    steps, total = course.steps_per_epoch, 0.0
+    for step, loss in enumerate(with_progress(course.losses(network, rng), f"Epoch {epoch + 1}", steps)):
+        if not loss.isfinite():
+            raise InputError("training diverged: give a lower --learning-rate")
+        for group in optimizer.param_groups:
+            group["lr"] = course.learning_rate((epoch + (step + 0.5) / steps) / settings.epochs)
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), settings.gradient_clip)
+        optimizer.step()
+        total += loss.item()
+    return total / steps
+
+
+def network_outcomes(network: Network, takes: Sequence[Take], settings: Settings) -> Outcomes:
+    return outcomes_of(takes, settings, partial(_predict, network.eval(), settings))
+
+
+@torch.no_grad()
+def _predict(network: Network, settings: Settings, take: Take) -> np.ndarray:
+    advance = WINDOWS_AT_ONCE * settings.stride_maps
+    labels = []
+    for start in range(0, len(take) - settings.window_maps + 1, advance):
+        rows = take.read(start, advance - settings.stride_maps + settings.window_maps)
+        features = network.backbone(torch.from_numpy(rows).to(DEVICE, torch.float32))
+        labels.append(network.window_logits(features[None], settings.stride_maps).argmax(1))
+    return torch.cat(labels).cpu().numpy()

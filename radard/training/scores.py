@@ -1,0 +1,167 @@
+"""Window accuracy, with intervals that allow for windows overlapping."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Any, Callable, Sequence
+
+import numpy as np
+
+from radard.errors import InputError
+from radard.labels import LABELS
+from radard.model.bundle import Bundle
+from radard.model.classifier import Classifier
+from radard.model.manifest import Manifest
+from radard.training.settings import Settings
+from radard.training.takes import UNLABELLED, Take, window_labels
+
+LYD, GTU = LABELS.index("LYD"), LABELS.index("GTU")
+RESAMPLES = 1000
+FEWEST_GROUPS = 5
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One entry for each labelled window."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    person: np.ndarray
+    take: np.ndarray
+    captured: np.ndarray
+    in_view: np.ndarray
+    steady: np.ndarray  # all its maps have one label
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def where(self, chosen: np.ndarray) -> Outcomes:
+        return Outcomes(**{name: values[chosen] for name, values in self.arrays().items()})
+
+
+def joined(parts: Sequence[Outcomes]) -> Outcomes:
+    return Outcomes(
+        *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Outcomes))
+    )
+
+
+def has_windows(takes: Sequence[Take], timing: Settings | Manifest) -> bool:
+    return any((_truth(take, timing) != UNLABELLED).any() for take in takes)
+
+
+def outcomes_of(
+    takes: Sequence[Take], timing: Settings | Manifest, predict: Callable[[Take], np.ndarray]
+) -> Outcomes:
+    """`predict` gives a label's index for each window that the daemon would classify."""
+    if not has_windows(takes, timing):
+        raise InputError(f"nothing to score: no held-out labelled stretch lasts {timing.window_maps} maps")
+    parts = []
+    for take in takes:
+        truth = _truth(take, timing)
+        if len(truth):
+            rows = timing.stride_maps * np.arange(len(truth))[:, None] + np.arange(timing.window_maps)
+            labelled = take.labels[rows] == truth[:, None]
+            outcomes = Outcomes(
+                truth,
+                predict(take),
+                np.full(len(truth), take.person),
+                np.full(len(truth), f"{take.source}@{take.first_row}"),
+                captured=2 * (take.captured[rows] & labelled).sum(1) > labelled.sum(1),
+                in_view=take.in_view[rows].all(1),
+                steady=labelled.all(1),
+            )
+            parts.append(outcomes.where(truth != UNLABELLED))
+    return joined(parts)
+
+
+def _truth(take: Take, timing: Settings | Manifest) -> np.ndarray:
+    return window_labels(take.labels, timing.window_maps, timing.map_period_s)[:: timing.stride_maps]
+
+
+def bundle_outcomes(bundle: Bundle, takes: Sequence[Take]) -> Outcomes:
+    """Through the daemon's own classifier."""
+    if not set(bundle.manifest.labels) <= set(LABELS):
+        raise InputError(f"the model bundle {bundle.folder} has labels other than {' '.join(LABELS)}")
+    classifier = Classifier(bundle)
+
+    def predict(take: Take) -> np.ndarray:
+        predictions = (
+            classifier.push(take.read(row, 1)[0].astype(np.float32), take.times_s[row], after_gap=row == 0)
+            for row in range(len(take))
+        )
+        return np.array([LABELS.index(prediction.label) for prediction in predictions if prediction])
+
+    try:
+        return outcomes_of(takes, bundle.manifest, predict)
+    finally:
+        classifier.close()
+
+
+def confusions(outcomes: Outcomes, groups: np.ndarray) -> np.ndarray:
+    """(groups, true label, predicted label) counts."""
+    names, group = np.unique(groups, return_inverse=True)
+    counts = np.zeros((len(names), len(LABELS), len(LABELS)), np.int64)
+    np.add.at(counts, (group, outcomes.truth, outcomes.predicted), 1)
+    return counts
+
+
+def balanced_accuracy(confusion: np.ndarray) -> float:
+    """The mean recall of the labels that occur."""
+    windows = confusion.sum(1)
+    return float(np.mean(confusion.diagonal()[windows > 0] / windows[windows > 0]))
+
+
+def balanced_accuracy_of(outcomes: Outcomes) -> float:
+    return balanced_accuracy(confusions(outcomes, outcomes.person).sum(0))
+
+
+def lyd_gtu_confusion(confusion: np.ndarray) -> float:
+    """The share of LYD and GTU windows that were taken for the other."""
+    return float((confusion[LYD, GTU] + confusion[GTU, LYD]) / max(confusion[[LYD, GTU]].sum(), 1))
+
+
+def score(outcomes: Outcomes) -> dict[str, Any]:
+    by_person = confusions(outcomes, outcomes.person)
+    enough_people = len(by_person) >= FEWEST_GROUPS
+    groups = by_person if enough_people else confusions(outcomes, outcomes.take)
+    confusion = groups.sum(0)
+    windows = confusion.sum(1)
+    return {
+        "people": len(by_person),
+        "windows": int(windows.sum()),
+        "accuracy": float(confusion.trace() / windows.sum()),
+        "balanced_accuracy": balanced_accuracy(confusion),
+        "balanced_accuracy_95": _interval(groups, balanced_accuracy),
+        "lyd_gtu_windows": int(windows[[LYD, GTU]].sum()),
+        "lyd_gtu_confusion": lyd_gtu_confusion(confusion),
+        "lyd_gtu_confusion_95": _interval(groups, lyd_gtu_confusion),
+        "intervals_over": "people" if enough_people else "takes",
+        "labels": {
+            label: {"windows": int(windows[index]), "recall": float(confusion[index, index] / windows[index])}
+            for index, label in enumerate(LABELS)
+            if windows[index]
+        },
+        "confusion": {
+            label: dict(zip(LABELS, row)) for label, row in zip(LABELS, confusion.tolist()) if any(row)
+        },
+    }
+
+
+def score_in_parts(outcomes: Outcomes) -> dict[str, Any]:
+    """The score of all windows, with those of some parts of them."""
+    parts = {"steady": outcomes.steady}
+    if not outcomes.in_view.all():
+        parts.update(in_view=outcomes.in_view)
+    if outcomes.captured.any():
+        parts.update(captured=outcomes.captured, generated=~outcomes.captured)
+    scores = {name: score(outcomes.where(chosen)) for name, chosen in parts.items() if chosen.any()}
+    return {**score(outcomes), "parts": scores}
+
+
+def _interval(groups: np.ndarray, figure: Callable[[np.ndarray], float]) -> list[float] | None:
+    """A 95% bootstrap interval that resamples whole groups."""
+    if len(groups) < FEWEST_GROUPS:
+        return None
+    rng = np.random.default_rng(0)
+    figures = [figure(rng.choice(groups, len(groups)).sum(0)) for _ in range(RESAMPLES)]
+    return np.percentile(figures, [2.5, 97.5]).tolist()

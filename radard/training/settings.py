@@ -1,0 +1,71 @@
+"""What can be chosen about a model and its training, and the defaults for each kind of backbone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from radard.errors import InputError
+
+COMPACT = "compact"
+COMPACT_MAGNITUDES = "compact-magnitudes"
+REFLECTIONS = ("time", "doppler", "none")
+
+
+@dataclass(frozen=True)
+class Settings:
+    backbone: str = COMPACT
+    map_period_s: float = 0.2
+    window_maps: int = 16
+    stride_maps: int = 2
+    hidden_units: int = 96
+    heads: int = 4
+    dropout: float = 0.2
+    attention_dropout: float = 0.0
+    epochs: int = 30
+    batch_size: int = 192  # windows
+    learning_rate: float = 3e-3
+    gradient_clip: float = 2.0
+    reflection: str = "none"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.stride_maps > self.window_maps:
+            raise InputError("--stride exceeds --window, so some maps would never be classified")
+        if self.heads > self.hidden_units:
+            raise InputError("--heads exceeds --hidden-units, which the heads share")
+        if self.reflection != "none" and not self.is_pretrained:
+            raise InputError("--reflection goes with a pretrained --backbone")
+
+    @property
+    def is_pretrained(self) -> bool:
+        return self.backbone not in (COMPACT, COMPACT_MAGNITUDES)
+
+
+# The study's table 7, for DenseNet201.
+STUDY: dict[str, Any] = {
+    "hidden_units": 1026,
+    "heads": 4,
+    "dropout": 0.45718,
+    "attention_dropout": 0.0073692,
+    "batch_size": 30,
+    "learning_rate": 2.7599e-5,
+    "gradient_clip": 4.4117,
+    "reflection": "time",
+}
+FINE_TUNING: dict[str, Any] = {"epochs": 12, "learning_rate": 1e-3}
+REHEARSED_SCENES = 150  # so that fine-tuning forgets no fall that nobody staged
+ARCHITECTURE = ("backbone", "map_period_s", "window_maps", "hidden_units", "heads")
+
+
+def new_settings(chosen: dict[str, Any]) -> Settings:
+    """The defaults that suit the chosen backbone, overridden by whatever else was chosen."""
+    is_pretrained = Settings(chosen.get("backbone", COMPACT)).is_pretrained
+    return Settings(**{**(STUDY if is_pretrained else {}), **chosen})
+
+
+def fine_tuning_settings(base: Settings, chosen: dict[str, Any]) -> Settings:
+    for name in ARCHITECTURE:
+        if chosen.get(name, getattr(base, name)) != getattr(base, name):
+            raise InputError(f"--from keeps the bundle's {name}, which is {getattr(base, name)}")
+    return replace(base, **{**FINE_TUNING, **chosen})

@@ -1,0 +1,96 @@
+"""Which takes train a model, and which are held out to judge it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Sequence
+
+import numpy as np
+
+from radard.errors import InputError
+from radard.training.takes import Take, within
+
+HELD_OUT_ONE_IN = 5
+PEOPLE_FOR_A_SPLIT = 3
+BLOCK_S = 15.0
+PROTOCOL_PEOPLE = 5
+
+
+@dataclass(frozen=True)
+class Split:
+    training: list[Take]
+    held_out: list[Take]
+    how: str
+
+
+def people_of(takes: Sequence[Take]) -> list[str]:
+    return sorted({take.person for take in takes})
+
+
+def split_takes(takes: Sequence[Take], seed: int, by_person: bool = True) -> Split:
+    """By person where there are enough; else, and to adapt a model to these very people, by time."""
+    people = people_of(takes)
+    if not by_person or len(people) < PEOPLE_FOR_A_SPLIT:
+        return _split_by_time(takes)
+    count = max(1, len(people) // HELD_OUT_ONE_IN)
+    held_out = sorted(np.random.default_rng(seed).permutation(people)[:count].tolist())
+    return Split(
+        [take for take in takes if take.person not in held_out],
+        [take for take in takes if take.person in held_out],
+        f"by person: {count} of {len(people)} held out ({', '.join(held_out)})",
+    )
+
+
+def _split_by_time(takes: Sequence[Take]) -> Split:
+    # Interleaved, because a guided recording's last minutes hold only its last activities.
+    blocks = [
+        block
+        for take in takes
+        for block in take.cut_before(np.flatnonzero(np.diff((take.times_s - take.times_s[0]) // BLOCK_S)) + 1)
+    ]
+    held_out = blocks[HELD_OUT_ONE_IN // 2 :: HELD_OUT_ONE_IN]
+    return Split(
+        [block for index, block in enumerate(blocks) if index % HELD_OUT_ONE_IN != HELD_OUT_ONE_IN // 2],
+        held_out,
+        f"by time: every fifth block of {BLOCK_S:.0f} s is held out, which says nothing of other people",
+    )
+
+
+def protocol_splits(people: Sequence[str]) -> list[tuple[list[str], str, str]]:
+    """Every choice of five people, as (three to train, one to validate, one to test).
+
+    The study does not say who gets which part. Here the least tested person is tested next.
+    """
+    if len(people) < PROTOCOL_PEOPLE:
+        raise InputError(
+            f"the study's protocol needs five people or more, and these recordings have {len(people)}"
+        )
+    tested, validated = dict.fromkeys(people, 0), dict.fromkeys(people, 0)
+    splits = []
+    for five in combinations(people, PROTOCOL_PEOPLE):
+        test = min(five, key=tested.__getitem__)
+        validation = min((person for person in reversed(five) if person != test), key=validated.__getitem__)
+        tested[test] += 1
+        validated[validation] += 1
+        splits.append(([person for person in five if person not in (test, validation)], validation, test))
+    return splits
+
+
+def spans_of(takes: Sequence[Take]) -> dict[str, list[list[float]]]:
+    """For the manifest: the seconds of each recording that a model has learnt from."""
+    spans: dict[str, list[list[float]]] = {}
+    for take in takes:
+        start_s, end_s = round(take.times_s[0] - 0.005, 3), round(take.times_s[-1] + 0.005, 3)
+        spans.setdefault(take.source, []).append([start_s, end_s])
+    return spans
+
+
+def unseen_by(trained_on: dict[str, Any], takes: Sequence[Take]) -> list[Take]:
+    """What is left of the takes without the spans that a bundle's manifest lists."""
+    unseen = []
+    for take in takes:
+        seen = within(take.times_s, trained_on.get("recordings", {}).get(take.source, []))
+        pieces = take.cut_before(np.flatnonzero(np.diff(seen)) + 1)
+        unseen += [piece for piece in pieces if not seen[piece.first_row - take.first_row]]
+    return unseen

@@ -1,0 +1,70 @@
+"""One way in to both kinds of model, for plain training, the search and the study's protocol."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence
+
+import torch
+from torch import nn
+
+from radard.errors import InputError
+from radard.training.cache import digest, digest_of_takes
+from radard.training.end_to_end import EndToEndCourse
+from radard.training.fit import Course, fit, network_outcomes
+from radard.training.network import Network
+from radard.training.scores import Outcomes, has_windows
+from radard.training.settings import Settings
+from radard.training.study import StudyCourse
+from radard.training.takes import Take
+
+
+@dataclass(frozen=True)
+class Trained:
+    settings: Settings
+    network: Network
+    backbone: nn.Module  # from maps to features
+    checkpoint: Path  # to delete once the result is safe
+
+
+class Trainer:
+    def __init__(self, settings: Settings, cache: Path) -> None:
+        self.cache = cache
+        self.frozen = None
+        if settings.is_pretrained:
+            from radard.training.pretrained import PretrainedBackbone  # timm takes seconds to import
+
+            self.frozen = PretrainedBackbone(settings.backbone)
+
+    def train(
+        self,
+        settings: Settings,
+        groups: Sequence[Sequence[Take]],
+        validation: Sequence[Take] = (),
+        start_from: dict[str, torch.Tensor] | None = None,
+    ) -> Trained:
+        if not all(has_windows(takes, settings) for takes in groups):
+            raise InputError(f"nothing to train on: no labelled stretch lasts {settings.window_maps} maps")
+        torch.manual_seed(settings.seed)
+        network = Network(settings, self.frozen.feature_count if self.frozen else None)
+        if start_from:
+            network.load_state_dict(start_from)
+        first_weights = [weights.detach().flatten()[:64].tolist() for weights in network.parameters()]
+        data = [digest_of_takes(takes) for takes in (*groups, validation)]
+        checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"
+        fit(network, self._course(settings, groups), settings, checkpoint, self._inputs(validation))
+        return Trained(settings, network, self.frozen or network.backbone, checkpoint)
+
+    def outcomes(self, trained: Trained, takes: Sequence[Take]) -> Outcomes:
+        return network_outcomes(trained.network, self._inputs(takes), trained.settings)
+
+    def _course(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> Course:
+        if self.frozen is None:
+            return EndToEndCourse(groups, settings)
+        takes = [take for group in groups for take in group]
+        reflected = [] if settings.reflection == "none" else self.frozen.feature_takes(takes, reverse=True)
+        return StudyCourse(self._inputs(takes), reflected, settings)
+
+    def _inputs(self, takes: Sequence[Take]) -> Sequence[Take]:
+        return self.frozen.feature_takes(takes) if self.frozen else takes
