@@ -15,7 +15,7 @@ from radard.radar.profile import RadarProfile
 
 NOISE_SETTLES_S = 2.0
 QUANTISATION_NOISE_COUNTS2 = 1 / 12
-STEADY_MARGIN = 4.5  # speckle lifts a cell this far over its lowest block about once in a thousand maps
+STEADY_MARGIN = 4.5  # speckle seldom lifts a cell this far over its mean
 BREATH_MARGIN = 3.0
 
 

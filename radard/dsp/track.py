@@ -69,7 +69,9 @@ class Track:
 
 
 def find_track(t_s: float, echoes: Echoes, positions_m: np.ndarray | None) -> Track:
-    steady_db = 10 * math.log10(1 + float(((echoes.steady - 1) @ _KINDS[:, 2] * _FAR_ENOUGH[:, 0]).sum()))
+    steady_db = 10 * math.log10(
+        1 + float((np.maximum(echoes.steady - 2, 0) @ _KINDS[:, 2] * _FAR_ENOUGH[:, 0]).sum())
+    )
     weights = echoes.fresh * _FAR_ENOUGH
     # Rows: weight, then weight times range, speed², x, y and z.
     moments = np.zeros((6, *weights.shape), np.float32)
