@@ -1,0 +1,133 @@
+"""The parts of the MQTT contract that the dashboard reads. Unknown fields are ignored."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Optional
+
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+
+MAX_PAYLOAD_BYTES = 256 * 1024
+MAX_NAME_CHARS = 200
+MAX_EPISODE_S = 24 * 3600
+
+
+def _none_if_invalid(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+# An alarm must not be refused for a fault in a detail that it can do without.
+Dispensable = WrapValidator(_none_if_invalid)
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
+MaybeName = Annotated[Optional[Name], Dispensable]
+MaybeFlag = Annotated[Optional[bool], Dispensable]
+MaybeTime = Annotated[Optional[AwareDatetime], Dispensable]
+
+
+class Payload(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Message(Payload):
+    ts: MaybeTime = None
+
+
+class Availability(Message):
+    status: Literal["online", "offline"]
+
+
+class Activity(Message):
+    label: Name
+    confidence: Annotated[Optional[float], Dispensable] = None
+
+
+class Presence(Message):
+    present: bool
+
+
+class Episode(Message):
+    id: Name
+    label: Name
+    start: AwareDatetime
+    end: AwareDatetime
+
+    @model_validator(mode="after")
+    def _lasts_a_possible_time(self) -> Episode:
+        if not 0 <= (self.end - self.start).total_seconds() <= MAX_EPISODE_S:
+            raise ValueError("an episode ends within a day after its start")
+        return self
+
+
+class Evidence(Payload):
+    confirmed: MaybeFlag = None
+
+
+class Alarm(Message):
+    id: Name
+    incident: Name
+    type: Name
+    priority: MaybeName = None
+    evidence: Annotated[Optional[Evidence], Dispensable] = None
+    staged: MaybeFlag = None
+
+
+class ListedIncident(Payload):
+    incident: Name
+    type: Name
+    active: bool
+    acknowledged: bool
+    since: MaybeTime = None
+    acknowledged_by: MaybeName = None
+    staged: MaybeFlag = None
+
+
+class State(Message):
+    incidents: list[ListedIncident]
+    maintenance: Any = None
+
+
+class Model(Payload):
+    trained_on: Name
+
+
+class Problem(Payload):
+    kind: Name
+    detail: str
+
+
+class Health(Message):
+    model: Annotated[Optional[Model], Dispensable] = None
+    problems: Annotated[Optional[list[Problem]], Dispensable] = None
+
+
+JSON_TOPICS: dict[str, type[Message]] = {
+    "activity": Activity,
+    "presence": Presence,
+    "episode": Episode,
+    "alarm": Alarm,
+    "state": State,
+    "health": Health,
+}
+
+
+def parse(topic: str, payload: bytes) -> Message | None:
+    """`topic` is the last part, such as `alarm`. None for a message that cannot be read."""
+    if len(payload) > MAX_PAYLOAD_BYTES:
+        return None
+    try:
+        if topic == "availability":
+            return Availability.model_validate({"status": payload.decode(errors="replace")})
+        return JSON_TOPICS[topic].model_validate_json(payload)
+    except ValidationError:
+        return None

@@ -1,0 +1,64 @@
+// What the server last said, and whether it is still speaking.
+import { get } from "./api.js";
+import { home } from "./format.js";
+
+const SILENCE_MS = 6000; // three heartbeats
+const RETRY_MS = 1000;
+
+export const live = {
+  link: "starting", // then "up", "lost" or "logged-out"
+  lostAt: null, // set only once the page has had, or should have had, a connection
+  session: null,
+  rooms: new Map(),
+  problems: [],
+  notify: null,
+};
+
+export const concerns = (room) => [...room.incidents, ...room.problems];
+export const needsAnswer = (concern) => !concern.acknowledged && !concern.staged;
+
+export async function connect(onChange) {
+  const retry = (link) => {
+    if (link === "lost" || live.link === "up") live.lostAt ??= new Date(Date.now() + home.clockAheadMs).toISOString();
+    live.link = link;
+    onChange();
+    setTimeout(connect, RETRY_MS, onChange);
+  };
+  try {
+    live.session = await get("session");
+  } catch (error) {
+    return retry(error.status === 401 ? "logged-out" : "lost");
+  }
+  home.timeZone = live.session.timezone;
+  await listen(onChange);
+  retry("lost");
+}
+
+// Resolves when the socket closes or goes silent.
+function listen(onChange) {
+  return new Promise((resolve) => {
+    const socket = new WebSocket(new URL("api/feed", location).href.replace(/^http/, "ws"));
+    const end = () => {
+      clearTimeout(watchdog);
+      socket.onmessage = socket.onclose = null;
+      socket.close();
+      resolve();
+    };
+    let watchdog = setTimeout(end, SILENCE_MS);
+    socket.onclose = end;
+    socket.onmessage = ({ data }) => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(end, SILENCE_MS);
+      take(JSON.parse(data));
+      onChange();
+    };
+  });
+}
+
+function take({ now, rooms, removed, problems, notify }) {
+  if (live.link !== "up") live.rooms.clear();
+  home.clockAheadMs = Date.parse(now) - Date.now();
+  for (const room of rooms) live.rooms.set(room.site, room);
+  for (const site of removed) live.rooms.delete(site);
+  Object.assign(live, { link: "up", lostAt: null, problems, notify });
+}

@@ -1,0 +1,129 @@
+"""The dashboard's side of the broker: persistent sessions, and PUBACK only for what has been stored."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+import threading
+from typing import Any, Callable
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import MQTTErrorCode
+from paho.mqtt.reasoncodes import ReasonCode
+
+from radard.config.mqtt import MqttConfig
+from radard.dashboard.ward import Ward
+from radard.mqtt.client import build_client, explain_connect_error
+from radard.mqtt.topics import site_topic
+
+log = logging.getLogger(__name__)
+
+# A broker queues only so much for an absent client (Mosquitto: 1000), then drops. So alarms have a
+# session to themselves, and what is worthless when late is taken at QoS 0, which is not queued.
+ALARM_TOPICS = {"alarm": 1, "state": 1}
+ROUTINE_TOPICS = {"presence": 1, "episode": 1, "availability": 0, "health": 0, "activity": 0}
+# A broker stops sending when too many PUBACKs are owed (Mosquitto: 20). A full disk must not stop alarms.
+MAX_OWED_ACKS = 8
+
+
+class Session:
+    def __init__(
+        self,
+        config: MqttConfig,
+        client_id: str,
+        topics: dict[str, int],
+        ward: Ward,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.subscribed = False
+        self.client = build_client(config, client_id, clean_session=False, manual_ack=True)
+        self.client.on_connect = self._on_connect
+        self.client.on_connect_fail = self._on_connect_fail
+        self.client.on_subscribe = self._on_subscribe
+        self.client.on_disconnect = self._on_disconnect
+        self.client.on_message = self._on_message
+        self.client.enable_logger(log)
+        self.client.suppress_exceptions = True  # logged; one would otherwise end the network thread
+        self._config = config
+        self._topics = topics
+        self._ward = ward
+        self._on_change = on_change
+        self._owed_acks: list[int] = []
+        self._last_complaint = ""
+
+    def start(self) -> None:
+        self.client.connect_async(self._config.host, self._config.port, self._config.keepalive_s)
+        self.client.loop_start()
+
+    def stop(self) -> None:
+        self.client.on_disconnect = None
+        self.client.disconnect()
+        self.client.loop_stop()
+
+    def _on_connect(self, client: Client, _userdata: Any, _flags: Any, reason: ReasonCode, _: Any) -> None:
+        if reason.is_failure:
+            self._complain(f"the broker refused the connection ({reason}): check mqtt.username")
+        else:
+            client.subscribe([(site_topic("+", topic), qos) for topic, qos in self._topics.items()])
+
+    def _on_connect_fail(self, *_: Any) -> None:
+        error = sys.exc_info()[1]  # paho calls this while it handles the error, but does not pass it
+        if isinstance(error, OSError):
+            self._complain(explain_connect_error(self._config, error))
+
+    def _on_subscribe(
+        self, _client: Client, _userdata: Any, _mid: int, grants: list[ReasonCode], _: Any
+    ) -> None:
+        self.subscribed = not any(grant.is_failure for grant in grants)
+        self._complain("" if self.subscribed else "the broker refused a subscription: check its ACL")
+        self._on_change()
+
+    def _on_disconnect(self, *_: Any) -> None:
+        self.subscribed = False
+        self._owed_acks.clear()  # the broker will send those again
+        self._on_change()
+
+    def _on_message(self, client: Client, _userdata: Any, message: MQTTMessage) -> None:
+        try:
+            _root, site, topic = message.topic.split("/")
+            done = self._ward.receive(site, topic, bytes(message.payload), message.retain)
+        except Exception:
+            log.exception("a message was dropped")
+            done = True  # sending it again would not help, and it would hold up every other room
+        if message.qos:
+            self._owed_acks.append(message.mid)
+            if done or len(self._owed_acks) > MAX_OWED_ACKS:
+                while self._owed_acks:
+                    client.ack(self._owed_acks.pop(0), qos=1)
+
+    def _complain(self, complaint: str) -> None:
+        if complaint and complaint != self._last_complaint:
+            log.warning(complaint)
+        self._last_complaint = complaint
+
+
+class Subscriber:
+    def __init__(self, config: MqttConfig, client_id: str, ward: Ward) -> None:
+        self._ward = ward
+        self._lock = threading.Lock()
+        self._alarms = Session(config, f"{client_id}-a", ALARM_TOPICS, ward, self._report)
+        self._routine = Session(config, f"{client_id}-r", ROUTINE_TOPICS, ward, self._report)
+
+    def start(self) -> None:
+        self._alarms.start()
+        self._routine.start()
+
+    def stop(self) -> None:
+        self._alarms.stop()
+        self._routine.stop()
+
+    def send_command(self, site: str, command: dict[str, str]) -> bool:
+        if not self._alarms.subscribed:
+            return False
+        sent = self._alarms.client.publish(site_topic(site, "command"), json.dumps(command), qos=1)
+        return sent.rc == MQTTErrorCode.MQTT_ERR_SUCCESS
+
+    def _report(self) -> None:
+        with self._lock:
+            self._ward.set_connected(self._alarms.subscribed and self._routine.subscribed)

@@ -1,0 +1,173 @@
+"""The HTTP routes. The page is static files; all that it shows comes from /api/."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Iterator, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from radard.dashboard import export
+from radard.dashboard.feed import feed
+from radard.dashboard.guard import SESSION_COOKIE, Access, Guard
+from radard.dashboard.history import RoomHistory
+from radard.dashboard.logins import TooManyAttempts
+from radard.dashboard.monitor import Monitor
+from radard.dashboard.ward import Refused
+
+MAX_BODY_BYTES = 8 * 1024
+COOKIE_LIFE_S = 400 * 24 * 3600  # the most that browsers allow; the session itself ends sooner
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+
+class Login(BaseModel):
+    name: str
+    password: str
+
+
+class Command(BaseModel):
+    site: str
+    incident: str
+    command: Literal["acknowledge", "resolve"]
+
+
+class Erasure(BaseModel):
+    site: str
+    remove_room: bool = False
+
+
+class RoomQuery(BaseModel):
+    site: str
+    days: int = Field(30, ge=1, le=3660)
+    table: Literal["days", "incidents", "episodes", "actions"] = "days"
+
+
+class Api:
+    """A site goes in the query or the body, never in the path, where `..` would mean something else."""
+
+    def __init__(self, monitor: Monitor, access: Access) -> None:
+        self._monitor = monitor
+        self._ward = monitor.ward
+        self._access = access
+
+    def session(self, request: Request) -> Response:
+        return JSONResponse(
+            {
+                "carer": request.state.carer if self._access.login_needed() else None,
+                "timezone": self._monitor.zone.key,
+                "history_days": self._monitor.config.history_days,
+            }
+        )
+
+    async def log_in(self, request: Request) -> Response:
+        login = await _body(request, Login)
+        address = request.client.host if request.client else ""
+        try:
+            token = await run_in_threadpool(self._access.logins.log_in, login.name, login.password, address)
+        except TooManyAttempts:
+            raise HTTPException(429, "Too many attempts. Wait a minute.") from None
+        if token is None:
+            raise HTTPException(401, "Wrong name or password.")
+        response = JSONResponse({})
+        secure = request.scope["scheme"] == "https"
+        response.set_cookie(
+            SESSION_COOKIE, token, max_age=COOKIE_LIFE_S, secure=secure, httponly=True, samesite="strict"
+        )
+        return response
+
+    def log_out(self, request: Request) -> Response:
+        self._access.logins.log_out(request.cookies.get(SESSION_COOKIE, ""))
+        response = JSONResponse({})
+        response.delete_cookie(SESSION_COOKIE)
+        return response
+
+    def rooms(self, _request: Request) -> Response:
+        return JSONResponse(self._ward.rooms())
+
+    def room(self, request: Request) -> Response:
+        return JSONResponse(self._ward.close_up(_query(request).site))
+
+    def history(self, request: Request) -> Response:
+        query = _query(request)
+        with self._history(query.site) as history:
+            return JSONResponse(history.page(query.days))
+
+    def export(self, request: Request) -> Response:
+        query = _query(request)
+        with self._history(query.site) as history:
+            content = export.to_csv(history, query.table, self._monitor.config.history_days)
+        name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', query.site)}-{query.table}.csv"
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return Response(content, media_type="text/csv", headers=headers)
+
+    async def command(self, request: Request) -> Response:
+        asked = await _body(request, Command)
+        send = partial(self._monitor.subscriber.send_command, asked.site)
+        await run_in_threadpool(
+            self._ward.command, asked.site, asked.incident, asked.command, request.state.carer, send
+        )
+        return JSONResponse({}, 202)
+
+    async def erase(self, request: Request) -> Response:
+        asked = await _body(request, Erasure)
+        await run_in_threadpool(self._ward.erase, asked.site, request.state.carer, asked.remove_room)
+        return JSONResponse({})
+
+    @contextmanager
+    def _history(self, site: str) -> Iterator[RoomHistory]:
+        self._ward.bring_history_up_to_date(site)
+        with self._monitor.database.transaction() as connection:
+            yield RoomHistory(connection, site, self._monitor.zone, time.time())
+
+
+def build_app(monitor: Monitor, access: Access) -> Starlette:
+    api = Api(monitor, access)
+    routes = [
+        Route("/api/session", api.session),
+        Route("/api/login", api.log_in, methods=["POST"]),
+        Route("/api/logout", api.log_out, methods=["POST"]),
+        Route("/api/rooms", api.rooms),
+        Route("/api/room", api.room),
+        Route("/api/history", api.history),
+        Route("/api/export", api.export),
+        Route("/api/command", api.command, methods=["POST"]),
+        Route("/api/erase", api.erase, methods=["POST"]),
+        WebSocketRoute("/api/feed", partial(feed, monitor=monitor, access=access)),
+        Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
+    ]
+    handlers = dict.fromkeys((HTTPException, Refused, ValidationError), _explain)
+    return Starlette(routes=routes, middleware=[Middleware(Guard, access)], exception_handlers=handlers)
+
+
+def _explain(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code)
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return JSONResponse({"error": ": ".join([*map(str, first["loc"]), first["msg"]])}, 400)
+    return JSONResponse({"error": str(error)}, getattr(error, "status", 409))
+
+
+def _query(request: Request) -> RoomQuery:
+    return RoomQuery.model_validate(dict(request.query_params))
+
+
+async def _body(request: Request, model: type[Parsed]) -> Parsed:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise HTTPException(413, f"A request has at most {MAX_BODY_BYTES} bytes.")
+    return model.model_validate_json(body)
