@@ -109,19 +109,18 @@ def _balanced(stage: Stage, duration_s: float) -> Visit:
     """Whole rounds of every label. Transitions are short, so they come more than once a round."""
     rng = stage.rng
     stage.wait(rng.uniform(3, 8))
-    rounds = max(1, round(duration_s / 120))
-    for _ in range(rounds):
-        descents = ["descent"] * (2 if stage.person.tempo > 0.8 else 1)
-        for name in rng.permutation([*GROOMING, "toilet", "toilet", *descents, rng.choice(OTHERS), "stroll"]):
+    descents = ["descent"] * (2 if stage.person.tempo > 0.7 else 1)
+    for _ in range(max(1, round(duration_s / 120))):
+        for name in rng.permutation([*GROOMING, "toilet", "toilet", *descents, rng.choice(OTHERS)]):
+            stays = rng.random() < 0.65  # or walking would outweigh everything else
             if name == "descent":
-                go_down(stage, str(rng.choice([*DESCENTS, "lie_down", "lie_down"])), rng.uniform(3, 7))
-            elif name == "stroll":
-                if rng.random() < 0.4:
-                    stroll(stage)
-            elif name == "toilet":
-                do(stage, name, rng.uniform(2.5, 5.5), place=str(rng.choice(["toilet", "here"])))
+                kind = str(rng.choice([*DESCENTS, "lie_down", "lie_down"]))
+                go_down(stage, kind, rng.uniform(3, 7), "here" if stays else "anywhere")
             else:
-                do(stage, name, rng.uniform(5, 8) if name in GROOMING else rng.uniform(2, 5))
+                lasts_s = rng.uniform(5.5, 9) if name in GROOMING else rng.uniform(2.5, 5.5)
+                do(stage, name, lasts_s, place="here" if stays else None)
+            if rng.random() < 0.05:
+                stroll(stage)
     stage.leave()
     stage.wait(rng.uniform(3, 5))
     return finish(stage)
@@ -152,7 +151,7 @@ def _hard(stage: Stage, duration_s: float) -> Visit:
     if company in ("dog", "dog_first"):
         comes_s = enters_s if company == "dog_first" else rng.uniform(enters_s, left_s / 2)
         goes_s = min(comes_s + rng.uniform(30, 70), left_s - 10)
-        dogs.append(dog_visit(stage.room, rng, len(stage.labels), comes_s, goes_s))
+        dogs.append(dog_visit(stage.room, rng, stage.library, len(stage.labels), comes_s, goes_s))
     return finish(stage, *others, dogs=dogs)
 
 
@@ -167,7 +166,9 @@ def _companion(resident: Stage, enters_s: float) -> Stage:
 
 
 def _dog_asleep(stage: Stage, duration_s: float) -> Visit:
-    dog = dog_visit(stage.room, stage.rng, sample_count(duration_s), stage.rng.uniform(3, 8), None)
+    dog = dog_visit(
+        stage.room, stage.rng, stage.library, sample_count(duration_s), stage.rng.uniform(3, 8), None
+    )
     visit = _empty(stage, duration_s)
     enters_s = float(np.argmax(dog.visibility > 0.5)) / RATE_HZ
     return replace(visit, actors=(dog,), hard_cases=(("dog_asleep", enters_s, visit.duration_s),))
@@ -175,6 +176,8 @@ def _dog_asleep(stage: Stage, duration_s: float) -> Visit:
 
 def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
     """`duration_s` is the time without movement. Breathing can only stop in somebody who is seated."""
+    propped = replace(stage.person, standing_sway_m=stage.person.seated_sway_m)
+    stage = Stage(stage.room, propped, stage.rng)
     rng, take = stage.rng, stage.take()
     stage.wait(rng.uniform(3, 8))
     if apnoea or rng.random() < 0.7:

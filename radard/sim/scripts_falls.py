@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
+from typing import Tuple, Union
 
 import numpy as np
 
 from radard.sim.motion import chores, floor
 from radard.sim.motion.activities import do, spots_at
 from radard.sim.motion.clip import JOINT, RATE_HZ
-from radard.sim.motion.descents import FALLS, descend
+from radard.sim.motion.descents import FALLS, WALL_BEHIND_M, descend
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
@@ -20,19 +22,33 @@ from radard.sim.visit import Visit
 DESCENTS = (*FALLS, "lie_down", "captured")
 IN_THE_OPEN = ("trip", "slip", "faint", "lie_down")
 FALL_KINDS = (*DESCENTS, "beside_carer", "visitor", "sit_up", "crawl", "twice", "shower")
+Place = Union[str, Tuple[float, float]]  # a name that spots_at knows, or where the chest comes to rest
+
+
+@dataclass(frozen=True)
+class _Fallen:
+    """What a second person needs to know of the resident."""
+
+    enters_s: float
+    floor_s: float
+    rising_s: float
+    chest_m: np.ndarray  # (xy,) once down
+    covered_m: np.ndarray  # (points, xy) of the floor that the trunk passes over
 
 
 def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[float, float] | None) -> Visit:
     """`at_m` is where the chest comes to rest, as nearly as the walls allow."""
     rng, take = stage.rng, stage.take()
     kind = kind or take.pick(*(IN_THE_OPEN if at_m else (*DESCENTS, "lie_down")))
-    stage.wait(rng.uniform(3, 8))
+    place = at_m or ("shower" if kind == "shower" else "anywhere")
+    enters_s = rng.uniform(3, 8)
+    stage.wait(enters_s)
     if kind == "shower":
         do(stage, "shower", rng.uniform(3, 6))
     else:
         do(stage, take.pick("stand", "reach", "face", "teeth", "hair", "dry"), rng.uniform(2, 4))
     if kind == "twice":
-        go_down(stage, take.pick(*IN_THE_OPEN), rng.uniform(18, 22), at_m=at_m)
+        go_down(stage, take.pick(*IN_THE_OPEN), rng.uniform(18, 22), place)
         _stay_upright(stage)
     descent = (
         kind if kind in DESCENTS else take.pick(*(("slip", "faint") if kind == "shower" else IN_THE_OPEN))
@@ -46,27 +62,30 @@ def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[fl
         floor.get_up(take)
     else:
         floor.lie(take, 10)
-    start_s = _place(stage, take, "shower" if kind == "shower" else descent, down_s, at_m)
-    episode_m = stage.pieces[-1]
+    start_s = _perform(stage, take, descent, down_s, place)
+    trunk_m = stage.pieces[-1][:, : JOINT["head"] + 1, :2]
+    fallen = _Fallen(
+        enters_s,
+        start_s + down_s,
+        start_s + rising_s,
+        trunk_m[round(down_s * RATE_HZ) - 1, JOINT["chest"]],
+        trunk_m[:: RATE_HZ // 2].reshape(-1, 2),
+    )
     if gets_up:
         _stay_upright(stage)
-    if kind == "beside_carer":
-        return finish(stage, _carer(stage, episode_m, start_s + down_s, round(down_s * RATE_HZ)))
-    if kind == "visitor":
-        return finish(
-            stage, _visitor(stage, episode_m, start_s + down_s, start_s + rising_s, round(down_s * RATE_HZ))
-        )
+    if kind in ("beside_carer", "visitor"):
+        return finish(stage, (_visitor if kind == "visitor" else _carer)(stage, fallen))
     return finish(stage)
 
 
-def go_down(stage: Stage, kind: str, floor_s: float, at_m: tuple[float, float] | None = None) -> None:
+def go_down(stage: Stage, kind: str, floor_s: float, place: Place) -> None:
     """A descent, some time on the floor, and getting up."""
     take = stage.take()
     descend(take, kind)
     down_s = take.now_s
     floor.lie(take, floor_s, still_first_s=stage.rng.uniform(0.1, 0.6) * floor_s)
     floor.get_up(take)
-    _place(stage, take, kind, down_s, at_m)
+    _perform(stage, take, kind, down_s, place)
 
 
 def _on_floor(take: Take, kind: str, duration_s: float, stage: Stage) -> None:
@@ -85,25 +104,25 @@ def _on_floor(take: Take, kind: str, duration_s: float, stage: Stage) -> None:
         floor.lie(take, duration_s + 28 * (kind == "visitor"), still_s)
 
 
-def _place(stage: Stage, take: Take, kind: str, down_s: float, at_m: tuple[float, float] | None) -> float:
-    rng, mirror = stage.rng, stage.rng.random() < 0.5
+def _perform(stage: Stage, take: Take, kind: str, down_s: float, place: Place) -> float:
+    """Falls from the toilet and down a wall have their own places."""
+    rng, anchor_s = stage.rng, None
     if kind == "toilet":
-        return stage.perform(take, spots_at(stage, kind), mirror=mirror)
-    if kind == "wall_slide":
-        spots = [draw_wall_spot(stage.room, rng, 0.17) for _ in range(24)]
-        return stage.perform(take, spots, mirror=mirror)
-    if at_m is not None:
-        spots = [Spot(*at_m, heading_rad) for heading_rad in rng.uniform(-math.pi, math.pi, 48)]
-        return stage.perform(take, spots, mirror=mirror, anchor_s=down_s)
-    if kind == "shower":
-        return stage.perform(take, spots_at(stage, kind), mirror=mirror)
-    return stage.perform(take, draw_spots(stage.room, rng, 200), mirror=mirror)
+        spots = spots_at(stage, kind)
+    elif kind == "wall_slide":
+        spots = [draw_wall_spot(stage.room, rng, WALL_BEHIND_M) for _ in range(24)]
+    elif isinstance(place, str):
+        spots = spots_at(stage, place)
+    else:
+        spots, anchor_s = [Spot(*place, angle) for angle in rng.uniform(-math.pi, math.pi, 48)], down_s
+    return stage.perform(take, spots, mirror=rng.random() < 0.5, anchor_s=anchor_s)
 
 
 def _stay_upright(stage: Stage) -> None:
     end_s = stage.now_s + 12
     while stage.now_s < end_s:
-        do(stage, str(stage.rng.choice(["stand", "stand", "reach", "hair"])), stage.rng.uniform(3, 6))
+        name = str(stage.rng.choice(["stand", "stand", "reach"]))
+        do(stage, name, min(stage.rng.uniform(3, 8), end_s - stage.now_s + 1.5))
 
 
 def second_person(stage: Stage) -> Stage:
@@ -112,44 +131,42 @@ def second_person(stage: Stage) -> Stage:
     return Stage(stage.room, max(people, key=lambda person: person.tempo), stage.rng)
 
 
-def _beside(stage: Stage, episode_m: np.ndarray, down: int) -> Spot:
+def _beside(stage: Stage, fallen: _Fallen) -> Spot:
     """Facing the fallen chest from 0.6 to 1.5 m, and out of the body's way."""
-    chest_m = episode_m[down - 1, JOINT["chest"], :2]
+    chest_m = fallen.chest_m
     points = np.array([(spot.x_m, spot.y_m) for spot in draw_spots(stage.room, stage.rng, 60)])
     distance_m = np.linalg.norm(points - chest_m, axis=1)
-    trunk_m = episode_m[:: RATE_HZ // 2, : JOINT["head"] + 1, :2].reshape(-1, 2)
-    clearance_m = np.linalg.norm(points[:, None] - trunk_m, axis=2).min(axis=1)
+    clearance_m = np.linalg.norm(points[:, None] - fallen.covered_m, axis=2).min(axis=1)
     x_m, y_m = points[(np.minimum(clearance_m, 0.5) + ((distance_m > 0.6) & (distance_m < 1.5))).argmax()]
     return Spot(x_m, y_m, math.atan2(x_m - chest_m[0], chest_m[1] - y_m))
 
 
-def _carer(resident: Stage, episode_m: np.ndarray, floor_s: float, down: int) -> Stage:
+def _carer(resident: Stage, fallen: _Fallen) -> Stage:
     """Comes in with the resident, and is standing by when they fall."""
     carer, rng = second_person(resident), resident.rng
-    carer.wait(rng.uniform(4, 7))
-    carer.walk_to(_beside(carer, episode_m, down))
-    acts = [(chores.stand_about, floor_s + rng.uniform(3, 12) - carer.now_s)]
+    carer.wait(fallen.enters_s + rng.uniform(1.5, 2.5))
+    carer.walk_to(_beside(carer, fallen))
     while carer.now_s < resident.now_s:
         take = carer.take()
-        act, duration_s = (
-            acts.pop()
-            if acts
-            else (take.pick(chores.stand_about, chores.kneel, chores.bend), rng.uniform(4, 9))
-        )
-        act(take, duration_s)
+        if carer.now_s < fallen.floor_s:
+            chores.stand_about(take, fallen.floor_s + rng.uniform(3, 12) - carer.now_s)
+        else:
+            take.pick(chores.stand_about, chores.kneel, chores.bend)(take, rng.uniform(4, 9))
         carer.perform(take, [carer.spot])
         if rng.random() < 0.4:
-            carer.walk_to(_beside(carer, episode_m, down))
+            carer.walk_to(_beside(carer, fallen))
     return carer
 
 
-def _visitor(resident: Stage, episode_m: np.ndarray, floor_s: float, rising_s: float, down: int) -> Stage:
+def _visitor(resident: Stage, fallen: _Fallen) -> Stage:
     """Comes while the resident lies there, bends or kneels by them, and is gone before they rise."""
     visitor, rng = second_person(resident), resident.rng
-    visitor.wait(floor_s + rng.uniform(8, 17))
-    visitor.walk_to(_beside(visitor, episode_m, down))
+    visitor.wait(fallen.floor_s + rng.uniform(8, 17))
+    visitor.walk_to(_beside(visitor, fallen))
     take = visitor.take()
-    take.pick(chores.bend, chores.kneel, chores.crouch)(take, np.clip(rising_s - visitor.now_s - 20, 1, 8))
+    take.pick(chores.bend, chores.kneel, chores.crouch)(
+        take, np.clip(fallen.rising_s - visitor.now_s - 20, 1, 8)
+    )
     visitor.perform(take, [visitor.spot])
     visitor.leave()
     return visitor

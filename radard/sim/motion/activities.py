@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Callable
 
@@ -70,8 +71,12 @@ def spots_at(stage: Stage, place: str) -> list[Spot]:
     if place == "basin":
         return [room.basin.ahead(-back_m) for back_m in (0, 0.1, 0.2, 0.3)]
     if place == "shower":
-        return [room.shower.turned(angle_rad) for angle_rad in rng.uniform(-3.14, 3.14, 16)]
-    return [stage.spot] * (place == "here") + draw_spots(room, rng, 40)
+        return [room.shower.turned(angle_rad) for angle_rad in rng.uniform(-math.pi, math.pi, 16)]
+    spots = draw_spots(room, rng, 120)
+    if place == "here":  # or as near as there is space
+        spots.sort(key=lambda spot: math.hypot(spot.x_m - stage.spot.x_m, spot.y_m - stage.spot.y_m))
+        return [stage.spot, *spots] if stage.is_inside else spots
+    return spots
 
 
 def _play_captured(take: Take, kind: str, duration_s: float) -> bool:

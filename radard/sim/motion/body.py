@@ -5,12 +5,13 @@ Poses are in the metres of a body of REFERENCE_STATURE_M, and in radians.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Sequence
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from radard.sim.motion.clip import JOINT, JOINTS
+from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ
 from radard.sim.room import Spot
 
 REFERENCE_STATURE_M = 1.7
@@ -100,7 +101,8 @@ def solve(poses: np.ndarray) -> np.ndarray:
     at = {"pelvis": field["pelvis"], "chest": field["pelvis"] + LOWER_BACK_M * up}
     for side, sign in SIDES:
         hip = at[f"{side}_hip"] = at["pelvis"] + sign * HIP_M[0] * right + HIP_M[1] * up
-        at[f"{side}_knee"], at[f"{side}_ankle"] = _limb(hip, field[f"{side}_foot"], right, 0.15 * sign, LEG_M)
+        usual, pole = 0.6 * forward - 0.8 * up, 0.8 * forward + 0.6 * up + 0.15 * sign * right
+        at[f"{side}_knee"], at[f"{side}_ankle"] = _limb(hip, field[f"{side}_foot"], usual, pole, LEG_M)
     right, forward = _turned(right, forward, field["twist"])
     up, forward = _turned(up, forward, field["bend"])
     at["neck"] = at["chest"] + UPPER_BACK_M * up
@@ -110,7 +112,8 @@ def solve(poses: np.ndarray) -> np.ndarray:
         outward, ahead, above = field[f"{side}_hand"]
         hand = shoulder + sign * outward * right + ahead * forward + above * up
         hand[2] = _soft_max(hand[2], LOWEST_M, 0.03)  # a hand that reaches for the floor rests on it
-        at[f"{side}_elbow"], at[f"{side}_hand"] = _limb(shoulder, hand, -right, -sign * field["flare"], ARM_M)
+        pole = sign * field["flare"] * right - up
+        at[f"{side}_elbow"], at[f"{side}_hand"] = _limb(shoulder, hand, forward, pole, ARM_M)
     return np.stack([at[name] for name in JOINTS]).transpose(2, 0, 1)
 
 
@@ -125,16 +128,19 @@ def _soft_max(value: np.ndarray, least: float, width: float) -> np.ndarray:
 
 
 def _limb(
-    root: np.ndarray, target: np.ndarray, hinge: np.ndarray, splay: Any, lengths_m: tuple[float, float]
+    root: np.ndarray, target: np.ndarray, usual: np.ndarray, pole: np.ndarray, lengths_m: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Two-bone inverse kinematics on (xyz, samples). The middle joint bends about `hinge`, splayed along it."""
+    """Two-bone inverse kinematics on (xyz, samples): the middle and the end joint.
+
+    Pointing along `usual`, the limb bends towards `pole`. Elsewhere the bend is carried along by the shortest
+    turn, so it can only flip opposite `usual`, where no real limb points.
+    """
     upper_m, lower_m = lengths_m
     distance = np.sqrt(((target - root) ** 2).sum(axis=0)) + 1e-9
     along = (target - root) / distance
     # A limb that locked straight would snap its middle joint at infinite speed.
     reach = _soft_max(-_soft_max(-distance, -0.997 * (upper_m + lower_m), 0.025), 0.08, 0.03)
-    pole = hinge[[1, 2, 0]] * along[[2, 0, 1]] - hinge[[2, 0, 1]] * along[[1, 2, 0]]
-    pole += splay * (hinge - along * (hinge * along).sum(axis=0))
+    pole = pole - (along + usual) * (along * pole).sum(axis=0) / (1 + 1e-9 + (along * usual).sum(axis=0))
     pole /= np.sqrt((pole**2).sum(axis=0)) + 1e-9
     middle = (upper_m**2 - lower_m**2 + reach**2) / (2 * reach)
     return root + middle * along + np.sqrt(upper_m**2 - middle**2) * pole, root + reach * along
@@ -146,10 +152,8 @@ def fit(joints: np.ndarray, head_first: bool = False) -> tuple[Spot, np.ndarray]
     A body on its back heads the way its feet point, as after sitting back, unless `head_first`.
     """
     right, forward, up = _axes(joints, "pelvis", "chest", "hip")
-    if up[2] > 0.6:
-        ahead = np.array([-right[1], right[0]])
-    else:
-        ahead = up if head_first or forward[2] < 0.5 else -up
+    along_spine = up if head_first or forward[2] < 0.5 else -up
+    ahead = np.array([-right[1], right[0]]) if up[2] > 0.6 else along_spine
     spot = Spot(joints[0, 0], joints[0, 1], np.arctan2(-ahead[0], ahead[1]))
     joints = relative_to(joints, spot)
     hips, shoulders = _axes(joints, "pelvis", "chest", "hip"), _axes(joints, "chest", "neck", "shoulder")
@@ -173,16 +177,32 @@ def _axes(joints: np.ndarray, lower: str, upper: str, pair: str) -> np.ndarray:
     return axes / np.linalg.norm(axes, axis=1, keepdims=True)
 
 
-def rebuilt(joints: np.ndarray, scale: float = 1.0) -> np.ndarray:
-    """The same motion with this skeleton's bone lengths; a bone that would pierce the floor lies along it."""
+def rebuilt(
+    joints: np.ndarray, scale: float = 1.0, bones: Sequence[tuple[int, int, float]] = BONES
+) -> np.ndarray:
+    """The same motion with exact bone lengths, and nothing through the floor."""
     source = np.ascontiguousarray(joints.transpose(1, 2, 0))
-    result = source.copy()
-    result[0, 2] = np.maximum(source[0, 2], LOWEST_M * scale)
-    for parent, child, length_m in BONES:
+    result, floor_m = source.copy(), LOWEST_M * scale
+    for parent, child, reference_m in bones:
+        length_m = reference_m * scale
         bone = source[child] - source[parent]
+        bone *= length_m / np.sqrt((bone**2).sum(axis=0))
+        # A bone swings out of the floor. An upright one has no side to swing to, so it lifts the body.
+        rise = np.minimum(np.maximum(bone[2], floor_m - result[parent, 2]), np.maximum(bone[2], 0))
         level = np.sqrt(bone[0] ** 2 + bone[1] ** 2) + 1e-9
-        rise = bone[2] * (length_m * scale / np.sqrt(level**2 + bone[2] ** 2))
-        bone[2] = np.maximum(rise, LOWEST_M * scale - result[parent, 2])
-        bone[:2] *= np.sqrt(np.maximum((length_m * scale) ** 2 - bone[2] ** 2, 0)) / level
+        spread = np.minimum(np.sqrt(np.maximum(length_m**2 - rise**2, 0)), 2.5 * level)
+        bone[:2] *= spread / level
+        bone[2] = np.copysign(np.sqrt(np.maximum(length_m**2 - spread**2, 0)), bone[2])
         result[child] = result[parent] + bone
+    result[:, 2] += np.maximum(floor_m - result[:, 2].min(axis=0), 0)
     return result.transpose(2, 0, 1)
+
+
+def retargeted(
+    joints: np.ndarray, scale: float = 1.0, bones: Sequence[tuple[int, int, float]] = BONES
+) -> np.ndarray:
+    """Another skeleton's motion on this one, with its lowest joint as high as it was."""
+    result = rebuilt(joints + np.array([0, 0, 1.0]), scale, bones)  # well clear of the floor
+    drop_m = result[..., 2].min(axis=1) - np.maximum(joints[..., 2].min(axis=1), LOWEST_M * scale)
+    result[..., 2] -= gaussian_filter1d(drop_m, 0.05 * RATE_HZ, mode="nearest")[:, None]
+    return result

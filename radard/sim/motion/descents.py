@@ -14,6 +14,7 @@ from radard.sim.room import Spot
 
 FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
 RAGDOLL_SHARE = 0.75
+WALL_BEHIND_M = 0.3  # from the pelvis at the start of a wall slide
 BRACING = (0.1, 0.5, -0.05)
 
 
@@ -22,9 +23,11 @@ def descend(take: Take, kind: str) -> None:
     if kind == "toilet":
         rest(take, sit_down(take), take.rng.uniform(2, 5))
     clip = None
-    if kind in ("captured", "lie_down"):
-        share = 1.0 if kind == "captured" else 0.2
-        clip = take.draw_captured(take.pick("fall", "lie_down") if kind == "captured" else kind, share)
+    if kind == "captured":
+        first, second = take.pick(("fall", "lie_down"), ("lie_down", "fall"))
+        clip = take.draw_captured(first, 1.0) or take.draw_captured(second, 1.0)
+    elif kind == "lie_down":
+        clip = take.draw_captured(kind, 0.2)  # there are few, and `captured` plays them too
     elif kind == "trip" or (kind == "slip" and take.rng.random() < 0.5):
         _walk_into_it(take)
     start_s = take.now_s
@@ -63,7 +66,7 @@ def _on_side(take: Take, x_m: float, y_m: float) -> np.ndarray:
     curl = take.rng.uniform(0.1, 0.4)
     feet = {"left_foot": (curl - 0.88, 0.15, 0.15), "right_foot": (curl - 0.9, 0.05, ANKLE_M)}
     pose = changed(postures.SIDE_SITTING, pelvis=(0, 0, 0.18), pitch=0, lean=1.53, bend=curl, **feet)
-    return at(_sprawled(take, changed(pose, hands=(-0.08, 0.38, -0.1))), x_m, y_m)
+    return at(_sprawled(take, changed(pose, hands=(-0.08, 0.38, -0.1), flare=0)), x_m, y_m)
 
 
 def _hit_floor(take: Take, duration_s: float, *keys: np.ndarray) -> None:
@@ -116,14 +119,14 @@ def _off_toilet(take: Take) -> None:
 
 
 def _wall_slide(take: Take) -> None:
-    feet = {"left_foot": (-0.13, 0.25, ANKLE_M), "right_foot": (0.13, 0.32, ANKLE_M)}
-    sliding = changed(take.standing, pelvis=(0, 0, 0.62), pitch=-0.05, nod=0.3, **feet)
+    feet = {"left_foot": (-0.13, 0.1, ANKLE_M), "right_foot": (0.13, 0.2, ANKLE_M)}
+    sliding = changed(take.standing, pelvis=(0, -0.15, 0.62), pitch=-0.05, nod=0.3, **feet)
     slumped = at(
-        changed(postures.FLOOR_SITTING, pitch=-0.3, bend=0.45, nod=0.6, hands=(0.1, 0.15, -0.5)), y_m=0.1
+        changed(postures.FLOOR_SITTING, pitch=-0.3, bend=0.45, nod=0.6, hands=(0.1, 0.15, -0.5)), y_m=-0.05
     )
     keys = [take.varied(sliding), take.varied(slumped, 1.5)]
     if take.rng.random() < 0.5:
-        keys.append(_on_side(take, 0.05, 0.15))
+        keys.append(_on_side(take, 0.05, -0.05))
     take.move("LYD", take.rng.uniform(1.2, 2.8) * len(keys), *keys)
 
 

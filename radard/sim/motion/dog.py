@@ -3,64 +3,107 @@
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ
+from radard.sim.motion import body
+from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.curves import ease, envelope, sample_count, wander
 from radard.sim.motion.gait import route
 from radard.sim.motion.person import draw_breathing
 from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, visibility
-from radard.sim.room import Room
+from radard.sim.motion.take import CAPTURED_SHARE
+from radard.sim.motion.timeline import Timeline
+from radard.sim.room import Room, Spot
 from radard.sim.visit import Actor
+
+if TYPE_CHECKING:
+    from radard.sim.motion.capture import MotionLibrary
+
+CAPTURED_RANGE_M = 0.7  # a captured dog is cut off when it strays this far
 
 
 def dog_visit(
-    room: Room, rng: np.random.Generator, samples: int, enters_s: float, leaves_s: float | None
+    room: Room,
+    rng: np.random.Generator,
+    library: MotionLibrary | None,
+    samples: int,
+    enters_s: float,
+    leaves_s: float | None,
 ) -> Actor:
     """Awake until it makes for the door at about `leaves_s`; with None it soon falls asleep and stays."""
-    height_m = rng.uniform(0.3, 0.65)
-    states = _roam(room, rng, enters_s, leaves_s, samples / RATE_HZ)
-    states = np.pad(states, ((0, max(samples - len(states), 0)), (0, 0)), mode="edge")[:samples]
-    joints_m = _skeleton(states, height_m, rng)
-    keep_inside(joints_m, room, np.hypot(states[:, 0] - room.door.x_m, states[:, 1] - room.door.y_m) < 1.1)
-    breath_m = draw_breathing(rng, samples, rng.uniform(14, 34), rng.uniform(0.002, 0.007))
-    return Actor(joints_m.astype(np.float32), breath_m, visibility(room, states), height_m, is_dog=True)
-
-
-def _roam(
-    room: Room, rng: np.random.Generator, enters_s: float, leaves_s: float | None, end_s: float
-) -> np.ndarray:
-    """(samples, [x, y, heading, lying, sniffing, awake]); the last three run from 0 to 1."""
     door = room.door
-    stops = [door.ahead(-OUTSIDE_M), door.ahead(-0.3), door.ahead(0.4)]
-    parts = [np.tile((stops[0].x_m, stops[0].y_m, door.heading_rad, 0, 0, 1), (sample_count(enters_s), 1))]
-
-    def trot() -> None:
-        path = route(stops, rng.uniform(0.35, 1.0), 3.0)
-        path[:, 2] += 2 * math.pi * round((parts[-1][-1, 2] - path[0, 2]) / (2 * math.pi))
-        parts.append(np.column_stack([path, np.tile((0, 0, 1), (len(path), 1))]))
-
+    dog = _Dog(door.ahead(-OUTSIDE_M), rng)
+    dog.stay(enters_s)
+    dog.trot(door.ahead(-0.3), door.ahead(0.4), *draw_spots(room, rng, 1))
     roams_until_s = enters_s + rng.uniform(4, 10) if leaves_s is None else leaves_s - 8
-    while True:
-        stops += draw_spots(room, rng, rng.integers(1, 3))
-        trot()
-        stops = stops[-1:]
-        if sum(map(len, parts)) / RATE_HZ > roams_until_s:
-            break
-        lies = leaves_s is not None and rng.random() < 0.25
-        pause = np.tile(parts[-1][-1], (sample_count(rng.uniform(4, 8) if lies else rng.uniform(1.5, 4)), 1))
-        pause[:, 3 if lies else 4] = envelope(len(pause), 1.2 if lies else 0.6)
-        parts.append(pause)
+    while dog.now_s < roams_until_s:
+        clip = library.draw("dog", rng, dog.height_m) if library and rng.random() < CAPTURED_SHARE else None
+        if clip is not None:
+            dog.play(clip)
+        elif leaves_s is not None and rng.random() < 0.25:
+            dog.stay(rng.uniform(4, 8), lies=True)
+        else:
+            dog.stay(rng.uniform(1.5, 4))
+        dog.trot(*draw_spots(room, rng, int(rng.integers(1, 3))))
     if leaves_s is None:
-        sleep = np.tile(parts[-1][-1], (sample_count(end_s), 1))
-        times_s = np.arange(len(sleep)) / RATE_HZ
-        sleep[:, 3], sleep[:, 5] = ease(times_s / 1.5), 1 - ease((times_s - 3) / 4)
-        parts.append(sleep)
+        dog.sleep(samples / RATE_HZ)
     else:
-        stops += [door.ahead(0.4), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi)]
-        trot()
-    return np.concatenate(parts)
+        dog.trot(door.ahead(0.4), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi))
+        dog.stay(samples / RATE_HZ - dog.now_s)
+    joints_m = body.rebuilt(np.concatenate(dog.pieces, dtype=np.float32)[:samples], dog.height_m, dog.bones)
+    pelvis_m = joints_m[:, JOINT["pelvis"]]
+    keep_inside(joints_m, room, np.hypot(pelvis_m[:, 0] - door.x_m, pelvis_m[:, 1] - door.y_m) < 1.4)
+    breath_m = draw_breathing(rng, samples, rng.uniform(14, 34), rng.uniform(0.002, 0.007))
+    return Actor(
+        np.ascontiguousarray(joints_m), breath_m, visibility(room, pelvis_m), dog.height_m, is_dog=True
+    )
+
+
+class _Dog(Timeline):
+    def __init__(self, spot: Spot, rng: np.random.Generator) -> None:
+        super().__init__()
+        self.spot, self.rng = spot, rng
+        self.height_m = rng.uniform(0.3, 0.65)  # at the shoulder
+        standing = _skeleton(self._states(0), 1.0, rng)[0]
+        self.bones = [(a, b, float(np.linalg.norm(standing[a] - standing[b]))) for a, b, _ in body.BONES]
+
+    def _states(self, duration_s: float) -> np.ndarray:
+        """(samples, [x, y, heading, lying, sniffing, awake]); the last three run from 0 to 1."""
+        spot = self.spot
+        return np.tile((spot.x_m, spot.y_m, spot.heading_rad, 0.0, 0.0, 1.0), (sample_count(duration_s), 1))
+
+    def _add(self, joints_m: np.ndarray) -> None:
+        self.join(joints_m)
+        self.label("EMPTY", len(joints_m))
+
+    def trot(self, *stops: Spot) -> None:
+        path = route([self.spot, *stops], self.rng.uniform(0.35, 1.0), 3.0)
+        states = self._states(len(path) / RATE_HZ)
+        states[:, :3], self.spot = path, stops[-1]
+        self._add(_skeleton(states, self.height_m, self.rng))
+
+    def stay(self, duration_s: float, lies: bool = False) -> None:
+        """Sniff the floor, or lie down and get up."""
+        states = self._states(duration_s)
+        states[:, 3 if lies else 4] = envelope(len(states), 1.2 if lies else 0.6)
+        self._add(_skeleton(states, self.height_m, self.rng))
+
+    def sleep(self, duration_s: float) -> None:
+        states = self._states(duration_s)
+        times_s = np.arange(len(states)) / RATE_HZ
+        states[:, 3], states[:, 5] = ease(times_s / 1.5), 1 - ease((times_s - 3) / 4)
+        self._add(_skeleton(states, self.height_m, self.rng))
+
+    def play(self, clip: Clip) -> None:
+        strayed = np.linalg.norm(clip.joints_m[:, JOINT["pelvis"], :2], axis=1) > CAPTURED_RANGE_M
+        joints_m = clip.joints_m[: max(int(np.append(strayed, True).argmax()), RATE_HZ // 2)]
+        joints_m = body.retargeted(joints_m, self.height_m, self.bones)
+        joints_m = body.placed(joints_m, self.spot.ahead(-0.4 * self.height_m))
+        self._add(joints_m)
+        (x_m, y_m, _), (ahead_x_m, ahead_y_m, _) = joints_m[-1, [JOINT["pelvis"], JOINT["chest"]]].tolist()
+        self.spot = Spot(x_m, y_m, math.atan2(x_m - ahead_x_m, ahead_y_m - y_m)).ahead(0.4 * self.height_m)
 
 
 def _skeleton(states: np.ndarray, height_m: float, rng: np.random.Generator) -> np.ndarray:

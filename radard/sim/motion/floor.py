@@ -8,6 +8,7 @@ import numpy as np
 
 from radard.sim.motion import postures
 from radard.sim.motion.body import FIELDS, changed
+from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.curves import ease, envelope, rhythm, sample_count
 from radard.sim.motion.postures import at, bent, lying
 from radard.sim.motion.take import Take
@@ -58,8 +59,8 @@ def _stir(take: Take, duration_s: float, vigour: float) -> None:
 def _roll_over(take: Take) -> None:
     take.recentre(head_first=True)
     roll = take.value("roll") + take.pick(1, -1) * take.rng.uniform(0.8, 1.6)
-    x_m = 0.13 * (take.value("roll") - roll)
-    take.move("FLOOR", take.paced(1.5, 3), at(lying(roll, take.rng.random()), -x_m))
+    x_m = 0.13 * (take.value("roll") - roll)  # rolling carries the body sideways
+    take.move("FLOOR", take.paced(1.5, 3), at(lying(roll, take.rng.random()), x_m))
     take.recentre()
 
 
@@ -88,6 +89,18 @@ def crawl(take: Take, distance_m: float) -> None:
         route[-1] = changed(lying(0, 0), pitch=1.25, hands=(0.05, 0.3, 0.1), nod=-0.4)
     take.move("FLOOR", take.paced(1, 1.6) * len(route), *route)
     take.recentre()
+    clip = take.draw_captured("crawl")
+    if clip is None:
+        _creep(take, distance_m)
+    else:
+        travel_m = np.linalg.norm(clip.joints_m[:, JOINT["pelvis"], :2], axis=1)
+        take.play(clip, lead_in="FLOOR", most_s=max((travel_m < distance_m).sum() / RATE_HZ, 1.0))
+    take.recentre(head_first=True)
+    take.move("FLOOR", take.paced(1.2, 2.2), at(lying(take.rng.uniform(-1.5, 1.5), 0.5), y_m=0.1))
+    take.recentre()
+
+
+def _creep(take: Take, distance_m: float) -> None:
     samples = sample_count(max(2.5, distance_m * take.paced(3.5, 6)))
     beat = np.sin(rhythm(take.rng, samples, 0.7 * take.person.tempo)[:, 0]) * envelope(samples, 0.6)
     travel_m = distance_m * ease(np.linspace(0, 1, samples))
@@ -98,10 +111,6 @@ def crawl(take: Take, distance_m: float) -> None:
         poses[:, FIELDS[f"{side}_foot"]][:, 1] += travel_m + 0.08 * sign * beat
         poses[:, FIELDS[f"{side}_hand"]][:, 2] -= 0.11 * sign * beat
     take.add("FLOOR", poses)
-    take.move(
-        "FLOOR", take.paced(1.2, 2.2), at(lying(take.rng.uniform(-1.5, 1.5), 0.5), y_m=distance_m + 0.1)
-    )
-    take.recentre()
 
 
 def _to_all_fours(take: Take) -> list[np.ndarray]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from radard.sim.motion.body import ANKLE_M, changed
+from radard.sim.motion.body import ANKLE_M, FIELDS, changed
 from radard.sim.motion.postures import bent, hanging
 from radard.sim.motion.take import Take
 
@@ -63,19 +63,27 @@ def comb_hair(take: Take, duration_s: float) -> None:
     while take.now_s < end_s - 1:
         middle, stroke = take.pick(
             ((-0.1, 0.03, 0.33), (0, 0.13, 0.04j)),  # over the crown
-            ((-0.02, 0.06, 0.22), (0.03j, 0.04, 0.12)),  # down the side
-            ((-0.07, -0.06, 0.27), (0.02j, 0.05, 0.09)),  # down the back
+            ((-0.02, 0.12, 0.24), (0.03j, 0.02, 0.1)),  # down the side
+            ((-0.09, -0.03, 0.3), (0.02j, 0.05, 0.07)),  # down the back
             ((-0.17, 0.1, 0.3), (0.09, 0.05j, 0.03)),  # across the fringe
         )
         swing = np.array(stroke) * rng.uniform(0.7, 1.3)
         spare, follows = take.pick((hanging(0.1), 0), (hanging(0.1), 0), (middle, -0.8), (middle, 0.2))
         lead, other = take.pick(*[("right_hand", "left_hand")] * 4, ("left_hand", "right_hand"))
         raised = changed(take.standing, flare=rng.uniform(0.7, 1.6), **{lead: middle, other: spare})
-        take.move("HAIR", take.paced(0.6, 1.0), take.varied(raised, 0.6))
+        _arms_to(take, take.varied(raised, 0.6))
         bout_s = min(rng.uniform(3, 8), max(end_s - take.now_s, 1.5))
         strokes = {lead: swing, other: follows * swing, "nod": 0.06, "twist": 0.03j}
         take.sustain("HAIR", bout_s, 0.6, rate_hz * rng.uniform(0.9, 1.1), **strokes)
-    take.move("HAIR", take.paced(0.6, 1.0), take.standing)
+    _arms_to(take, take.standing)
+
+
+def _arms_to(take: Take, pose: np.ndarray) -> None:
+    """A hand that rises or sinks goes round the front of its shoulder, not through it."""
+    half_way = (take.pose + pose) / 2
+    for hand in (FIELDS["left_hand"], FIELDS["right_hand"]):
+        half_way[hand][1] += 0.35 * abs(pose[hand][2] - take.pose[hand][2])
+    take.move("HAIR", take.paced(0.7, 1.1), half_way, pose)
 
 
 def dress(take: Take, duration_s: float) -> None:
@@ -112,7 +120,8 @@ def _jacket(take: Take) -> list[np.ndarray]:
         changed(up, hands=(-0.05, 0.38, -0.1)),
         changed(up, right_hand=(0.42, 0.3, -0.1), left_hand=(-0.2, 0.25, 0), twist=-0.4),
         changed(up, right_hand=(0.35, 0.25, 0.35), left_hand=(-0.12, 0.2, 0.08), lean=-0.12),
-        changed(up, left_hand=(0.1, -0.25, -0.35), right_hand=(-0.08, 0.2, 0.05), twist=0.5),
+        changed(up, right_hand=(0.15, 0.3, 0.1), left_hand=(0.12, 0.2, -0.35)),
+        changed(up, left_hand=(0.1, -0.2, -0.38), right_hand=(-0.08, 0.2, 0.05), twist=0.5),
         changed(up, left_hand=(0.45, 0.1, -0.3), right_hand=(-0.05, 0.22, -0.1), twist=0.15, lean=0.1),
         changed(up, hands=(0.1, 0.4, 0.1), bend=-0.08),
         changed(up, hands=(-0.12, 0.2, -0.1), nod=0.4),

@@ -11,7 +11,7 @@ from radard.sim.motion.body import ANKLE_M, FIELDS, POSE_SIZE, changed, placed
 from radard.sim.motion.person import Person
 from radard.sim.room import Spot
 
-STANDING_PELVIS_M = 0.955
+STANDING_PELVIS_M = 0.962
 ON_THIGHS = (-0.04, 0.27, -0.36)
 
 
@@ -59,7 +59,9 @@ def lying(roll: float, curl: float) -> np.ndarray:
     """Head towards +y. A roll of 0 is face down, pi face up; `curl` (0 to 1) draws the knees up."""
     on_side, facing_x = abs(math.sin(roll)), -math.sin(roll)
     curl *= max(on_side, -math.cos(roll))  # knees can't bend into the floor
-    pose = _posture(0.11 + 0.07 * on_side, 1.55, (0, 0), roll=roll, bend=0.4 * curl * on_side, flare=1.0)
+    pose = _posture(
+        0.11 + 0.07 * on_side, 1.55, (0, 0), roll=roll, bend=0.4 * curl * on_side, flare=1 - on_side
+    )
     for side, sign in (("left", -1), ("right", 1)):
         x_m = 0.13 * sign * math.cos(roll) + 0.15 * curl * facing_x
         z_m = ANKLE_M + 0.08 * max(0.0, -sign * math.sin(roll))
@@ -73,7 +75,6 @@ def lying(roll: float, curl: float) -> np.ndarray:
 CROUCHING = _posture(0.38, 0.6, (0.2, 0.2), bend=0.3, hands=(0, 0.42, -0.2))
 HALF_KNEELING = _posture(0.52, 0.3, (0.33, -0.43), left_hand=(-0.05, 0.38, -0.3))
 KNEELING = _posture(0.52, 0.08, (-0.42, -0.42))
-ON_HEELS = _posture(0.3, 0.15, (-0.08, -0.08), hands=ON_THIGHS)
 ALL_FOURS = _posture(0.47, 1.35, (-0.47, -0.47), nod=-0.4)
 SIDE_SITTING = _posture(
     0.15, 0.5, (0, 0), lean=0.55, left_foot=(-0.5, -0.15, ANKLE_M), right_foot=(-0.4, 0.05, ANKLE_M)

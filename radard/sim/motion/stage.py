@@ -71,7 +71,7 @@ class Stage(Timeline):
         self.room, self.person, self.rng, self.library = room, person, rng, library
         self.spot = room.door.ahead(-OUTSIDE_M)
         self.breathing_stops_s = math.inf
-        self._inside = False
+        self.is_inside = False
 
     def take(self) -> Take:
         return Take(self.person, self.rng, self.library)
@@ -86,7 +86,7 @@ class Stage(Timeline):
         else:
             last = body.placed(body.solve(self.take().pose[None]) * self.person.scale, self.spot)
         self.join(np.repeat(last, samples, axis=0))
-        if self._inside:
+        if self.is_inside:
             self.labels += self.labels[-1:] * samples
         else:
             self.label("EMPTY", samples)
@@ -95,18 +95,18 @@ class Stage(Timeline):
     def walk_to(self, *stops: Spot) -> None:
         """Through the door first, if outside."""
         start_s, door = self.now_s, self.room.door
-        if self._inside:
+        if self.is_inside:
             self._walk([self.spot, *stops])
         else:
             self._walk([self.spot, door.ahead(-0.3), door.ahead(0.3), *stops])
             self._mark_doorway(start_s)
-            self._inside = True
+            self.is_inside = True
 
     def leave(self) -> None:
         start_s, door = self.now_s, self.room.door
         self._walk([self.spot, door.ahead(0.3), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi)])
         self._mark_doorway(start_s)
-        self._inside = False
+        self.is_inside = False
 
     def _mark_doorway(self, start_s: float) -> None:
         """The part of the last walk in which the body may be beyond the walls."""
@@ -130,7 +130,7 @@ class Stage(Timeline):
         anchor_s: float | None = None,
         walk_there: bool = True,
     ) -> float:
-        """Act a take at the first of `spots` (by default, anywhere) where it fits best; returns when it began.
+        """Act a take at the first of `spots` (by default, anywhere) that fits best. Returns its start.
 
         A spot is where the take starts or, with `anchor_s`, where the chest is that far into it.
         """
@@ -144,7 +144,7 @@ class Stage(Timeline):
         moved_m = math.hypot(start.x_m - self.spot.x_m, start.y_m - self.spot.y_m)
         if walk_there and (moved_m > 0.05 or abs(wrapped(start.heading_rad - self.spot.heading_rad)) > 0.15):
             self.walk_to(start)
-        start_s, self._inside = self.now_s, True
+        start_s, self.is_inside = self.now_s, True
         self.extend(take, joints_m)
         self.spot = body.fit(joints_m[-1])[0]
         return start_s

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Sequence, TypeVar
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
+from radard.labels import LABELS
 from radard.sim.motion import body
 from radard.sim.motion.clip import RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, rhythm, sample_count, through_keys, wander, wrapped
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
 CAPTURED_SHARE = 0.35
+# A transition's label holds only while the trunk is this far from both ends; then come these labels.
+VISIBLE_M = 0.015
+AROUND_TRANSITION = {
+    "SIT": ("OTHER", "REST"),
+    "STAND": ("REST", "OTHER"),
+    "LYD": ("OTHER", "FLOOR"),
+    "GTU": ("FLOOR", "OTHER"),
+}
 Option = TypeVar("Option")
 
 
@@ -72,7 +80,18 @@ class Take(Timeline):
         """Pass through key poses. `shares` divides the time among them; by default about evenly."""
         steps = np.array(shares or [1.0] * len(keys)) * self.rng.uniform(0.8, 1.25, len(keys))
         times_s = np.concatenate([[0], np.cumsum(steps)]) * duration_s / steps.sum()
-        self.add(label, through_keys(times_s, np.array([self.pose, *keys])))
+        poses = through_keys(times_s, np.array([self.pose, *keys]))
+        if label not in AROUND_TRANSITION:
+            self.add(label, poses)
+            return
+        before, after = AROUND_TRANSITION[label]
+        if self.labels:
+            before = LABELS[self.labels[-1]]
+        starts = int((_trunk_apart_m(poses, self.pose) > VISIBLE_M).argmax())
+        ends = len(poses) - int((_trunk_apart_m(poses[::-1], poses[-1]) > VISIBLE_M).argmax())
+        for part_label, part in zip((before, label, after), np.split(poses, [starts, ends])):
+            if len(part):
+                self.add(part_label, part)
 
     def sustain(
         self, label: str, duration_s: float, restless: float = 1.0, beat_hz: float = 1.0, **strokes: Any
@@ -130,10 +149,9 @@ class Take(Timeline):
 
     def play(self, clip: Clip, lead_in: str | None = None, most_s: float = np.inf) -> None:
         """Go on with a clip from here. With a `lead_in` label, first move into the clip's opening pose."""
-        source = clip.joints_m[: sample_count(min(most_s, clip.duration_s))].astype(float) / self.person.scale
-        joints = body.rebuilt(source)
-        lowest_m = np.maximum(source[..., 2].min(axis=1), body.LOWEST_M)
-        joints[..., 2] += _smoothed(lowest_m - joints[..., 2].min(axis=1))[:, None]  # other legs, same floor
+        joints = body.retargeted(
+            clip.joints_m[: sample_count(min(most_s, clip.duration_s))] / self.person.scale
+        )
         self.recentre(head_first=True)
         spot, opening = body.fit(joints[0], head_first=True)
         if lead_in:
@@ -158,5 +176,7 @@ class Take(Timeline):
         return np.concatenate(self.pieces) * self.person.scale
 
 
-def _smoothed(values: np.ndarray) -> np.ndarray:
-    return gaussian_filter1d(values, 0.1 * RATE_HZ, mode="nearest")
+def _trunk_apart_m(poses: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Roughly how far the trunk in each pose is from where it is in `other`."""
+    levers_m = body.changed(np.zeros(body.POSE_SIZE), pelvis=1, pitch=0.3, lean=0.3, roll=0.15)
+    return np.linalg.norm((poses - other) * levers_m, axis=1)
