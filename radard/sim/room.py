@@ -70,11 +70,11 @@ def draw_room(
     left_m = -width_m / 2 if centred else -rng.uniform(0.3, width_m - 0.3)
     sensor = Spot(0.0, 0.0, 0.0)
     bare = Room(left_m, left_m + width_m, depth_m, rng.uniform(2.2, 2.8), sensor, sensor, sensor, sensor)
-    door = _free_wall_spot(bare, rng, 0.0, [])
-    toilet = _free_wall_spot(bare, rng, 0.4, [door.ahead(0.3)])
-    basin = _free_wall_spot(bare, rng, 0.68, [door.ahead(0.3), toilet])
-    shower = _free_wall_spot(bare, rng, 0.5, [door.ahead(0.3), toilet, basin])
-    return replace(bare, door=door, toilet=toilet, basin=basin.turned(math.pi), shower=shower)
+    entry = _free_wall_spot(bare, rng, 0.4, [])
+    toilet = _free_wall_spot(bare, rng, 0.4, [entry])
+    basin = _free_wall_spot(bare, rng, 0.68, [entry, toilet])
+    shower = _free_wall_spot(bare, rng, 0.5, [entry, toilet, basin])
+    return replace(bare, door=entry.ahead(-0.4), toilet=toilet, basin=basin.turned(math.pi), shower=shower)
 
 
 def _free_wall_spot(room: Room, rng: np.random.Generator, inset_m: float, taken: list[Spot]) -> Spot:

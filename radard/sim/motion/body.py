@@ -61,6 +61,7 @@ BONES = [
     for side in sides
     for parent, child, length_m in chain
 ]
+_UP = np.array([[0.0], [0.0], [1.0]])
 _MIRRORED = [JOINT[n.replace("left", "right") if "left" in n else n.replace("right", "left")] for n in JOINTS]
 
 
@@ -103,6 +104,9 @@ def solve(poses: np.ndarray) -> np.ndarray:
         hip = at[f"{side}_hip"] = at["pelvis"] + sign * HIP_M[0] * right + HIP_M[1] * up
         usual, pole = 0.6 * forward - 0.8 * up, 0.8 * forward + 0.6 * up + 0.15 * sign * right
         at[f"{side}_knee"], at[f"{side}_ankle"] = _limb(hip, field[f"{side}_foot"], usual, pole, LEG_M)
+    knee_m = -_soft_max(-at["left_knee"][2], -at["right_knee"][2], 0.03)
+    lift_m = _soft_max(LOWEST_M - knee_m, 0, 0.03)  # a knee that meets the floor bears the body
+    at = {name: joint + _UP * lift_m for name, joint in at.items()}
     right, forward = _turned(right, forward, field["twist"])
     up, forward = _turned(up, forward, field["bend"])
     at["neck"] = at["chest"] + UPPER_BACK_M * up
@@ -123,7 +127,7 @@ def _turned(first: np.ndarray, second: np.ndarray, angle_rad: np.ndarray) -> tup
     return cos * first + sin * second, cos * second - sin * first
 
 
-def _soft_max(value: np.ndarray, least: float, width: float) -> np.ndarray:
+def _soft_max(value: np.ndarray, least: float | np.ndarray, width: float) -> np.ndarray:
     return np.maximum(value, least) + np.maximum(width - np.abs(value - least), 0) ** 2 / (4 * width)
 
 
@@ -183,12 +187,15 @@ def rebuilt(
     """The same motion with exact bone lengths, and nothing through the floor."""
     source = np.ascontiguousarray(joints.transpose(1, 2, 0))
     result, floor_m = source.copy(), LOWEST_M * scale
+    footward = (source[JOINT["pelvis"], :2] - source[JOINT["chest"], :2]) / (LOWER_BACK_M * scale)
     for parent, child, reference_m in bones:
         length_m = reference_m * scale
         bone = source[child] - source[parent]
         bone *= length_m / np.sqrt((bone**2).sum(axis=0))
-        # A bone swings out of the floor. An upright one has no side to swing to, so it lifts the body.
+        # A bone that would pierce the floor swings out of it, by preference towards the feet.
+        # One that has no side to swing to would flip over, so it lifts the body instead.
         rise = np.minimum(np.maximum(bone[2], floor_m - result[parent, 2]), np.maximum(bone[2], 0))
+        bone[:2] += (rise - bone[2]) * footward
         level = np.sqrt(bone[0] ** 2 + bone[1] ** 2) + 1e-9
         spread = np.minimum(np.sqrt(np.maximum(length_m**2 - rise**2, 0)), 2.5 * level)
         bone[:2] *= spread / level

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from radard.sim.motion import postures
-from radard.sim.motion.body import ANKLE_M, changed
+from radard.sim.motion.body import ANKLE_M, changed, solve
 from radard.sim.motion.chores import SEAT_BEHIND_M, rest, sit_down
+from radard.sim.motion.clip import JOINT
 from radard.sim.motion.gait import walk
 from radard.sim.motion.postures import at, bent, lying
 from radard.sim.motion.take import Take
@@ -15,6 +16,7 @@ from radard.sim.room import Spot
 FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
 RAGDOLL_SHARE = 0.75
 WALL_BEHIND_M = 0.3  # from the pelvis at the start of a wall slide
+FASTEST_M_S = 3.0  # on average between two keys
 BRACING = (0.1, 0.5, -0.05)
 
 
@@ -73,8 +75,12 @@ def _hit_floor(take: Take, duration_s: float, *keys: np.ndarray) -> None:
     """Gather speed through the keys, then stop short with a small bounce."""
     landed = keys[-1]
     nearly = landed + 0.12 * (keys[-2] - landed)
-    shares = [*np.linspace(1.6, 0.8, len(keys)), 0.3]
-    take.move("LYD", duration_s, *keys[:-1], nearly, landed, shares=shares)
+    path = [take.pose, *keys[:-1], nearly, landed]
+    trunk_m = solve(np.array(path))[:, : JOINT["head"] + 1]
+    travel_m = np.linalg.norm(np.diff(trunk_m, axis=0), axis=2).max(axis=1)
+    relative_speeds = [*np.linspace(0.45, 1, len(keys)), 0.5]
+    shares = travel_m / relative_speeds
+    take.move("LYD", max(duration_s, shares.sum() / FASTEST_M_S), *path[1:], shares=shares.tolist())
     take.move("FLOOR", take.rng.uniform(0.4, 0.7), landed + 0.03 * (keys[-2] - landed), landed)
 
 
@@ -114,7 +120,7 @@ def _off_toilet(take: Take) -> None:
     )
     yaw_rad = -take.rng.uniform(0, 1.0)
     falling = at(changed(postures.ALL_FOURS, pelvis=(0, 0, 0.38)), 0.1, 0.45 - SEAT_BEHIND_M, yaw_rad / 2)
-    landed = at(_sprawled(take, lying(take.rng.uniform(0.6, 1.6), 1.0)), 0.25, 0.4, yaw_rad)
+    landed = at(_sprawled(take, lying(take.rng.uniform(1.3, 1.9), 1.0)), 0.25, 0.4, yaw_rad)
     _hit_floor(take, take.rng.uniform(1.3, 3), slumped, falling, landed)
 
 

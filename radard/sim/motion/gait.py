@@ -53,7 +53,7 @@ def walk(person: Person, rng: np.random.Generator, stops: Sequence[Spot]) -> np.
     field = {name: poses[:, where] for name, where in FIELDS.items()}
     right = np.column_stack([np.cos(states[:, 2]), np.sin(states[:, 2])])
     forward = right[:, ::-1] * (-1, 1)
-    first = rng.integers(2)
+    first = int(rng.integers(2))
     ahead_m = []
     for index, (side, sign) in enumerate(SIDES):
         lift_m = person.foot_lift_m * (1 - person.limp * index)

@@ -58,14 +58,14 @@ def seated(seat_m: float) -> np.ndarray:
 def lying(roll: float, curl: float) -> np.ndarray:
     """Head towards +y. A roll of 0 is face down, pi face up; `curl` (0 to 1) draws the knees up."""
     on_side, facing_x = abs(math.sin(roll)), -math.sin(roll)
-    curl *= max(on_side, -math.cos(roll))  # knees can't bend into the floor
+    curl *= float(np.clip(1 - 4 * math.cos(roll), 0, 1))  # knees can't bend into the floor
     pose = _posture(
         0.11 + 0.07 * on_side, 1.55, (0, 0), roll=roll, bend=0.4 * curl * on_side, flare=1 - on_side
     )
     for side, sign in (("left", -1), ("right", 1)):
         x_m = 0.13 * sign * math.cos(roll) + 0.15 * curl * facing_x
         z_m = ANKLE_M + 0.08 * max(0.0, -sign * math.sin(roll))
-        pose = changed(pose, **{f"{side}_foot": (x_m, -0.88 + curl * (0.3 + 0.05 * sign), z_m)})
+        pose = changed(pose, **{f"{side}_foot": (x_m, -0.9 + curl * (0.3 + 0.05 * sign), z_m)})
     face_up = max(0.0, -math.cos(roll))
     return changed(
         pose, hands=(0.2 - 0.25 * on_side, 0.1 + 0.25 * on_side - 0.15 * face_up, -0.2 - 0.3 * face_up)

@@ -189,10 +189,8 @@ def _around_sensor(stops: list[Spot]) -> list[Spot]:
     """With a detour wherever the straight way would brush the sensor."""
     result, clear_m = stops[:1], SENSOR_CLEARANCE_M + 0.4
     for start, end in zip(stops, stops[1:]):
-        if (
-            start.x_m * end.x_m < 0
-            and np.interp(0, *zip(*sorted([(start.x_m, start.y_m), (end.x_m, end.y_m)]))) < clear_m
-        ):
+        crosses = start.x_m * end.x_m < 0
+        if crosses and (start.y_m * end.x_m - end.y_m * start.x_m) / (end.x_m - start.x_m) < clear_m:
             result.append(Spot(0.0, clear_m, 0.0))
         result.append(end)
     return result
