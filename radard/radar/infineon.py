@@ -87,7 +87,7 @@ class InfineonSource:
         device = self._held.enter_context(self._sdk.fmcw.DeviceFmcw(port=str(port)))
         if device.get_sensor_type() != self._sdk.common.common_types.RadarSensor.BGT60TR13C:
             found = device.get_sensor_information()["description"]
-            raise SourceUnavailable(f"the board on {port} carries a {found}, and radard needs a BGT60TR13C")
+            raise SourceUnavailable(f"the board on {port} carries a {found}: fit a BGT60TR13C")
         self.profile = configure(self._sdk, device, self._wanted)
         self.board_id = device.get_board_uuid()
         device.start_acquisition()
@@ -120,6 +120,6 @@ class InfineonSource:
             advice = "it rejects the settings: remove overrides from the config's radar section"
         else:
             advice = _ADVICE.get(error_name, "the connection broke: check the USB cable and the power supply")
-        self._hold_off_cause = f"the radar board failed with {error_name}; {advice}"
+        self._hold_off_cause = f"the radar board failed with {error_name}, because {advice}"
         self._hold_off_until_s = self._monotonic() + min(self._failed_reads - 2, MAX_HOLD_OFF_S)
         return SourceUnavailable(self._hold_off_cause)

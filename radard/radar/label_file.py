@@ -39,6 +39,10 @@ def labels_as_csv(segments: Iterable[Segment]) -> str:
     return "\n".join([",".join(COLUMNS), *rows, ""])
 
 
+def cut_at(segments: Iterable[Segment], end_s: float) -> tuple[Segment, ...]:
+    return tuple(Segment(s.start_s, min(s.end_s, end_s), s.label) for s in segments if s.start_s < end_s)
+
+
 def read_labels(path: Path) -> tuple[Segment, ...]:
     """In order of time. Time that no row covers is unlabelled."""
     text = read_small_file(path, MAX_LABEL_BYTES).decode("utf-8-sig", errors="replace")

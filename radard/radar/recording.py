@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 import tokenize
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Iterator
@@ -16,7 +15,7 @@ from radard.errors import InputError
 from radard.labels import Segment
 from radard.radar.device_config import read_device_config
 from radard.radar.json_file import read_json_object
-from radard.radar.label_file import LABEL_FILE, read_labels
+from radard.radar.label_file import LABEL_FILE, cut_at, read_labels
 from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
 from radard.radar.sidecar import SIDECAR_FILE, read_sidecar
 from radard.radar.source import Frame
@@ -81,7 +80,7 @@ class Recording:
                 f"{path}: {segments[-1].label} ends at {segments[-1].end_s:g} s, "
                 f"but the recording ends at {end_s:g} s: times are seconds from its first frame"
             )
-        return tuple(replace(s, end_s=min(s.end_s, end_s)) for s in segments if s.start_s < end_s)
+        return cut_at(segments, end_s)
 
     def _lost_frames(self) -> np.ndarray:
         path = next(filter(Path.exists, (self.sensor_folder / name for name in TIMESTAMP_FILES)), None)

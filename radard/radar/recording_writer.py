@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import io
 import json
+import math
 import os
+import shutil
 import time
 from contextlib import ExitStack, suppress
 from datetime import datetime
@@ -17,13 +19,14 @@ from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.labels import Segment
 from radard.radar.device_config import device_config_of
-from radard.radar.label_file import LABEL_FILE, labels_as_csv
+from radard.radar.label_file import LABEL_FILE, cut_at, labels_as_csv
 from radard.radar.profile import RadarProfile
 from radard.radar.recording import FRAMES_FILE, TIMESTAMP_FILES
 from radard.radar.sidecar import SIDECAR_FILE, Sidecar
 from radard.radar.source import Frame
 
 SENSOR_FOLDER = "RadarIfxAvian_00"
+RESERVE_BYTES = 50_000_000  # the daemon may share the disk, and must be able to store alarms
 _NPY_HEADER_BYTES = 128
 
 
@@ -32,8 +35,22 @@ def refuse_to_overwrite(folder: Path) -> None:
         raise InputError(f"{folder}: already exists, and is never overwritten: name a new folder")
 
 
-def bytes_per_second(profile: RadarProfile) -> float:
-    return 2 * float(np.prod(profile.frame_shape)) / profile.frame_period_s
+def free_bytes(folder: Path) -> int:
+    """On the disk that `folder` is on, or will be."""
+    folder = folder.absolute()
+    return shutil.disk_usage(next(filter(Path.exists, (folder, *folder.parents)))).free
+
+
+def require_room_for(folder: Path, profile: RadarProfile, duration_s: float) -> int:
+    """The bytes that so long a recording takes."""
+    needed = math.ceil(2 * math.prod(profile.frame_shape) * duration_s / profile.frame_period_s)
+    free = free_bytes(folder)
+    if needed + RESERVE_BYTES > free:
+        raise InputError(
+            f"{folder}: needs {needed / 1e6:.0f} MB and {RESERVE_BYTES / 1e6:.0f} MB to spare, "
+            f"but {free / 1e6:.0f} MB are free: record less, or name a folder on another disk"
+        )
+    return needed
 
 
 class RecordingWriter:
@@ -58,9 +75,9 @@ class RecordingWriter:
         self._slot = -1  # of the latest frame, in frame periods
         self._source_t_s = 0.0
         sensor = folder / SENSOR_FOLDER
-        for private in (folder, sensor):
+        for private in (*reversed(sensor.parents), sensor):
             if not private.exists():
-                private.mkdir(0o700, parents=True)
+                private.mkdir(0o700)
                 _give_to_sudo_user(private)
         self._describe(sensor, board_id)
         with ExitStack() as files:
@@ -85,6 +102,7 @@ class RecordingWriter:
         self.frames, self._slot, self._source_t_s = self.frames + 1, slot, frame.t_s
 
     def add_labels(self, segments: Iterable[Segment]) -> None:
+        """They may run ahead of the frames: until `close`, readers cut them at the last frame."""
         self._segments += segments
         _replace(self.folder / LABEL_FILE, labels_as_csv(self._segments))
 
@@ -93,6 +111,8 @@ class RecordingWriter:
             if not self._npy.closed:
                 os.fsync(self._npy.fileno())
                 os.fsync(self._timestamps.fileno())
+                if self._segments:
+                    _replace(self.folder / LABEL_FILE, labels_as_csv(cut_at(self._segments, self.duration_s)))
                 self._write_sidecar(self._sidecar.model_copy(update={"finished": True}))
 
     def __enter__(self) -> RecordingWriter:

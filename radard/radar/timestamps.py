@@ -21,9 +21,11 @@ _WAY_OUT = "delete the file to read the frames as evenly spaced"
 
 
 def read_timestamps(path: Path, frames: int, period_s: float) -> np.ndarray:
-    """Unix times for up to `frames` frames. Lines beyond those may be half written, and are not read."""
+    """Unix times for up to `frames` frames."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = list(itertools.islice(filter(str.strip, iter(lambda: file.readline(256), "")), frames))
+    if lines and not lines[-1].endswith("\n"):
+        lines.pop()  # it may be half written
     try:
         times_s = np.array(lines, dtype=float)
     except ValueError:
