@@ -1,0 +1,1 @@
+"""What a recording or a live sensor delivers, in figures and in a picture."""

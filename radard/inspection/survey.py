@@ -1,0 +1,102 @@
+"""One pass over a recording, which keeps what the report and the picture need."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from radard.dsp import grid
+from radard.dsp.front_end import FrontEnd, Observation
+from radard.dsp.placement import Placement
+from radard.inspection.quality import QualityMeter
+from radard.radar.recording import Recording
+
+MAP_PERIOD_S = 0.2
+MAX_COLUMNS = 1500  # a longer recording keeps the strongest of each column's maps
+
+
+class Survey:
+    """Powers are over the noise floor, and NaN where the recording has no map."""
+
+    def __init__(self, recording: Recording, placement: Placement) -> None:
+        self.recording, self.placement = recording, placement
+        self.segments = recording.segments
+        maps = math.ceil(recording.duration_s / MAP_PERIOD_S - 1e-6)
+        self.column_s = MAP_PERIOD_S * math.ceil(maps / MAX_COLUMNS)
+        columns = math.ceil(recording.duration_s / self.column_s - 1e-6)
+        self.by_range = np.full((grid.RANGE_BINS, columns), np.nan)
+        self.by_speed = np.full((grid.SPEED_BINS, columns), np.nan)
+        self.track: list[tuple[float, float, float]] = []  # t_s, range_m and height_m, which may be NaN
+        self.busiest: Observation | None = None
+        self.maps = self.moving_maps = 0
+        self._most_movement = -1.0
+
+        front_end, meter = (
+            FrontEnd(recording.profile, placement, MAP_PERIOD_S),
+            QualityMeter(recording.profile),
+        )
+        for frame in recording.frames():
+            meter.push(frame.counts)
+            for observation in front_end.push(frame):
+                self._note(observation)
+        self.has_heights = front_end.has_angles
+        self.quality = meter.result()
+
+    def _note(self, observation: Observation) -> None:
+        power, track = observation.echoes.power.mean(axis=0), observation.track
+        column = min(int((observation.t_s - MAP_PERIOD_S / 2) / self.column_s), self.by_range.shape[1] - 1)
+        self.by_range[:, column] = np.fmax(self.by_range[:, column], power.max(axis=1))
+        self.by_speed[:, column] = np.fmax(self.by_speed[:, column], power.max(axis=0))
+        self.maps += 1
+        self.moving_maps += track.moving
+        if track.range_m is not None:
+            self.track.append(
+                (track.t_s, track.range_m, math.nan if track.height_m is None else track.height_m)
+            )
+        movement = float((np.log1p(power) * np.abs(grid.SPEEDS_M_S)).sum())
+        if movement > self._most_movement:
+            self.busiest, self._most_movement = observation, movement
+
+    def report(self) -> dict[str, Any]:
+        recording, profile = self.recording, self.recording.profile
+        derived = ("range_bin_m", "reach_m", "speed_bin_m_s", "max_speed_m_s")
+        labelled_s: dict[str, float] = defaultdict(float)
+        for segment in self.segments:
+            labelled_s[segment.label] += segment.end_s - segment.start_s
+        return {
+            "folder": str(recording.folder),
+            "person": recording.person,
+            "simulated": recording.simulated,
+            "frames": len(recording),
+            "duration_s": round(recording.duration_s, 3),
+            "frame_rate_hz": round(1 / profile.frame_period_s, 2),
+            "gaps": int(np.count_nonzero(recording.lost_before)),
+            "lost_frames": int(recording.lost_before.sum()),
+            "settings": {**asdict(profile), **{name: round(getattr(profile, name), 4) for name in derived}},
+            "mounting": asdict(self.placement),
+            "has_heights": self.has_heights,
+            "signal": asdict(self.quality),
+            "strongest_echo_db": round(10 * math.log10(max(np.nanmax(self.by_range), 1)), 1)
+            if self.maps
+            else None,
+            "moving_share": round(self.moving_maps / self.maps, 3) if self.maps else None,
+            "labelled_s": {label: round(seconds, 1) for label, seconds in labelled_s.items()},
+            "problems": self._problems(),
+        }
+
+    def _problems(self) -> list[str]:
+        problems = [
+            ": ".join(found)
+            for found in (self.quality.noise_problem(), self.quality.clipping_problem())
+            if found
+        ]
+        problems += [
+            f"{count} frames are unusable: {why}" for why, count in self.quality.unusable_frames.items()
+        ]
+        if not self.recording.finished:
+            problems.append("the recording was cut off, or is still being written")
+        return problems
