@@ -48,7 +48,7 @@ def hangup_as_interrupt() -> Iterator[None]:
     """A dropped SSH connection or a plain kill then ends the command as tidily as Ctrl-C."""
     before = {
         number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGHUP, signal.SIGTERM)
+        for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
     }
     try:
         yield

@@ -6,19 +6,27 @@ import math
 import socket
 import time
 from contextlib import closing, contextmanager
-from typing import Iterator
+from typing import Any, Iterator
 
 import numpy as np
-from pydantic import ValidationError
 
 from radard.config import Config
 from radard.errors import InputError
 from radard.radar.paced import PacedSource
 from radard.radar.source import Frame, Source, SourceUnavailable
-from radard.service.loan_protocol import MAX_LINE_BYTES, Reply, Request, as_line, socket_address
+from radard.service.loan_protocol import (
+    ASK_FRAME,
+    ASK_HEALTH,
+    MAX_LINE_BYTES,
+    Reply,
+    Request,
+    as_line,
+    socket_address,
+)
 from radard.service.open_source import open_source
 
-PATIENCE_S = 10.0  # for a sensor that has stopped, or a service that does not answer
+SENSOR_PATIENCE_S = 10.0
+SERVICE_PATIENCE_S = 10.0
 _RETRY_S = 0.25
 
 
@@ -33,24 +41,33 @@ class LentSource:
         self._consequence = "; falls page carers again, so stage no more" if staging else ""
 
     def read(self) -> Frame:
-        try:
-            return self._ask_for_frame()
-        except (OSError, EOFError, ValidationError):
-            raise InputError(f"the service stopped lending its sensor{self._consequence}") from None
+        header = self._ask(ASK_FRAME).frame
+        if header is None:
+            raise SourceUnavailable("the service gets no frames from its sensor: see journalctl -u radard")
+        self.profile, self.board_id = header.profile, header.board_id
+        with self._while_lent():
+            content = self._replies.read(2 * math.prod(self.profile.frame_shape))
+            counts = np.frombuffer(content, "<u2").reshape(self.profile.frame_shape)
+        return Frame(header.t_s, counts, header.after_gap)
 
-    def _ask_for_frame(self) -> Frame:
-        self._connection.sendall(self._unsent + b"\n")
-        self._unsent = b""
-        reply = Reply.model_validate_json(self._replies.readline(MAX_LINE_BYTES))
+    def health(self) -> dict[str, Any] | None:
+        return self._ask(ASK_HEALTH).health
+
+    def _ask(self, wish: bytes) -> Reply:
+        with self._while_lent():
+            self._connection.sendall(self._unsent + wish)
+            self._unsent = b""
+            reply = Reply.model_validate_json(self._replies.readline(MAX_LINE_BYTES))
         if reply.refusal:
             raise InputError(reply.refusal + self._consequence)
-        if reply.frame is None:
-            raise SourceUnavailable("the service gets no frames from its sensor: see journalctl -u radard")
-        self.profile, self.board_id = reply.frame.profile, reply.frame.board_id
-        counts = np.empty(self.profile.frame_shape, "<u2")
-        if self._replies.readinto(counts.data.cast("B")) != 2 * math.prod(counts.shape):
-            raise EOFError
-        return Frame(reply.frame.t_s, counts, reply.frame.after_gap)
+        return reply
+
+    @contextmanager
+    def _while_lent(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError):  # a reply that is cut short does not parse
+            raise InputError(f"the service stopped lending its sensor{self._consequence}") from None
 
     def close(self) -> None:
         self._replies.close()
@@ -64,7 +81,7 @@ class BorrowedSensor:
         self._source = source
         self.from_service = isinstance(source, LentSource)
         # A board of our own that is missing will stay missing; the service may be about to open its own.
-        self._first = self._read(PATIENCE_S if self.from_service else 0)
+        self._first = self._read(SENSOR_PATIENCE_S if self.from_service else 0)
         self.profile, self.board_id = source.profile, source.board_id
 
     def frames(self) -> Iterator[Frame]:
@@ -72,7 +89,7 @@ class BorrowedSensor:
         if self._first is None:
             return
         yield Frame(0.0, self._first.counts)
-        while (frame := self._read(PATIENCE_S)) is not None:
+        while (frame := self._read(SENSOR_PATIENCE_S)) is not None:
             yield Frame(frame.t_s - self._first.t_s, frame.counts, frame.after_gap)
 
     def _read(self, patience_s: float) -> Frame | None:
@@ -89,7 +106,7 @@ class BorrowedSensor:
 @contextmanager
 def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
     """With `staging`, a running daemon marks its alarms as staged until the block ends, however it ends."""
-    connection = connect_to_service(config)
+    connection = _connect_to_service(config)
     source: Source
     if connection is not None:
         source = LentSource(connection, config, staging)
@@ -101,10 +118,19 @@ def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
         yield BorrowedSensor(source)
 
 
-def connect_to_service(config: Config) -> socket.socket | None:
+def service_health(config: Config) -> dict[str, Any] | None:
+    """The running daemon's latest health: empty before its first, and None when no daemon runs."""
+    connection = _connect_to_service(config)
+    if connection is None:
+        return None
+    with closing(LentSource(connection, config, staging=False)) as service:
+        return service.health() or {}
+
+
+def _connect_to_service(config: Config) -> socket.socket | None:
     """None when no daemon runs on this config's state folder."""
     connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(PATIENCE_S)
+    connection.settimeout(SERVICE_PATIENCE_S)
     try:
         with socket_address(config.state_dir) as address:
             connection.connect(address)

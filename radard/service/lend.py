@@ -14,11 +14,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from radard.radar.source import Frame, Source
 from radard.service.loan_protocol import (
+    ASK_HEALTH,
     MAX_LINE_BYTES,
     MAX_LOAN_S,
     SOCKET_NAME,
@@ -48,6 +50,7 @@ class _Loan:
 
 class Lender:
     def __init__(self, state_dir: Path, source: Source) -> None:
+        self.health: dict[str, Any] | None = None  # the latest payload, for doctor
         self._state_dir, self._source = state_dir, source
         self._listener: socket.socket | None = None
         self._loans: set[_Loan] = set()
@@ -126,15 +129,16 @@ class Lender:
             request = Request.model_validate_json(asked.readline(MAX_LINE_BYTES))
             loan.staging = request.staging and request.version == VERSION
             log.info("lending the sensor%s", ", and alarms are staged" if loan.staging else "")
-            while asked.read(1):
+            while wish := asked.read(1):
                 if request.version != VERSION:
                     return "the service runs another version of radard: restart it"
                 if time.monotonic() >= ends_s:
                     return "the service lends its sensor for an hour at most"
-                loan.connection.sendall(self._next_reply(loan))
+                reply = as_line(Reply(health=self.health)) if wish == ASK_HEALTH else self._next_frame(loan)
+                loan.connection.sendall(reply)
         return None
 
-    def _next_reply(self, loan: _Loan) -> bytes:
+    def _next_frame(self, loan: _Loan) -> bytes:
         try:
             frame = loan.frames.get(timeout=_FRAME_WAIT_S)
         except queue.Empty:

@@ -1,7 +1,7 @@
 """What passes over the socket on which the daemon lends its sensor.
 
-The borrower sends a Request, then one byte for each frame that it wants. Each byte is answered with a Reply,
-followed by the frame's counts if there is a frame. Requests and replies are lines of JSON.
+The borrower sends a Request, then one byte for each thing that it wants. Each byte is answered with a Reply,
+followed by the frame's counts if it holds a frame. Requests and replies are lines of JSON.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Iterator, Optional
+from typing import Any, Dict, Iterator, Optional
 
 from pydantic import BaseModel
 
@@ -17,7 +17,8 @@ from radard.radar.profile import RadarProfile
 
 SOCKET_NAME = "sensor.sock"
 VERSION = 1
-MAX_LINE_BYTES = 4096
+ASK_FRAME, ASK_HEALTH = b"f", b"h"
+MAX_LINE_BYTES = 64 * 1024
 MAX_LOAN_S = 3600.0
 _MAX_ADDRESS_BYTES = 100
 
@@ -36,6 +37,7 @@ class FrameHeader(BaseModel):
 
 class Reply(BaseModel):
     frame: Optional[FrameHeader] = None
+    health: Optional[Dict[str, Any]] = None
     refusal: Optional[str] = None  # why the loan ends here
 
 
