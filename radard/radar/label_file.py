@@ -19,6 +19,7 @@ MAX_LABEL_BYTES = 8 * 1024 * 1024
 MAX_ROWS_ABOVE_HEADER = 50
 ROUNDING_S = 0.011
 _SECONDS = re.compile(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
+_GROUPED = re.compile(r"\d{1,3}([.,'\s])\d{3}(?!\1)[.,]\d+")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 
@@ -81,8 +82,14 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     for cells in reader:
         cells = [cell.strip() for cell in cells] + [""] * (len(header) - len(cells))
         wanted = [cells[header.index(name)] for name in COLUMNS]
-        if any(wanted) and tuple(_names(wanted)) != COLUMNS and not cells[0].startswith("#"):
-            yield _Row(reader.line_num, *wanted)
+        if any(wanted) and tuple(_names(wanted)) != COLUMNS and not cells[0].startswith("# "):
+            yield _Row(reader.line_num, _ungrouped(wanted[0]), _ungrouped(wanted[1]), wanted[2])
+
+
+def _ungrouped(time: str) -> str:
+    """Beside a decimal mark, the other one can only separate thousands."""
+    grouped = _GROUPED.fullmatch(time)
+    return time.replace(grouped[1], "") if grouped else time
 
 
 def _decimal_marks(rows: list[_Row], delimiter: str) -> set[str]:

@@ -21,6 +21,8 @@ def read(tmp_path):
     "text",
     [
         labels_as_csv(EXPECTED),
+        HEADER + '0.00,1.50,WALK\n1.50,"1,250.00",LYD',
+        "start_s;end_s;label\n0,00;1,50;WALK\n1,50;1.250,00;LYD",
         "\ufeffstart_s,end_s,label\r\n0,1.5,WALK\r\n1.5,1250,LYD\r\n,,\r\n",
         "sep=;\nstart_s;end_s;label\n0;1,5;WALK\n1,500;1250;LYD",
         'start_s,end_s,label\r"0","1,5","WALK"\r"1,5","1250","LYD"\r',
@@ -47,6 +49,7 @@ def test_utf16_is_named(read):
         ("0,1,WALK\n", "needs a header row"),
         ("start_s,end_s,label,label\n", "the column label once"),
         (HEADER + "0,1,WLAK\n", "line 2: 'WLAK' is not a label: did you mean WALK?"),
+        (HEADER + "#VALUE!,1,WALK\n", "'#VALUE!' is not a time"),
         (HEADER + "0,1\n", "line 2: '' is not a label"),
         (HEADER + "0,1:30,WALK\n", "'1:30' is not a time"),
         (HEADER + "-1,nan,WALK\n", "'-1' is not a time"),
