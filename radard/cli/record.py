@@ -53,7 +53,7 @@ def command(
         _introduce(out, steps, config, sensor)
         writer, ended_by = _record(out, person.strip(), steps, config, sensor)
     report = {"folder": str(out), "frames": writer.frames, "duration_s": round(writer.duration_s, 2)}
-    kept = "{folder} holds {duration_s:.0f} s".format(**report)
+    kept = f"{out} holds {writer.duration_s:.0f} s"
     with suppress(OSError):  # the terminal may be gone
         click.echo(json.dumps({**report, "complete": ended_by is None}) if as_json else kept)
     if isinstance(ended_by, KeyboardInterrupt):

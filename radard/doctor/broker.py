@@ -54,7 +54,7 @@ class _Session:
         return find()
 
     def payloads(self, topic: str) -> list[bytes]:
-        return [message.payload for message in self.messages if message.topic == topic]
+        return [bytes(message.payload) for message in self.messages if message.topic == topic]
 
     def close(self) -> None:
         self.client.disconnect()

@@ -25,7 +25,7 @@ def draw_png(survey: Survey) -> bytes:
     figure = Figure(figsize=(12, 11), layout="constrained")
     recording = survey.recording
     figure.suptitle(recording.folder.name + (" (simulated)" if recording.simulated else ""), parse_math=False)
-    above, below = figure.subfigures(2, 1, height_ratios=(1, 2.3))
+    above, below = figure.subfigures(2, 1, height_ratios=(1, 2.3), squeeze=False)[:, 0]
     _draw_antennas(
         above.subplots(1, len(recording.profile.rx_antennas), squeeze=False, sharey=True)[0], survey
     )

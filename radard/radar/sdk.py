@@ -18,12 +18,12 @@ def load_sdk() -> Any:
     except ModuleNotFoundError:
         raise SourceUnavailable(
             "Infineon's ifxradarsdk 3.5 or later is not installed, and is not on PyPI: install it from "
-            "Infineon's Radar Development Kit into radard's Python (docs/sensor.md), or try `radard demo`"
+            "Infineon's Radar Development Kit into radard's Python (docs/install.md), or try `radard demo`"
         ) from None
     except (ImportError, OSError) as error:
         raise SourceUnavailable(
             f"ifxradarsdk does not load ({error}): "
-            "install one built for this processor and system (docs/sensor.md)"
+            "install one built for this processor and system (docs/install.md)"
         ) from None
     return ifxradarsdk
 
