@@ -13,7 +13,6 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from radard.config.mqtt import MqttConfig, TlsConfig
 from radard.errors import InputError
 from radard.files import read_small_file
-from radard.mqtt.topics import rfc3339
 
 MAX_PASSWORD_BYTES = 16 * 1024
 _CERTIFICATE_DATE_ERRORS = (9, 10)  # OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and _HAS_EXPIRED
@@ -50,7 +49,7 @@ def explain_connect_error(config: MqttConfig, error: OSError) -> str:
         if error.verify_code in _CERTIFICATE_DATE_ERRORS:
             return (
                 f"TLS to {broker} fails on the date ({error.verify_message}): this device's clock says "
-                f"{rfc3339(time.time())}. Set the clock if that is wrong, or else renew the certificate"
+                f"{time.strftime('%Y-%m-%d')}. Set the clock if that is wrong, or else renew the certificate"
             )
         return f"{broker} is not trusted ({error.verify_message}): check mqtt.host and mqtt.tls.ca_file"
     if isinstance(error, ssl.SSLError):

@@ -65,6 +65,8 @@ class Evidence(_Model):
     """What saw the descent or the getting up."""
     confirmed: Optional[bool] = None
     """False when the descent or the body on the floor was not seen."""
+    descent_seen: Optional[bool] = None
+    """False when somebody was found on the floor."""
     degraded: Optional[bool] = None
     """True when height was missing or distrusted."""
     range_m: Optional[float] = None
@@ -127,7 +129,7 @@ class ModelInfo(_Model):
 
 class Problem(_Model):
     kind: str
-    """One of sensor, mounting, backend, storage, broker and duplicate_site."""
+    """One of sensor, mounting, model, storage, broker and duplicate_site."""
     detail: str
 
 
@@ -144,6 +146,8 @@ class Health(Envelope):
     """Since the start: frozen, saturated or garbage."""
     latency_ms: Optional[Latency]
     backend: str
+    backend_problems: List[str] = []
+    """Why a GPU is not in use."""
     model: ModelInfo
     outbox_depth: int
     clock_synchronised: Optional[bool]

@@ -1,0 +1,272 @@
+"""Events and the time in, alarms and incidents out. It reads no clock and keeps no thread."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Callable, Iterable
+
+from radard.alerts.falls import Down, FallWatch, Up
+from radard.alerts.incidents import Alarm, Incident, worth_listing
+from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
+from radard.alerts.presence import Presence
+from radard.config.alerts import AlertsConfig
+from radard.dsp.track import Track
+from radard.labels import Prediction
+
+FLAPPING_S = 300.0  # a fault that returns this soon is the same incident
+MAX_TRACK_STEP_S = 1.0  # a longer step is time unwatched, which counts as neither stillness nor stay
+
+
+class AlertEngine:
+    """After any event, `take_alarms` gives what it raised, and `revision` has risen if `state` changed."""
+
+    def __init__(
+        self, config: AlertsConfig, new_id: Callable[[], str], unix_time: Callable[[float], float]
+    ) -> None:
+        self.falls = FallWatch()
+        self.presence = Presence()
+        self.incidents: list[Incident] = []
+        self.revision = 0
+        self.faults: dict[str, str] = {}  # the reason for each SENSOR_FAULT or MOUNTING that holds now
+        self._config = config
+        self._new_id = new_id
+        self._unix_time = unix_time
+        self._alarms: list[Alarm] = []
+        self._commanded: Maintenance | None = None
+        self._borrowed: Maintenance | None = None
+        self._still_s = 0.0
+        self._stayed_s = 0.0
+        self._last_track_s = math.inf
+        self._recheck_s: dict[str, float] = {}  # by type: a resolved one may be raised again from then
+        self._found_again: Down | None = None
+        self._recovered: dict[str, tuple[Incident, float]] = {}
+        self._restored_ids: set[str] = set()
+
+    @property
+    def maintenance(self) -> Maintenance | None:
+        return self._commanded or self._borrowed
+
+    def take_alarms(self) -> list[Alarm]:
+        alarms, self._alarms = self._alarms, []
+        return alarms
+
+    def on_track(self, track: Track, now_s: float) -> None:
+        self._on_falls(self.falls.on_track(track, now_s), now_s)
+        self.presence.on_track(track, now_s, self.falls.down)
+        step_s = min(max(now_s - self._last_track_s, 0.0), MAX_TRACK_STEP_S)
+        self._last_track_s = now_s
+        present = self.presence.present
+        self._still_s = self._still_s + step_s if present and not track.moving else 0.0
+        self._stayed_s = self._stayed_s + step_s if present else 0.0
+
+        if track.moving:
+            self._end_all("NO_MOVEMENT")
+        elif self._still_s >= self._config.no_movement_s:
+            self._open_once("NO_MOVEMENT", self._still_s, track, now_s)
+        if not present:
+            self._end_all("LONG_STAY")
+        elif self._stayed_s >= self._config.long_stay_s:
+            self._open_once("LONG_STAY", self._stayed_s, track, now_s)
+
+    def on_prediction(self, prediction: Prediction, now_s: float) -> None:
+        self._on_falls(self.falls.on_prediction(prediction, now_s), now_s)
+
+    def on_tick(self, now_s: float) -> None:
+        self._expire_maintenance(now_s)
+        self._on_falls(self.falls.on_tick(now_s), now_s)
+        self._recheck_resolved_fall(now_s)
+        for incident in self._active("LYD"):
+            if now_s >= incident.remind_s:
+                self._remind(incident, now_s)
+        for kind in self.faults:
+            self._raise_fault(kind, now_s)
+
+    def on_fault(self, kind: str, reason: str | None, now_s: float) -> None:
+        """A SENSOR_FAULT or MOUNTING holds for this reason, or with None is over. Repeats do nothing."""
+        if reason is not None:
+            self.faults[kind] = reason
+            self._raise_fault(kind, now_s)
+        elif self.faults.pop(kind, None) is not None:
+            self._recheck_s.pop(kind, None)
+            for incident in self._active(kind):
+                self._recovered[kind] = incident, now_s
+                self._end(incident)
+
+    def acknowledge(self, incident_id: str, by: str | None, now_s: float) -> None:
+        for incident in self.incidents:
+            if incident.id == incident_id and not incident.acknowledged:
+                incident.acknowledge(by)
+                incident.remind_s = now_s + self._config.acknowledge_s
+                self._changed()
+
+    def resolve(self, incident_id: str, by: str | None, now_s: float) -> None:
+        for incident in self.incidents:
+            if incident.id == incident_id:
+                was_active = incident.active
+                incident.acknowledge(by)
+                self._end(incident)
+                if was_active:
+                    self._watch_afresh(incident.type, now_s)
+
+    def test(self, by: str | None, now_s: float) -> None:
+        self._end(self._open("TEST", {"by": by}, now_s))
+
+    def start_maintenance(self, duration_s: float, by: str | None, now_s: float) -> None:
+        self._commanded = Maintenance.lasting(duration_s, by, now_s, self._unix_time(now_s))
+        self._changed()
+        self._expire_maintenance(now_s)
+
+    def on_staging(self, staging: bool, now_s: float) -> None:
+        """Call when a tool on the device starts or stops staging falls. A restart forgets it."""
+        now_unix_s = self._unix_time(now_s)
+        self._borrowed = Maintenance.lasting(MAX_MAINTENANCE_S, None, now_s, now_unix_s) if staging else None
+        self._changed()
+        self._expire_maintenance(now_s)
+
+    def on_clock_step(self, step_s: float) -> None:
+        """The date was put right. Only what this run stamped is known to share its error."""
+        for incident in self.incidents:
+            if incident.id not in self._restored_ids:
+                incident.since_unix_s += step_s
+        for maintenance in filter(None, (self._commanded, self._borrowed)):
+            maintenance.until_unix_s += step_s
+        self._changed()
+
+    def snapshot(self, now_s: float) -> dict[str, Any]:
+        """JSON, with every time relative to `now_s`."""
+        return {
+            "falls": self.falls.snapshot(now_s),
+            "presence": self.presence.snapshot(now_s),
+            "incidents": [incident.snapshot(now_s) for incident in self.incidents],
+            "faults": dict(self.faults),
+            "maintenance": self._commanded and self._commanded.snapshot(now_s),
+            "still_s": self._still_s,
+            "stayed_s": self._stayed_s,
+            "recheck_s": {kind: due_s - now_s for kind, due_s in self._recheck_s.items()},
+        }
+
+    def restore(self, saved: dict[str, Any], now_s: float) -> None:
+        self.falls.restore(saved["falls"], now_s)
+        self.presence.restore(saved["presence"], now_s)
+        self.incidents = [Incident.restored(each, now_s) for each in saved["incidents"]]
+        self._restored_ids = {incident.id for incident in self.incidents}
+        self.faults = dict(saved["faults"])
+        if saved["maintenance"]:
+            self._commanded = Maintenance.restored(saved["maintenance"], now_s, self._unix_time(now_s))
+        self._still_s, self._stayed_s = saved["still_s"], saved["stayed_s"]
+        self._recheck_s = {kind: now_s + left_s for kind, left_s in saved["recheck_s"].items()}
+        self._expire_maintenance(now_s)
+
+    def _on_falls(self, events: Iterable[Down | Up], now_s: float) -> None:
+        for event in events:
+            if isinstance(event, Down):
+                self._on_down(event, now_s)
+            else:
+                self._on_up(event, now_s)
+
+    def _on_down(self, down: Down, now_s: float) -> None:
+        """A new descent never waits. A body that is merely found again after `resolve` waits its minute."""
+        if down.evidence.get("descent_seen", True) or now_s >= self._recheck_s.get("LYD", now_s):
+            self._open_fall(down.body, down.evidence, now_s)
+        else:
+            self._found_again = down
+
+    def _on_up(self, up: Up, now_s: float) -> None:
+        if self._found_again and self._found_again.body == up.body:
+            self._found_again = None
+        for incident in self._active("LYD"):
+            if incident.body == up.body or (incident.body is None and not self.falls.down):
+                self._alarm("GTU", incident, {**up.evidence, **_duration(now_s - incident.opened_s)})
+                self._end(incident)
+
+    def _open_fall(self, body: int | None, evidence: dict[str, Any], now_s: float) -> None:
+        incident = self._open("LYD", evidence, now_s)
+        incident.body = body
+        incident.remind_s = now_s + self._config.long_lie_s
+
+    def _remind(self, incident: Incident, now_s: float) -> None:
+        incident.demand_attention()
+        incident.remind_s = now_s + self._config.long_lie_s
+        self._alarm("LONG_LIE", incident, {**incident.evidence, **_duration(now_s - incident.opened_s)})
+
+    def _watch_afresh(self, kind: str, now_s: float) -> None:
+        """After `resolve`, whatever is still wrong is raised again as a new incident."""
+        if kind == "NO_MOVEMENT":
+            self._still_s = 0.0
+        elif kind == "LONG_STAY":
+            self._stayed_s = 0.0
+        else:
+            self._recheck_s[kind] = now_s + self._config.resolve_recheck_s
+        if kind == "LYD" and not self._active("LYD"):
+            self.falls.forget()
+            self._found_again = None
+
+    def _recheck_resolved_fall(self, now_s: float) -> None:
+        if now_s < self._recheck_s.get("LYD", math.inf):
+            return
+        found, self._found_again = self._found_again, None
+        if found:
+            self._open_fall(found.body, found.evidence, now_s)
+        elif self.falls.down and not self._active("LYD"):
+            self._open_fall(None, {"confirmed": False, "descent_seen": False}, now_s)
+
+    def _open_once(self, kind: str, duration_s: float, track: Track, now_s: float) -> None:
+        if not self._active(kind):
+            evidence = {"range_m": track.range_m, "height_m": track.height_m, **_duration(duration_s)}
+            self._open(kind, evidence, now_s)
+
+    def _raise_fault(self, kind: str, now_s: float) -> None:
+        if self._active(kind) or now_s < self._recheck_s.get(kind, now_s):
+            return
+        earlier, recovered_s = self._recovered.pop(kind, (None, -math.inf))
+        flapping = now_s - recovered_s <= FLAPPING_S
+        self._open(kind, {"reason": self.faults[kind]}, now_s, continues=earlier if flapping else None)
+
+    def _expire_maintenance(self, now_s: float) -> None:
+        if self._commanded and now_s >= self._commanded.until_s:
+            self._commanded = None
+            self._changed()
+        if self._borrowed and now_s >= self._borrowed.until_s:
+            self._borrowed = None
+            self._changed()
+        if self.maintenance:
+            return
+        for incident in self.incidents:
+            if incident.active and incident.staged:
+                incident.staged = False
+                incident.demand_attention()
+                incident.remind_s = now_s + self._config.long_lie_s
+                self._alarm(incident.type, incident, incident.evidence)
+
+    def _open(
+        self, kind: str, evidence: dict[str, Any], now_s: float, continues: Incident | None = None
+    ) -> Incident:
+        incident_id = continues.id if continues else self._new_id()
+        since_unix_s = continues.since_unix_s if continues else self._unix_time(now_s)
+        incident = Incident(incident_id, kind, since_unix_s, now_s, self.maintenance is not None, evidence)
+        self.incidents = [*(each for each in self.incidents if each.id != incident_id), incident]
+        self._alarm(kind, incident, evidence)
+        return incident
+
+    def _alarm(self, kind: str, incident: Incident, evidence: dict[str, Any]) -> None:
+        self._alarms.append(Alarm(kind, incident.id, incident.staged, evidence))
+        self._changed()
+
+    def _active(self, kind: str) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.active and incident.type == kind]
+
+    def _end_all(self, kind: str) -> None:
+        for incident in self._active(kind):
+            self._end(incident)
+
+    def _end(self, incident: Incident) -> None:
+        incident.active = False
+        self._changed()
+
+    def _changed(self) -> None:
+        self.incidents = worth_listing(self.incidents)
+        self.revision += 1
+
+
+def _duration(duration_s: float) -> dict[str, float]:
+    return {"duration_s": round(duration_s, 1)}

@@ -1,0 +1,71 @@
+"""radard replay: what the daemon would publish for a recording."""
+
+from __future__ import annotations
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.option("--config", "config_path", type=Path, help="For the site, mounting and alerts.")
+@click.option(
+    "--model", "model_path", type=Path, help="A bundle.  [default: the config's, or the shipped one]"
+)
+@click.option("--json", "as_json", is_flag=True, help="Print every message, one JSON object a line.")
+def command(folder: Path, config_path: Path | None, model_path: Path | None, as_json: bool) -> None:
+    """Run the recording in FOLDER through the pipeline, as fast as it goes. Needs no broker."""
+    from radard.config import load_config
+    from radard.model.bundle import load_bundle
+    from radard.model.classifier import Classifier
+    from radard.mqtt.topics import site_topic
+    from radard.radar.recording import open_recording
+    from radard.service.replay import replay, too_short_note
+
+    config = load_config(config_path)
+    recording = open_recording(folder)
+    narrator = Narrator()
+    with closing(Classifier(load_bundle(model_path or config.model.path))) as classifier:
+        if note := too_short_note(recording, classifier):
+            click.echo(f"radard: {note}", err=True)
+        for topic, payload in replay(recording, config, classifier):
+            if as_json:
+                click.echo(json.dumps({"topic": site_topic(config.site, topic), "payload": payload}))
+            elif line := narrator.line(topic, payload):
+                click.echo(f"{payload['t']:7.1f} s  {topic:9} {line}")
+    if not as_json:
+        click.echo(f"{recording.duration_s:.1f} s; windows: {narrator.windows}; alarms: {narrator.alarms}")
+
+
+class Narrator:
+    """Tells presence, alarms, and each change of label."""
+
+    def __init__(self) -> None:
+        self.windows = 0
+        self.alarms = 0
+        self._label = None
+
+    def line(self, topic: str, payload: Any) -> str | None:
+        if topic == "presence":
+            return "somebody is there" if payload["present"] else "nobody is there"
+        if topic == "alarm":
+            self.alarms += 1
+            evidence = (f"{key}={value}" for key, value in payload["evidence"].items() if value is not None)
+            return f"{click.style(payload['type'], bold=True)} ({payload['priority']})  {' '.join(evidence)}"
+        if topic == "activity":
+            self.windows += 1
+            if payload["label"] != self._label:
+                self._label = payload["label"]
+                return f"{self._label:6} {payload['confidence']:4.0%}{_whereabouts(payload)}"
+        return None
+
+
+def _whereabouts(activity: dict[str, Any]) -> str:
+    if activity["range_m"] is None:
+        return ""
+    height = "height unknown" if activity["height_m"] is None else f"{activity['height_m']:.1f} m high"
+    return f"  {activity['range_m']:.1f} m away, {height}"

@@ -1,0 +1,106 @@
+"""Home Assistant's device discovery: one retained message that describes the room's entities."""
+
+from __future__ import annotations
+
+import json
+from importlib import metadata
+from typing import Any, get_args
+
+from radard.config import Config
+from radard.mqtt.messages import EVERY_INCIDENT, AlarmType
+from radard.mqtt.topics import site_topic
+
+_ACTIVE = "value_json.incidents | selectattr('active')"
+
+
+def discovery_topic(config: Config) -> str:
+    return f"{config.home_assistant.discovery_prefix}/device/radard_{config.site}/config"
+
+
+def status_topic(config: Config) -> str:
+    return f"{config.home_assistant.discovery_prefix}/status"
+
+
+def discovery(site: str) -> dict[str, Any]:
+    version = metadata.version("radard")
+    daemon = {"topic": site_topic(site, "availability")}
+    radar = {
+        "topic": site_topic(site, "state"),
+        "value_template": _if_any(_ACTIVE, ["SENSOR_FAULT"], "offline", "online"),
+    }
+    # What the radar measures is unknown while it fails, but an alarm must stay in sight.
+    measured = {"availability": [daemon, radar], "availability_mode": "all"}
+    components = {
+        **{name: {**entity, **measured} for name, entity in _measurements(site).items()},
+        **{name: {**entity, "availability": [daemon]} for name, entity in _alarms(site).items()},
+    }
+    return {
+        "device": {"identifiers": [f"radard_{site}"], "name": site, "model": "radard", "sw_version": version},
+        "origin": {"name": "radard", "sw_version": version},
+        "qos": 1,
+        "components": {
+            name: {**entity, "unique_id": f"radard_{site}_{name}"} for name, entity in components.items()
+        },
+    }
+
+
+def _measurements(site: str) -> dict[str, dict[str, Any]]:
+    return {
+        "presence": {
+            "platform": "binary_sensor",
+            "name": "Presence",
+            "device_class": "occupancy",
+            "state_topic": site_topic(site, "presence"),
+            "value_template": "{{ 'ON' if value_json.present else 'OFF' }}",
+        },
+        "activity": {
+            "platform": "sensor",
+            "name": "Activity",
+            "enabled_by_default": False,  # or Home Assistant would record what people do in a bathroom
+            "state_topic": site_topic(site, "activity"),
+            "value_template": "{{ value_json.label }}",
+        },
+    }
+
+
+def _alarms(site: str) -> dict[str, dict[str, Any]]:
+    return {
+        "person_down": {
+            "platform": "binary_sensor",
+            "name": "Person down",
+            "device_class": "safety",
+            "state_topic": site_topic(site, "state"),
+            "value_template": _if_any(f"{_ACTIVE} | rejectattr('staged')", ["LYD", "NO_MOVEMENT"]),
+        },
+        "sensor_problem": {
+            "platform": "binary_sensor",
+            "name": "Sensor problem",
+            "device_class": "problem",
+            "state_topic": site_topic(site, "state"),
+            "value_template": _if_any(_ACTIVE, ["SENSOR_FAULT", "MOUNTING"]),
+        },
+        "alarm": {
+            "platform": "event",
+            "name": "Alarm",
+            "event_types": [*get_args(AlarmType), "STAGED"],
+            "state_topic": site_topic(site, "alarm"),
+            "value_template": "{{ {'event_type': 'STAGED' if value_json.staged else value_json.type, "
+            "'id': value_json.id, 'incident': value_json.incident, 'priority': value_json.priority} "
+            "| to_json }}",
+        },
+        "acknowledge": _button(site, "Acknowledge", {"command": "acknowledge", "incident": EVERY_INCIDENT}),
+        "test": _button(site, "Test alarm", {"command": "test"}),
+    }
+
+
+def _button(site: str, name: str, command: dict[str, str]) -> dict[str, Any]:
+    return {
+        "platform": "button",
+        "name": name,
+        "command_topic": site_topic(site, "command"),
+        "payload_press": json.dumps({**command, "by": "Home Assistant"}),
+    }
+
+
+def _if_any(incidents: str, types: list[str], then: str = "ON", otherwise: str = "OFF") -> str:
+    return f"{{{{ '{then}' if {incidents} | selectattr('type', 'in', {types}) | list else '{otherwise}' }}}}"

@@ -1,0 +1,94 @@
+"""Writes results as the messages of radard.mqtt.messages, with no validation on the way."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import Any, Callable
+
+from radard.alerts.incidents import PRIORITY, Alarm, Incident
+from radard.alerts.maintenance import Maintenance
+from radard.dsp.track import Track
+from radard.labels import Prediction, Segment
+from radard.mqtt.topics import SCHEMA_VERSION, Message, rfc3339
+
+
+class MessageWriter:
+    """`unix_time` gives the date at a `now_s`. Ids start with `instance`, so each run needs its own."""
+
+    def __init__(self, site: str, instance: str, unix_time: Callable[[float], float]) -> None:
+        self.instance = instance
+        self.unix_time = unix_time
+        self.first_frame_s: float | None = None
+        self._site = site
+        self._serials = itertools.count(1)
+
+    def new_id(self) -> str:
+        return f"{self.instance}-{next(self._serials)}"
+
+    def message(self, topic: str, fields: dict[str, Any], now_s: float) -> Message:
+        t_s = 0.0 if self.first_frame_s is None else now_s - self.first_frame_s
+        ts = rfc3339(self.unix_time(now_s))
+        envelope = {"schema": SCHEMA_VERSION, "site": self._site, "ts": ts, "t": round(t_s, 3)}
+        return Message(topic, {**envelope, **fields})
+
+    def activity(self, prediction: Prediction, track: Track, has_height: bool, now_s: float) -> Message:
+        probabilities = {label: round(value, 4) for label, value in prediction.probabilities.items()}
+        label = prediction.label
+        fields = {
+            "t": round(prediction.t_s, 3),
+            "label": label,
+            "confidence": probabilities[label],
+            "probabilities": probabilities,
+            "range_m": _plain(track.range_m),
+            "height_m": _plain(track.height_m) if has_height else None,
+            "height_available": has_height,
+        }
+        return self.message("activity", fields, now_s)
+
+    def episode(self, episode: Segment, now_s: float) -> Message:
+        zero_unix_s = self.unix_time(now_s) - now_s
+        fields = {
+            "id": self.new_id(),
+            "label": episode.label,
+            "start": rfc3339(zero_unix_s + episode.start_s),
+            "end": rfc3339(zero_unix_s + episode.end_s),
+        }
+        return self.message("episode", fields, now_s)
+
+    def alarm(self, alarm: Alarm, now_s: float) -> Message:
+        fields = {
+            "id": self.new_id(),
+            "incident": alarm.incident,
+            "type": alarm.type,
+            "priority": PRIORITY[alarm.type],
+            "staged": alarm.staged,
+            "evidence": {key: _plain(value) for key, value in alarm.evidence.items()},
+        }
+        return self.message("alarm", fields, now_s)
+
+    def state(self, incidents: list[Incident], maintenance: Maintenance | None, now_s: float) -> Message:
+        fields = {
+            "incidents": [_listed(incident) for incident in incidents],
+            "maintenance": maintenance and {"until": rfc3339(maintenance.until_unix_s), "by": maintenance.by},
+        }
+        return self.message("state", fields, now_s)
+
+
+def _listed(incident: Incident) -> dict[str, Any]:
+    return {
+        "incident": incident.id,
+        "type": incident.type,
+        "since": rfc3339(incident.since_unix_s),
+        "active": incident.active,
+        "acknowledged": incident.acknowledged,
+        "acknowledged_by": incident.acknowledged_by,
+        "staged": incident.staged,
+    }
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN, and an alarm that a subscriber can't parse is lost."""
+    if isinstance(value, float):
+        return round(float(value), 2) if math.isfinite(value) else None
+    return value

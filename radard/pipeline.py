@@ -1,0 +1,154 @@
+"""Frames in, messages out. It has no thread, socket, file or clock, so everything that runs it agrees."""
+
+from __future__ import annotations
+
+import logging
+import math
+from dataclasses import replace
+from typing import Any, Callable
+
+from radard.alerts.engine import AlertEngine
+from radard.alerts.episodes import NO_ACTIVITY, Episodes
+from radard.alerts.sensor import FrameCheck, SensorWatch
+from radard.config import Config
+from radard.dsp.front_end import FrontEnd, Observation
+from radard.dsp.placement import Placement
+from radard.labels import Prediction, Segment
+from radard.model.classifier import Classifier
+from radard.mqtt.messages import EVERY_INCIDENT, Command
+from radard.mqtt.payloads import MessageWriter
+from radard.mqtt.topics import Message
+from radard.radar.profile import RadarProfile
+from radard.radar.source import Frame
+
+log = logging.getLogger(__name__)
+
+TICK_S = 0.19  # frames bring a tick about this often
+
+
+class Pipeline:
+    """`now_s` is monotonic, and `unix_time` turns it into a date. Call `on_tick` while no frames come."""
+
+    def __init__(
+        self,
+        config: Config,
+        profile: RadarProfile,
+        classifier: Classifier,
+        placement: Placement | None = None,
+        *,
+        instance: str = "replay",
+        unix_time: Callable[[float], float] = lambda now_s: now_s,
+    ) -> None:
+        manifest = classifier.bundle.manifest
+        self.window_s = manifest.window_maps * manifest.map_period_s
+        self.classifier = classifier
+        self.writer = MessageWriter(config.site, instance, unix_time)
+        self.alerts = AlertEngine(config.alerts, self.writer.new_id, unix_time)
+        self.usable_frames = 0
+        self.unusable_frames = 0
+        self._placement = placement or config.mounting.to_placement()
+        self._sensor = SensorWatch(config.alerts.sensor_fault_s, self.window_s)
+        self._episodes = Episodes(self.window_s)
+        self._tick_s = -math.inf
+        self._frames_lost = False
+        self._maps_lost = False
+        self._told_present: bool | None = None
+        self._told_revision: int | None = None
+        self.use_profile(profile)
+
+    def use_profile(self, profile: RadarProfile) -> None:
+        """Starts the front end afresh, for a sensor whose settings read back otherwise than asked."""
+        self.profile = profile
+        self.front_end = FrontEnd(profile, self._placement, self.classifier.bundle.manifest.map_period_s)
+        self._check = FrameCheck(profile.frame_shape)
+        self._maps_lost = True
+
+    def on_frame(self, frame: Frame, now_s: float) -> list[Message]:
+        self.writer.first_frame_s = now_s - frame.t_s
+        messages = self.on_tick(now_s) if now_s - self._tick_s >= TICK_S else []
+        flaw = self._check.flaw(frame.counts)
+        if flaw:
+            self.unusable_frames += 1
+            self._sensor.frame_flaw = flaw
+            self._frames_lost = True
+            return messages
+        if self._frames_lost:
+            frame, self._frames_lost = replace(frame, after_gap=True), False
+        self.usable_frames += 1
+        self._sensor.on_usable_frame(now_s)
+        for observation in self.front_end.push(frame):
+            messages += self._on_observation(observation, now_s)
+        return messages
+
+    def on_tick(self, now_s: float) -> list[Message]:
+        self._tick_s = now_s
+        reason = self._sensor.fault(now_s)
+        if reason:
+            self.alerts.on_fault("SENSOR_FAULT", reason, now_s)
+        self.alerts.on_tick(now_s)
+        return self._news(now_s) + self._episode(self._episodes.on_tick(now_s), now_s)
+
+    def on_command(self, command: Command, now_s: float) -> list[Message]:
+        if command.command == "acknowledge":
+            for incident in list(self.alerts.incidents):
+                if command.incident in (incident.id, EVERY_INCIDENT):
+                    self.alerts.acknowledge(incident.id, command.by, now_s)
+        elif command.command == "resolve":
+            self.alerts.resolve(command.incident, command.by, now_s)
+        elif command.command == "maintenance":
+            self.alerts.start_maintenance(60 * command.minutes, command.by, now_s)
+        else:
+            self.alerts.test(command.by, now_s)
+        return self._news(now_s)
+
+    def on_source_unavailable(self, reason: str) -> None:
+        """The reason that a SENSOR_FAULT will give, if it comes to one."""
+        self._sensor.frame_flaw = reason
+
+    def finish(self, now_s: float) -> list[Message]:
+        """No more frames will come."""
+        return self._episode(self._episodes.finish(), now_s)
+
+    def _on_observation(self, observation: Observation, now_s: float) -> list[Message]:
+        self.alerts.on_track(observation.track, now_s)
+        prediction = self._classify(observation)
+        if prediction is None:
+            return self._news(now_s)
+        self._sensor.on_prediction(now_s)
+        self.alerts.on_fault("SENSOR_FAULT", None, now_s)
+        self.alerts.on_prediction(prediction, now_s)
+        has_height = self.front_end.has_angles and "MOUNTING" not in self.alerts.faults
+        activity = self.writer.activity(prediction, observation.track, has_height, now_s)
+        label = activity.payload["label"] if self.alerts.presence.present else NO_ACTIVITY
+        return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
+
+    def _classify(self, observation: Observation) -> Prediction | None:
+        """Whatever goes wrong in the model, the track's alarms go on."""
+        after_gap, self._maps_lost = observation.after_gap or self._maps_lost, False
+        try:
+            prediction = self.classifier.push(observation.radar_map, observation.t_s, after_gap)
+            if prediction and not math.isfinite(sum(prediction.probabilities.values())):
+                raise ArithmeticError("the model's output is not a number")
+        except Exception as error:
+            if self._sensor.inference_flaw is None:
+                log.exception("the classifier failed")
+            self._sensor.inference_flaw = f"inference has stopped ({type(error).__name__})"
+            self._maps_lost = True
+            return None
+        return prediction
+
+    def _news(self, now_s: float) -> list[Message]:
+        alerts, writer = self.alerts, self.writer
+        messages = []
+        if alerts.presence.present != self._told_present:
+            self._told_present = alerts.presence.present
+            fields: dict[str, Any] = {"present": self._told_present}
+            messages.append(writer.message("presence", fields, now_s))
+        if alerts.revision != self._told_revision:
+            self._told_revision = alerts.revision
+            messages += [writer.alarm(alarm, now_s) for alarm in alerts.take_alarms()]
+            messages.append(writer.state(alerts.incidents, alerts.maintenance, now_s))
+        return messages
+
+    def _episode(self, episode: Segment | None, now_s: float) -> list[Message]:
+        return [self.writer.episode(episode, now_s)] if episode else []

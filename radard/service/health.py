@@ -1,0 +1,74 @@
+"""The `health` message: how the last ten seconds went, and what is wrong now."""
+
+from __future__ import annotations
+
+import ctypes
+import statistics
+from importlib import metadata
+
+from radard.mqtt.topics import Message
+from radard.pipeline import Pipeline
+
+HEALTH_PERIOD_S = 10.0
+_PROBLEM_KINDS = {"SENSOR_FAULT": "sensor", "MOUNTING": "mounting"}
+_TIME_ERROR = 5  # what adjtimex returns while nothing disciplines the clock
+_TIMEX_BYTES = 512  # more than struct timex takes anywhere
+_LIBC = ctypes.CDLL(None)
+
+
+def clock_is_synchronised() -> bool | None:
+    """The kernel's own word, which holds for timesyncd, chrony and ntpd alike."""
+    if not hasattr(_LIBC, "adjtimex"):
+        return None
+    state = _LIBC.adjtimex(ctypes.create_string_buffer(_TIMEX_BYTES))  # all zeros: it only reads
+    return None if state < 0 else state != _TIME_ERROR
+
+
+class HealthMeter:
+    def __init__(self, pipeline: Pipeline, now_s: float) -> None:
+        self._pipeline = pipeline
+        self._version = metadata.version("radard")
+        self._reported_s = now_s
+        self._reported_frames = 0
+        self._latencies_s: list[float] = []
+
+    def is_due(self, now_s: float) -> bool:
+        return now_s - self._reported_s >= HEALTH_PERIOD_S
+
+    def time_window(self, messages: list[Message], latency_s: float) -> None:
+        """Takes the messages that a frame led to, and how long after the frame they were ready."""
+        if any(message.topic == "activity" for message in messages):
+            self._latencies_s.append(latency_s)
+
+    def problems(self) -> list[tuple[str, str]]:
+        faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
+        model_problem = self._pipeline.classifier.model_problem
+        return [*faults, ("model", model_problem)] if model_problem else faults
+
+    def report(
+        self, now_s: float, problems: list[tuple[str, str]], dropped_frames: int = 0, outbox_depth: int = 0
+    ) -> Message:
+        pipeline, bundle = self._pipeline, self._pipeline.classifier.bundle
+        frames, elapsed_s = pipeline.usable_frames - self._reported_frames, now_s - self._reported_s
+        fields = {
+            "instance": pipeline.writer.instance,
+            "version": self._version,
+            "frame_rate_hz": round(frames / max(elapsed_s, pipeline.profile.frame_period_s), 1),
+            "dropped_frames": dropped_frames,
+            "unusable_frames": pipeline.unusable_frames,
+            "latency_ms": self._latency_ms(),
+            "backend": pipeline.classifier.backend_name,
+            "backend_problems": list(pipeline.classifier.backend_problems),
+            "model": {"id": bundle.id, "trained_on": str(bundle.manifest.trained_on.get("data", "unknown"))},
+            "outbox_depth": outbox_depth,
+            "clock_synchronised": clock_is_synchronised(),
+            "problems": [{"kind": kind, "detail": detail} for kind, detail in problems],
+        }
+        self._reported_s, self._reported_frames, self._latencies_s = now_s, pipeline.usable_frames, []
+        return pipeline.writer.message("health", fields, now_s)
+
+    def _latency_ms(self) -> dict[str, float] | None:
+        if not self._latencies_s:
+            return None
+        p50_s, max_s = statistics.median(self._latencies_s), max(self._latencies_s)
+        return {"p50": round(1000 * p50_s, 2), "max": round(1000 * max_s, 2)}

@@ -1,0 +1,179 @@
+"""The state folder: undelivered messages and the alerts' state, in SQLite. No fault here stops an alarm."""
+
+from __future__ import annotations
+
+import fcntl
+import itertools
+import json
+import os
+import sqlite3
+import zlib
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Sequence
+
+from radard.errors import InputError
+from radard.mqtt.topics import Message
+
+FORMAT_VERSION = 1
+DATABASE_FILE = "state.db"
+STALL_FILE = "stalled"
+_ALERTS = "alerts"  # the id and the topic of the one row that is no message
+_TABLE = "CREATE TABLE IF NOT EXISTS entries (id TEXT UNIQUE, topic TEXT, body BLOB, crc32 INTEGER)"
+
+
+@dataclass
+class Saved:
+    alerts: dict[str, Any] | None = None
+    messages: list[Message] = field(default_factory=list)
+
+
+class StateStore:
+    """It opens the file anew for each save, so it recovers by itself when the folder does."""
+
+    def __init__(self, folder: Path) -> None:
+        self.is_failing = False
+        self._folder = folder
+        self._path = folder / DATABASE_FILE
+        self._problems: dict[str, str] = {}
+        self._lock_fd: int | None = None
+        self._is_damaged = False
+        self._is_newer = False
+
+    def problems(self) -> list[tuple[str, str]]:
+        return [("storage", detail) for detail in self._problems.values()]
+
+    def open(self) -> Saved:
+        """Takes the folder, and gives what can be read. Raises InputError if another daemon has it."""
+        saved = Saved()
+        try:
+            self._lock()
+            if self._path.exists():
+                self._read(saved)
+        except BlockingIOError:
+            raise InputError(
+                f"another radard is using {self._folder}: stop it, or give this one its own state_dir"
+            ) from None
+        except (OSError, sqlite3.Error, ValueError) as error:
+            if os.path.exists(self._path):
+                self.give_up_file(str(error))
+        return saved
+
+    def give_up_file(self, reason: str) -> None:
+        """The next save keeps the file under another name and starts a new one."""
+        self._is_damaged = True
+        self._problems["damage"] = (
+            f"{self._path} could not be read ({reason}), so earlier incidents may be lost; "
+            f"it is kept as {DATABASE_FILE}.damaged-*"
+        )
+
+    def save(self, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
+        """One transaction makes the file hold exactly these."""
+        if self._is_newer:
+            return
+        try:
+            self._lock()
+            try:
+                self._write(alerts, messages)
+            except sqlite3.OperationalError:  # full, read-only or failing, with the file as it was
+                raise
+            except sqlite3.DatabaseError as error:
+                self.give_up_file(str(error))
+                self._write(alerts, messages)
+        except (OSError, sqlite3.Error) as error:
+            self.is_failing = True
+            self._problems["write"] = (
+                f"{self._folder} can't be written ({error}): alarms go out, but won't survive a restart"
+            )
+        else:
+            self.is_failing = False
+            self._problems.pop("write", None)
+
+    def note_stall(self) -> None:
+        with suppress(OSError):
+            (self._folder / STALL_FILE).touch()
+
+    def take_stall(self) -> bool:
+        """Whether the last run ended because its processing hung or crashed."""
+        try:
+            (self._folder / STALL_FILE).unlink()
+        except OSError:
+            return False
+        return True
+
+    def close(self) -> None:
+        if self._lock_fd is not None:
+            os.close(self._lock_fd)
+            self._lock_fd = None
+
+    def _lock(self) -> None:
+        """On the folder itself, which works where nothing can be written."""
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self._lock_fd is not None and os.path.samestat(os.fstat(self._lock_fd), self._folder.stat()):
+            return
+        self.close()
+        self._lock_fd = os.open(self._folder, os.O_RDONLY)
+        try:
+            fcntl.flock(self._lock_fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self.close()
+            raise
+
+    def _read(self, saved: Saved) -> None:
+        with closing(sqlite3.connect(self._path, timeout=1)) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                self._is_newer = True
+                self._problems["version"] = (
+                    f"{self._path} has format {version}, and this radard knows {FORMAT_VERSION}: it is left "
+                    "alone, and nothing is saved until radard is upgraded or the file is moved away"
+                )
+            elif version == FORMAT_VERSION:
+                self._read_entries(database, saved)
+
+    def _read_entries(self, database: sqlite3.Connection, saved: Saved) -> None:
+        for topic, body, crc32 in database.execute("SELECT topic, body, crc32 FROM entries ORDER BY rowid"):
+            if not isinstance(body, bytes) or _checksum(topic, body) != crc32:
+                self.give_up_file("a checksum is wrong")
+            elif topic == _ALERTS:
+                saved.alerts = json.loads(body)
+            else:
+                saved.messages.append(Message(topic, json.loads(body)))
+
+    def _write(self, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
+        if self._is_damaged:
+            self._set_aside()
+        if not self._path.exists():
+            self._path.touch(mode=0o600)
+        with closing(sqlite3.connect(self._path, timeout=0.2, isolation_level=None)) as database:
+            # The journal keeps its blocks, so a disk that others have filled can often still be written.
+            database.execute("PRAGMA journal_mode = PERSIST")
+            database.execute("PRAGMA synchronous = FULL")
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_TABLE)
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            on_disk = {key for (key,) in database.execute("SELECT id FROM entries")}
+            wanted = {message.payload["id"]: message for message in messages}
+            database.executemany("DELETE FROM entries WHERE id = ?", zip(on_disk - wanted.keys()))
+            new = [(key, message) for key, message in wanted.items() if key not in on_disk]
+            rows = (_row(key, message) for key, message in [*new, (_ALERTS, Message(_ALERTS, alerts))])
+            database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
+            database.execute("COMMIT")
+
+    def _set_aside(self) -> None:
+        names = (self._folder / f"{DATABASE_FILE}.damaged-{serial}" for serial in itertools.count(1))
+        kept = next(name for name in names if not name.exists())
+        for suffix in ("-journal", ""):
+            with suppress(FileNotFoundError):
+                os.rename(f"{self._path}{suffix}", f"{kept}{suffix}")
+        self._is_damaged = False
+
+
+def _row(key: str, message: Message) -> tuple[str, str, bytes, int]:
+    body = message.to_json().encode()
+    return key, message.topic, body, _checksum(message.topic, body)
+
+
+def _checksum(topic: object, body: bytes) -> int:
+    return zlib.crc32(str(topic).encode() + body)
