@@ -27,6 +27,7 @@ from radard.sim.visit import Visit
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
+ATTEMPTS = 6  # a tall body can sprawl wider than a small room; another take may not
 GROOMING = ("face", "teeth", "hair", "dress")
 # The least and most seconds of each thing that is not a person down.
 HARD_CASES = {
@@ -55,18 +56,22 @@ def make_visit(
     """
     if script not in SCRIPTS:
         raise InputError(f"Unknown script {script!r}; choose from {', '.join(SCRIPTS)}.")
-    stage = Stage(room, person, rng, library)
     name, _, kind = script.partition(":")
-    if name == "fall":
-        return fall_visit(stage, duration_s or 52, kind or None, at_m)
-    act, usual_s = _SCRIPTS[script]
-    return act(stage, duration_s or usual_s)
+    for _ in range(ATTEMPTS):
+        stage = Stage(room, person, rng, library)
+        if name == "fall":
+            visit = fall_visit(stage, duration_s or 52, kind or None, at_m)
+        else:
+            act, usual_s = _SCRIPTS[script]
+            visit = act(stage, duration_s or usual_s)
+        if stage.overhang_m < 0.005:
+            break
+    return visit
 
 
 def _demo(stage: Stage, duration_s: float) -> Visit:
     """The same story at the same pace for everybody, without capture or MuJoCo."""
-    room = stage.room
-    stage = Stage(room, replace(stage.person, tempo=1.0, walk_m_s=0.75), stage.rng)
+    stage.person, stage.library = replace(stage.person, tempo=1.0, walk_m_s=0.75), None
     stage.wait(3)
     do(stage, "face", 5, place="basin")
     take = stage.take()
@@ -176,8 +181,7 @@ def _dog_asleep(stage: Stage, duration_s: float) -> Visit:
 
 def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
     """`duration_s` is the time without movement. Breathing can only stop in somebody who is seated."""
-    propped = replace(stage.person, standing_sway_m=stage.person.seated_sway_m)
-    stage = Stage(stage.room, propped, stage.rng)
+    stage.person = replace(stage.person, standing_sway_m=stage.person.seated_sway_m)  # propped up
     rng, take = stage.rng, stage.take()
     stage.wait(rng.uniform(3, 8))
     if apnoea or rng.random() < 0.7:

@@ -8,7 +8,8 @@ from __future__ import annotations
 from typing import Any, Sequence
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import binary_dilation, gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ
@@ -209,7 +210,23 @@ def retargeted(
     joints: np.ndarray, scale: float = 1.0, bones: Sequence[tuple[int, int, float]] = BONES
 ) -> np.ndarray:
     """Another skeleton's motion on this one, with its lowest joint as high as it was."""
+    joints = _without_glitches(joints)
     result = rebuilt(joints + np.array([0, 0, 1.0]), scale, bones)  # well clear of the floor
     drop_m = result[..., 2].min(axis=1) - np.maximum(joints[..., 2].min(axis=1), LOWEST_M * scale)
     result[..., 2] -= gaussian_filter1d(drop_m, 0.05 * RATE_HZ, mode="nearest")[:, None]
+    return result
+
+
+def _without_glitches(joints: np.ndarray) -> np.ndarray:
+    """Bridge the moments when a captured bone collapses: grown back to length, it would whip round."""
+    result = joints.copy()
+    for parent, child, _ in BONES:
+        bone = joints[:, child] - joints[:, parent]
+        length_m = np.linalg.norm(bone, axis=1)
+        collapsed = length_m < 0.7 * np.median(length_m)
+        if collapsed.any():
+            sound = ~binary_dilation(collapsed, iterations=RATE_HZ // 6)
+            sound[[0, -1]] = True
+            bone = PchipInterpolator(np.flatnonzero(sound), bone[sound])(np.arange(len(bone)))
+        result[:, child] = result[:, parent] + bone
     return result

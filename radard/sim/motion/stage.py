@@ -41,8 +41,9 @@ def draw_spots(room: Room, rng: np.random.Generator, count: int) -> list[Spot]:
     return spots[:count]
 
 
-def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> None:
-    """Ease the whole body away from any wall that it would pierce, and from the sensor."""
+def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> float:
+    """Ease the whole body away from the walls and the sensor. Returns how far it still sticks out."""
+    overhang_m = 0.0
     for axis in (0, 1):
         along_m = joints_m[..., axis]
         if axis == 0:
@@ -51,7 +52,10 @@ def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> Non
             around_sensor_m = np.sqrt(np.maximum(SENSOR_CLEARANCE_M**2 - joints_m[..., 0] ** 2, 0))
             low_m, high_m = (around_sensor_m - along_m).max(axis=1), along_m.max(axis=1) - room.depth_m
         push_m = _smooth_cover(low_m + WALL_CLEARANCE_M, in_doorway)
-        along_m += (push_m - _smooth_cover(high_m + WALL_CLEARANCE_M, in_doorway))[:, None]
+        push_m -= _smooth_cover(high_m + WALL_CLEARANCE_M, in_doorway)
+        along_m += push_m[:, None]
+        overhang_m = np.maximum(low_m - push_m, high_m + push_m)[~in_doorway].max(initial=overhang_m)
+    return overhang_m
 
 
 def _smooth_cover(depth_m: np.ndarray, ignored: np.ndarray) -> np.ndarray:
@@ -72,6 +76,7 @@ class Stage(Timeline):
         self.spot = room.door.ahead(-OUTSIDE_M)
         self.breathing_stops_s = math.inf
         self.is_inside = False
+        self.overhang_m = 0.0  # known once the actor is made
 
     def take(self) -> Take:
         return Take(self.person, self.rng, self.library)
@@ -177,7 +182,7 @@ class Stage(Timeline):
         for mark in self.marks:
             if mark.topic == "doorway":
                 in_doorway[round(mark.start_s * RATE_HZ) : round(mark.end_s * RATE_HZ)] = True
-        keep_inside(joints_m, self.room, in_doorway)
+        self.overhang_m = keep_inside(joints_m, self.room, in_doorway)
         breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m)
         seen = visibility(self.room, joints_m[:, JOINT["pelvis"]])
         return Actor(
