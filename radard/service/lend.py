@@ -146,7 +146,7 @@ class Lender:
         header = FrameHeader(
             t_s=frame.t_s,
             after_gap=frame.after_gap,
-            profile=self._source.profile,
+            settings=vars(self._source.profile),
             board_id=self._source.board_id,
         )
         return as_line(Reply(frame=header)) + frame.counts.astype("<u2", copy=False).tobytes()

@@ -31,8 +31,13 @@ class Request(BaseModel):
 class FrameHeader(BaseModel):
     t_s: float
     after_gap: bool
-    profile: RadarProfile
+    settings: Dict[str, Any]  # a RadarProfile, whose annotations pydantic can't read on Python 3.8
     board_id: Optional[str] = None
+
+    @property
+    def profile(self) -> RadarProfile:
+        settings: dict[str, Any] = {**self.settings, "rx_antennas": tuple(self.settings["rx_antennas"])}
+        return RadarProfile(**settings)
 
 
 class Reply(BaseModel):
