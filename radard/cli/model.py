@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from radard.cli.options import config_option, json_option
 from radard.errors import InputError
 
 if TYPE_CHECKING:
     from radard.config import Config
 
 SYSTEMD_IS_RUNNING = Path("/run/systemd/system")
-
-config_option = click.option(
-    "--config", "config_path", type=Path, help="The daemon's config.  [default: the installed service's]"
-)
 
 
 @click.group()
@@ -57,7 +54,7 @@ def rollback(config_path: Path | None) -> None:
 
 @command.command()
 @config_option
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def show(config_path: Path | None, as_json: bool) -> None:
     """Describe the model that the daemon loads."""
     from radard.config import installed_config, load_config

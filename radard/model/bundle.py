@@ -34,7 +34,8 @@ from radard.model.onnx_runtime import OnnxRunner
 
 SHIPPED = Path(radard.models.__file__).parent / "bathroom"
 REFERENCE_CASES = 8
-MAX_FILE_BYTES = 512 << 20
+MAX_FILE_BYTES = 2 << 30  # protobuf's own limit, which the study's widest heads approach
+MAX_REFERENCE_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ def _read_checked(path: Path, checksum: str) -> bytes:
     if not path.is_file():
         raise InputError(f"the model bundle {path.parent} is incomplete: {path.name} is missing")
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than a bundle's file may be (512 MiB)")
+        raise InputError(f"{path} is larger than a bundle's file may be (2 GiB)")
     content = path.read_bytes()
     if _sha256(content) != checksum:
         raise InputError(f"{path} is damaged: its checksum is not the manifest's. Copy the bundle again")
@@ -178,8 +179,8 @@ def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[n
     """The reference's maps, features, windows and probabilities, checked against the manifest."""
     try:
         with np.load(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_FILE_BYTES:
-                raise ValueError("it unpacks to more than 512 MiB")
+            if sum(member.file_size for member in archive.zip.infolist()) > MAX_REFERENCE_BYTES:
+                raise ValueError("it unpacks to more than 256 MiB")
             arrays = {
                 name: archive[name].astype(np.float32)
                 for name in ("maps", "features", "windows", "probabilities")

@@ -23,6 +23,7 @@ class Runner(Protocol):
 
     name: str  # "cpu", "cuda", "tensorrt-fp16" or "tensorrt-fp32"
     device: str
+    pid: int  # of the process that does the work
 
     def run(self, tensor: np.ndarray) -> np.ndarray:
         """float32 in and out, each with a batch of one. Raises BackendError."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 
 import numpy as np
@@ -32,6 +33,7 @@ class OnnxRunner:
         if self._session.get_providers()[0] != provider:
             raise BackendError(f"ONNX Runtime could not start its {provider}")
         self.name = backend
+        self.pid = os.getpid()
         self.device = f"{platform.machine()}, ONNX Runtime {onnxruntime.__version__}"
 
     def run(self, tensor: np.ndarray) -> np.ndarray:

@@ -34,6 +34,7 @@ class Worker:
             raise BackendError(f"cannot start {python}: {error.strerror}") from error
         finally:
             theirs.close()
+        self.pid = self._process.pid
 
     def ask(self, op: str, payload: bytes, timeout_s: float, **fields: Any) -> Reply:
         try:
@@ -69,6 +70,7 @@ class WorkerRunner:
     def __init__(self, worker: Worker, loadable: bytes, name: str, device: str) -> None:
         self.name = name
         self.device = device
+        self.pid = worker.pid
         self._worker = worker
         self._timeout_s = LOAD_TIMEOUT_S
         self._handle = worker.ask("load", loadable, LOAD_TIMEOUT_S)[0]["handle"]

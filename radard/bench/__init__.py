@@ -1,0 +1,1 @@
+"""What `radard bench` measures."""
