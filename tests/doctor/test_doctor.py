@@ -7,12 +7,13 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import doctor
-from radard.config import Config
+from radard.config import Config, load_config
 from radard.config.mqtt import MqttConfig
 from radard.doctor import broker as broker_checks
 from radard.doctor import model, sensor, system
 from radard.errors import InputError
 from radard.radar.profile import PROFILES
+from radard.service.borrow import service_health
 from tests.support.broker import Broker, Subscriber, free_port, needs_mosquitto, wait_until
 from tests.support.fake_sdk import FakeBoard
 from tests.support.lending import lending
@@ -177,7 +178,8 @@ def test_the_whole_chain_beside_a_running_daemon(tmp_path, monkeypatch):
 
         with subprocess.Popen([sys.executable, "-m", "radard", "run", "--config", str(path)]) as daemon:
             try:
-                carer.wait_for("state", timeout_s=60)
+                carer.wait_for("health", timeout_s=60)
+                assert wait_until(lambda: service_health(load_config(path)))["backend"] == "cpu"
                 exit_code, ignored = run_doctor(wait_s=1)
                 assert (exit_code, ignored["test alarm"], ignored["carer"]) == (1, "ok", "fail")
 
