@@ -9,14 +9,11 @@ from pathlib import Path
 
 import click
 
+from radard.cli.options import config_option
+
 
 @click.command()
-@click.option(
-    "--config",
-    "config_path",
-    type=Path,
-    help="A YAML file.  [default: /etc/radard/config.yaml, if it exists]",
-)
+@config_option
 def command(config_path: Path | None) -> None:
     """Watch the room, and publish labels and alarms over MQTT."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until there is something to stop cleanly

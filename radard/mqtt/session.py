@@ -191,7 +191,7 @@ class Session:
     def _on_message(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
         now_s = time.monotonic()
         if message.topic == self._topic("command"):
-            self._commands.receive(message.payload, message.retain, now_s)
+            self._commands.receive(bytes(message.payload), message.retain, now_s)
         elif message.payload == ONLINE.encode() and self._config.home_assistant.enabled:
             self._discovery_s = min(self._discovery_s, now_s + random.uniform(0, DISCOVERY_SPREAD_S))
 

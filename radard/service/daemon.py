@@ -64,7 +64,7 @@ class Daemon:
             pipeline = self._resume(store, link)
             lender = Lender(config.state_dir, self._source)
             acquisition = Acquisition(self._source, self._is_live, lender.offer)
-            processing = Processing(pipeline, acquisition, link, store, lambda: lender.staging)
+            processing = Processing(pipeline, acquisition, link, store, lender)
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)
             sending = Worker("mqtt", link.run, self._worker_ended)

@@ -13,6 +13,7 @@ from radard.mqtt.topics import Message
 from radard.pipeline import TICK_S, Pipeline
 from radard.service.acquisition import Acquisition, Arrival
 from radard.service.health import HealthMeter
+from radard.service.lend import Lender
 from radard.service.store import StateStore
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ class Processing:
         acquisition: Acquisition,
         link: BrokerLink,
         store: StateStore,
-        is_staging: Callable[[], bool],
+        lender: Lender,
     ) -> None:
         self.problems: list[tuple[str, str]] = []
         self.is_finished = False
@@ -40,7 +41,7 @@ class Processing:
         self._acquisition = acquisition
         self._link = link
         self._store = store
-        self._is_staging = is_staging
+        self._lender = lender
         self._was_staging = False
         self._stopping = threading.Event()
         self._now_s = 0.0
@@ -109,7 +110,7 @@ class Processing:
         return self._pipeline.on_tick(self._now_s)
 
     def _notice_surroundings(self) -> None:
-        if self._is_staging() != self._was_staging:
+        if self._lender.staging != self._was_staging:
             self._was_staging = not self._was_staging
             self._pipeline.alerts.on_staging(self._was_staging, self._now_s)
         before_s, unix_s, after_s = time.monotonic(), time.time(), time.monotonic()
@@ -152,8 +153,11 @@ class Processing:
             problems.append(("storage", f"the outbox reached {MAX_KEPT} messages, and shed the least urgent"))
         if always or problems != self.problems or self._health.is_due(self._now_s):
             self.problems = problems
-            dropped_frames = self._acquisition.dropped_frames
-            self._link.post([self._health.report(self._now_s, problems, dropped_frames, outbox.depth)])
+            health = self._health.report(
+                self._now_s, problems, self._acquisition.dropped_frames, outbox.depth
+            )
+            self._lender.health = health.payload
+            self._link.post([health])
 
 
 def _ids(messages: list[Message]) -> set[str]:
