@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from radard.alerts.history import TrackHistory, typical
-from radard.dsp.track import Track
+from radard.alerts import descents
+from radard.alerts.descents import Sighting
+from radard.alerts.fallen import Fallen
+from radard.alerts.history import LabelHistory, TrackHistory, height_m, typical
+from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
+
+LOOK_EVERY_S = 0.55
+HISTORY_S = descents.FOUND_S + 2
+SAME_PLACE_M = 0.8
+MOST_FALLEN = 8
 
 
 @dataclass(frozen=True)
@@ -24,46 +33,115 @@ class Up:
 
 class FallWatch:
     def __init__(self) -> None:
-        self.down = False
-        self.descending = False
-        self._body = 0
-        self._history = TrackHistory(30)
+        self._bodies_so_far = 0
+        self.forget()
+
+    @property
+    def down(self) -> bool:
+        return bool(self._fallen)
+
+    @property
+    def descending(self) -> bool:
+        """A descent was seen, and is waiting for the floor to confirm it."""
+        return self._dropping is not None
+
+    def forget(self) -> None:
+        """From now on only fresh evidence counts."""
+        self._tracks, self._labels = TrackHistory(HISTORY_S), LabelHistory(HISTORY_S)
+        self._fallen: list[Fallen] = []
+        self._dropping: Sighting | None = None
+        self._dropped_s = self._looked_s = self._went_down_s = self._got_up_s = -math.inf
 
     def on_track(self, track: Track, now_s: float) -> list[Down | Up]:
-        self._history.add(track, now_s)
-        bodies = [t.body for t in self._history.since(now_s - 5) if t.body]
-        if len(bodies) < 12:
+        if not self._tracks.add(track, now_s) or now_s - self._looked_s < LOOK_EVERY_S:
             return []
-        body = typical(bodies)
-        evidence = {
-            "witness": "track",
-            "confirmed": True,
-            "degraded": False,
-            "range_m": body.range_m,
-            "height_m": body.height_m,
-        }
-        if body.height_m is None:
-            return []
-        if not self.down and body.height_m < 0.45:
-            self.down, self._body = True, self._body + 1
-            return [Down(self._body, evidence)]
-        if self.down and body.height_m > 0.9:
-            self.down = False
-            return [Up(self._body, evidence)]
-        return []
+        self._looked_s = now_s
+        events: list[Down | Up] = [*self._ups(now_s)]
+        if track.has_heights and not self._fallen:
+            self._follow_drop(now_s)
+        sighting = self._sighting(track, now_s)
+        if sighting and self._is_new(sighting, now_s):
+            events.append(self._went_down(sighting, now_s))
+        return events
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> list[Down | Up]:
+        self._labels.add(prediction, now_s)
         return []
 
     def on_tick(self, now_s: float) -> list[Down | Up]:
+        """Silence after a descent is an alarm, whether the body or the sensor has gone quiet."""
+        if self._dropping and now_s - self._dropped_s >= descents.VANISHED_S:
+            return [self._went_down(self._dropping, now_s)]
         return []
 
-    def forget(self) -> None:
-        self.down = False
-        self._history = TrackHistory(30)
+    def _sighting(self, track: Track, now_s: float) -> Sighting | None:
+        tracks, labels = self._tracks, self._labels
+        sighting = None
+        if track.has_heights:
+            sighting = descents.by_both(tracks, labels, now_s) or descents.by_the_track(tracks, now_s)
+        sighting = sighting or descents.by_the_classifier(tracks, labels, now_s)
+        if sighting is None and not self._fallen and int(now_s / LOOK_EVERY_S) % 4 == 0:
+            return descents.found_lying(tracks, labels, now_s)
+        return sighting
+
+    def _follow_drop(self, now_s: float) -> None:
+        if drop := descents.dropping(self._tracks, now_s):
+            self._dropping, self._dropped_s = drop, now_s
+        elif len(self._tracks.bodies(now_s - 2)) >= 5 and self._tracks.bodies(now_s - LOOK_EVERY_S):
+            self._dropping = None
+
+    def _is_new(self, sighting: Sighting, now_s: float) -> bool:
+        """When a visitor leaves, the track sinks back to a body that is known."""
+        if not self._fallen:
+            return now_s - self._got_up_s > (2 if sighting.descent_seen else descents.FOUND_S)
+        if now_s - self._went_down_s < 20 or not any(fallen.visited for fallen in self._fallen):
+            return False
+        place = sighting.place
+        elsewhere = place and all(
+            f.place and f.place.ground_distance_m(place) > SAME_PLACE_M for f in self._fallen
+        )
+        return bool(elsewhere) and len(self._fallen) < MOST_FALLEN
+
+    def _went_down(self, sighting: Sighting, now_s: float) -> Down:
+        self._bodies_so_far += 1
+        self._fallen.append(
+            Fallen(self._bodies_so_far, sighting.place, sighting.standing_m, sighting.in_company)
+        )
+        self._dropping, self._went_down_s = None, now_s
+        flags = {name: getattr(sighting, name) for name in ("descent_seen", "confirmed", "degraded")}
+        return Down(
+            self._bodies_so_far, {"witness": sighting.witness, **flags, **_whereabouts(sighting.place)}
+        )
+
+    def _ups(self, now_s: float) -> list[Up]:
+        for fallen in reversed(self._fallen):
+            if witness := fallen.has_got_up(self._tracks, self._labels, now_s):
+                self._fallen.remove(fallen)
+                self._got_up_s = now_s
+                for other in self._fallen:
+                    other.visited = True
+                bodies = self._tracks.bodies(now_s - 2)
+                return [
+                    Up(fallen.body, {"witness": witness, **_whereabouts(typical(bodies) if bodies else None)})
+                ]
+        return []
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
-        return {"down": self.down, "body": self._body}
+        return {
+            "bodies_so_far": self._bodies_so_far,
+            "fallen": [fallen.snapshot() for fallen in self._fallen],
+            "dropping": self._dropping and asdict(self._dropping),
+        }
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
-        self.down, self._body = saved["down"], saved["body"]
+        self._bodies_so_far = saved["bodies_so_far"]
+        self._fallen = [Fallen.restored(each) for each in saved["fallen"]]
+        if drop := saved["dropping"]:
+            self._dropping, self._dropped_s = Sighting(**{**drop, "place": Echo(**drop["place"])}), now_s
+
+
+def _whereabouts(place: Echo | None) -> dict[str, float | None]:
+    if place is None:
+        return {"range_m": None, "height_m": None}
+    height = None if place.height_m is None else round(height_m(place), 2)
+    return {"range_m": round(place.range_m, 2), "height_m": height}

@@ -2,24 +2,99 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
-from radard.alerts.history import TrackHistory
-from radard.dsp.track import Track
+from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, typical
+from radard.dsp.track import Echo, Track
+
+LOOK_EVERY_S = 0.95
+WALK_S, WALK_M = 4.0, 0.4
+STRIDE_M_S = 0.33
+FOUND_BREATHING_S = 14.0  # longer than a door swings in a draught
+SETTLING_S = 4.0
+SETTLES_WITHIN_S = 12.0
+SAT_DOWN_M = 0.25
+GONE_S = 15.0
+FAINT_DB = 12.0
+WET_DB = 25.0
 
 
 class Presence:
     def __init__(self) -> None:
         self.present = False
-        self._history = TrackHistory(15)
+        self.moving = False  # more than a breath, and more than a splash
+        self._settled = False  # last seen staying put, so silence is not absence
+        self._tracks = TrackHistory(GONE_S)
+        self._looked_s = self._alive_s = self._walked_s = -math.inf
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
-        if self._history.add(track, now_s):
-            seen = sum(t.body is not None and t.body.level_db > 14 for t in self._history.since(now_s - 15))
-            self.present = somebody_down or seen >= (3 if self.present else 8)
+        if not self._tracks.add(track, now_s):
+            return
+        self.moving = track.moving and len(self._movers(now_s - 0.95)) >= (
+            4 if track.steady_db > WET_DB else 2
+        )
+        if now_s - self._looked_s >= LOOK_EVERY_S:
+            if now_s - self._looked_s > 2 * LOOK_EVERY_S:
+                self._alive_s = now_s  # time unwatched is not silence
+            self._looked_s = now_s
+            self._look(now_s, somebody_down)
+
+    def _look(self, now_s: float, somebody_down: bool) -> None:
+        movers = self._movers(now_s - WALK_S)
+        if somebody_down:
+            self.present = self._settled = True
+        elif _travel(movers) or (self.present and _strides(movers)):
+            self.present, self._settled, self._walked_s = True, _sinks(movers), now_s
+        elif self._breathes(now_s, FOUND_BREATHING_S) and self._breathes(now_s, 2):
+            self.present = self._settled = True
+        elif self.present and self._stirs(now_s):
+            just_arrived = now_s - self._walked_s < SETTLES_WITHIN_S
+            self._settled |= just_arrived and (self._breathes(now_s, SETTLING_S) or _sinks(movers))
+        else:
+            self.present &= self._settled or now_s - self._alive_s < GONE_S
+            return
+        self._alive_s = now_s
+
+    def _movers(self, start_s: float) -> list[Echo]:
+        return [track.mover for track in self._tracks.between(start_s) if track.mover and track.moving]
+
+    def _breathes(self, now_s: float, duration_s: float) -> bool:
+        breaths = [track.breath for track in self._tracks.between(now_s - duration_s) if track.breath]
+        return sum(breath.level_db >= FAINT_DB for breath in breaths) >= 0.75 * duration_s * TRACKS_PER_S
+
+    def _stirs(self, now_s: float) -> bool:
+        return sum(body.level_db >= FAINT_DB for body in self._tracks.bodies(now_s - 4)) >= 13
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
-        return {"present": self.present}
+        return {"present": self.present, "settled": self._settled}
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
-        self.present = saved["present"]
+        self.present, self._settled = saved["present"], saved["settled"]
+
+
+def _ends(movers: list[Echo]) -> tuple[Echo, Echo]:
+    """Where they were at first, and at last."""
+    third = len(movers) // 3
+    return typical(movers[-third:]), typical(movers[:third])
+
+
+def _travel(movers: list[Echo]) -> bool:
+    """Water, fans and towels move as much as people do, but go nowhere."""
+    if len(movers) < 0.6 * WALK_S * TRACKS_PER_S:
+        return False
+    first, last = _ends(movers)
+    steps_m = sorted(a.ground_distance_m(b) for a, b in zip(movers, movers[1:]))
+    return first.ground_distance_m(last) >= WALK_M and steps_m[len(steps_m) * 2 // 3] < 0.3
+
+
+def _strides(movers: list[Echo]) -> bool:
+    """A few steps, as from a basin by the door. A body that slumps does not keep this up."""
+    return sum(m.speed_m_s >= STRIDE_M_S and not height_m(m) < 0.7 for m in movers) >= 8 and len(movers) >= 12
+
+
+def _sinks(movers: list[Echo]) -> bool:
+    if len(movers) < 9:
+        return False
+    first, last = _ends(movers)
+    return height_m(first) - height_m(last) >= SAT_DOWN_M and first.ground_distance_m(last) < 0.7

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,7 +27,7 @@ class Observation:
 
 
 class FrontEnd:
-    """`placement`, `trusts_angles` and `screen` may be changed between frames."""
+    """`placement` and `trusts_angles` may be changed between frames."""
 
     def __init__(
         self, profile: RadarProfile, placement: Placement | None = None, map_period_s: float = 0.2
@@ -36,8 +35,6 @@ class FrontEnd:
         self.profile = profile
         self.placement = placement or Placement()
         self.trusts_angles = True
-        # Given echoes and cell positions, weighs each cell from 0 to 1 before the track is sought.
-        self.screen: Callable[[Echoes, np.ndarray | None], np.ndarray] | None = None
         self._map_period_s = map_period_s
         self._finder = EchoFinder(profile, map_period_s)
         self._pooled: list[np.ndarray] = []
@@ -80,9 +77,6 @@ class FrontEnd:
         positions_m = None
         if echoes.cross is not None and self.trusts_angles:
             positions_m = cell_positions_m(echoes.cross, self.placement, self.profile.reach_m)
-        screened = echoes
-        if self.screen is not None:
-            screened = replace(echoes, fresh=echoes.fresh * self.screen(echoes, positions_m))
         after_gap, self._after_gap = self._after_gap, False
-        track = find_track(t_s, screened, positions_m)
+        track = find_track(t_s, echoes, positions_m)
         return Observation(t_s, radar_map(echoes, positions_m), track, echoes, after_gap)

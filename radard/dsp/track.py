@@ -14,7 +14,8 @@ BODY_HEIGHTS_M = (-0.6, 2.1)  # outside them an echo came by the floor or the ce
 FLOOR_BAND_TOP_M = 0.4
 NEAREST_BODY_M = 0.3
 LEADING_SHARE = 0.2  # ghosts come later than the body, and are seldom five times as strong
-BODY_BEFORE_BINS, BODY_BEHIND_BINS = 2, 6
+BODY_BEFORE_BINS, BODY_BEHIND_BINS = 2, 3  # further behind, the floor's bounce pulls the height down
+SPECKLE_OF_ROW, SPECKLE_OF_ALL = 0.2, 0.01
 FAINTEST_DB = 8.0
 MOVING_DB = 17.0
 BREATH_SPEED_M_S = 0.2  # breathing leaks into the speeds below this
@@ -69,10 +70,12 @@ class Track:
 
 
 def find_track(t_s: float, echoes: Echoes, positions_m: np.ndarray | None) -> Track:
-    steady_db = 10 * math.log10(
-        1 + float((np.maximum(echoes.steady - 2, 0) @ _KINDS[:, 2] * _FAR_ENOUGH[:, 0]).sum())
-    )
-    weights = echoes.fresh * _FAR_ENOUGH
+    steady = np.maximum(echoes.steady - 2, 0) @ _KINDS[:, 1:3] * _FAR_ENOUGH
+    water = float(steady[:, 1].sum())
+    steady_db = 10 * math.log10(1 + water)
+    # What little of the water's speckle gets through is nothing beside the water itself.
+    stands_out = echoes.fresh @ _KINDS[:, 1:2] > SPECKLE_OF_ROW * steady[:, :1] + SPECKLE_OF_ALL * water
+    weights = echoes.fresh * ((stands_out | (_SPEEDS == 0)) * _FAR_ENOUGH)
     # Rows: weight, then weight times range, speed², x, y and z.
     moments = np.zeros((6, *weights.shape), np.float32)
     if positions_m is not None:

@@ -1,0 +1,156 @@
+"""The witnesses to somebody going down. Each looks back from `now_s`, and keeps no state."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from statistics import median
+
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.dsp.track import Echo
+
+STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
+SEATED_M = 0.62  # the least that counts as seated or upright
+LEAST_DROP_M = 0.35
+BODY_LENGTH_M = 1.7  # a fall takes the trunk no further than this
+LOOK_BACK_S = 14.0
+# A wrong tilt or a short body shifts the standing height too, so part of that shift is taken out.
+SHIFT_SHARE = 0.3
+# Floor level, and how long it must last. Crouching comes close to the upper one, so that takes longer.
+DWELLS = ((0.24, 7.0), (0.36, 10.0))
+HASTENED_M, HASTENED_S = 0.50, 6.0
+BESIDE_S = 6.0
+VANISHED_S = 10.0
+FOUND_S = 40.0
+CLEAR_DB = 15.0
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Somebody on the floor."""
+
+    witness: str
+    place: Echo | None
+    standing_m: float = STANDING_M  # as this body read before it went down
+    descent_seen: bool = True
+    confirmed: bool = True
+    degraded: bool = False
+    in_company: bool = False
+
+
+def upright_before(tracks: TrackHistory, end_s: float, place: Echo) -> float | None:
+    """The height that the body now at `place` came down from, if it did."""
+    heights_m = []
+    for back_s in range(int(LOOK_BACK_S)):
+        bodies = tracks.bodies(end_s - back_s - 1.4, end_s - back_s)
+        if len(bodies) >= 5:
+            before = typical(bodies)
+            if before.ground_distance_m(place) <= BODY_LENGTH_M:
+                heights_m.append(height_m(before))
+    heights_m = sorted(heights_m)[-3:]
+    if not heights_m or heights_m[-1] < max(SEATED_M, height_m(place) + LEAST_DROP_M):
+        return None
+    return median([each for each in heights_m if each >= heights_m[-1] - 0.3])
+
+
+def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) -> Sighting | None:
+    """The track came down to below `top_m`, and has stayed there."""
+    recent = tracks.between(now_s - dwell_s)
+    bodies = [track.body for track in recent if track.body]
+    breathing = sum(track.breath is not None for track in recent) >= 0.3 * dwell_s * TRACKS_PER_S
+    struggling = dwell_s >= 10 and len(bodies) >= 0.8 * dwell_s * TRACKS_PER_S
+    if not breathing and not struggling:
+        return None
+    heights_m = [height_m(body) for body in bodies]
+    high_m = max(sorted(heights_m)[len(bodies) * 3 // 4], median(heights_m[:7]) - 0.1)
+    if high_m > top_m + 0.15:
+        return None
+    place = typical(bodies)
+    standing_m = upright_before(tracks, now_s - dwell_s, place)
+    if standing_m is None or high_m - SHIFT_SHARE * (standing_m - STANDING_M) > top_m:
+        return None
+    return Sighting("track", place, standing_m)
+
+
+def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    """A carer or a swinging towel holds the track, but a mover went down and now breathes where it landed."""
+    recent = tracks.between(now_s - BESIDE_S)
+    lows = [track.low_breath for track in recent if track.low_breath]
+    if len(lows) < 0.8 * BESIDE_S * TRACKS_PER_S:
+        return None
+    place = typical(lows)
+    steady = sum(abs(low.range_m - place.range_m) < 0.15 for low in lows) >= 0.8 * len(lows)
+    apart = typical([track.body for track in recent if track.body]).ground_distance_m(place) >= 0.4
+    if not (steady and apart and -0.25 < height_m(place) < 0.32):
+        return None
+    movers = [
+        t.mover for t in tracks.between(now_s - BESIDE_S - 6, now_s - BESIDE_S + 1) if t.mover and t.moving
+    ]
+    for index in range(len(movers) - 7):  # newest first
+        landing, start = typical(movers[index : index + 3]), typical(movers[index + 5 : index + 10])
+        if (
+            height_m(landing) < 0.4
+            and height_m(start) > height_m(landing) + 0.55
+            and landing.ground_distance_m(place) < 0.6
+            and start.ground_distance_m(place) < 1.2
+            and landing.level_db > place.level_db - 3
+            and not any(height_m(m) > 0.8 and m.ground_distance_m(place) < 0.5 for m in movers[:index])
+        ):
+            return Sighting("track", place, height_m(start), in_company=True)
+    return None
+
+
+def by_the_track(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    for top_m, dwell_s in DWELLS:
+        if sighting := lying_for(tracks, now_s, dwell_s, top_m):
+            return sighting
+    return landed_beside(tracks, now_s)
+
+
+def by_both(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+    if labels.belief(["FLOOR"], now_s - HASTENED_S + 2, now_s) < 0.85:
+        return None
+    sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
+    return sighting and Sighting("track and classifier", sighting.place, sighting.standing_m)
+
+
+def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+    """A lie-down and then the floor, where the track has no height or one that does not settle the matter."""
+    if labels.belief(["FLOOR"], now_s - 6, now_s) < 0.8 or labels.seconds_of("LYD", now_s - 18) < 1.5:
+        return None
+    recent = tracks.between(now_s - 6)
+    places = [t.low_breath for t in recent if t.low_breath] or [t.body for t in recent if t.body]
+    crowded = sum(t.body is not None and height_m(t.body) > SEATED_M for t in recent) > len(recent) / 2
+    return Sighting("classifier", typical(places) if places else None, degraded=True, in_company=crowded)
+
+
+def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    """The last of the track went down. It is an alarm only if nothing more is seen."""
+    bodies = tracks.bodies(now_s - 3)
+    if len(bodies) < 6:
+        return None
+    loudest_db = max(body.level_db for body in bodies)
+    ending = [body for body in bodies if body.level_db > max(loudest_db - 22, CLEAR_DB)][:3]
+    if len(ending) < 3 or not -0.15 < height_m(last := typical(ending)) < 0.5:
+        return None
+    standing_m = upright_before(tracks, now_s - 1, last)
+    if standing_m is None or standing_m - height_m(last) < 0.55:
+        return None
+    return Sighting("track", last, standing_m, confirmed=False)
+
+
+def found_lying(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+    """Something has breathed at floor level for a long time, though no descent was seen."""
+    recent = tracks.between(now_s - FOUND_S)
+    bodies = [track.body for track in recent if track.body]
+    if len(recent) < 0.95 * FOUND_S * TRACKS_PER_S or not bodies:
+        return None
+    if labels.belief(["FLOOR"], now_s - FOUND_S + 4, now_s) >= 0.85:
+        return Sighting("classifier", typical(bodies), descent_seen=False, confirmed=False, degraded=True)
+    breaths = [track.breath for track in recent if track.breath and track.has_heights]
+    if len(breaths) < 0.5 * len(recent):
+        return None
+    place = typical(breaths)
+    stays = sum(height_m(b) < 0.55 and b.ground_distance_m(place) < 0.7 for b in bodies) >= 0.75 * len(bodies)
+    if height_m(place) > 0.38 or not stays or height_m(typical(bodies[:15])) > 0.5:
+        return None
+    return Sighting("track", place, descent_seen=False, confirmed=False)

@@ -1,0 +1,89 @@
+"""One body on the floor, and telling its getting up from a visitor's coming and going."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from radard.alerts.descents import STANDING_M
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.dsp.track import Echo
+
+UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
+LYING_M = 0.2
+UP_FOR_S = 4.0
+FAINTER_DB = 10.0  # than the lying body: no upright one is so faint
+VISITOR_GONE_S = 8.0
+
+
+@dataclass
+class Fallen:
+    body: int
+    place: Echo | None
+    standing_m: float = STANDING_M
+    visited: bool = False  # somebody else is upright, so an upright echo says nothing of this body
+    risen_s: float | None = None  # since when the echo has been upright
+
+    def has_got_up(self, tracks: TrackHistory, labels: LabelHistory, now_s: float) -> str | None:
+        """Follows the body. Gives the witness, once it is up."""
+        recent = tracks.between(now_s - 1.5)
+        if recent and recent[0].has_heights:
+            self._follow(tracks, now_s)
+            if not self.visited:
+                return "track" if self._stands(tracks, now_s) else None
+        rose = labels.seconds_of("GTU", now_s - 14) >= 2.5
+        return "classifier" if rose and labels.belief(UPRIGHT_LABELS, now_s - 4, now_s) >= 0.85 else None
+
+    @property
+    def _lying_m(self) -> float:
+        return LYING_M if self.place is None or self.place.height_m is None else self.place.height_m
+
+    @property
+    def _upright_m(self) -> float:
+        """Above sitting on the floor or being on all fours."""
+        return self._lying_m + 0.62 * min(max(self.standing_m - self._lying_m, 0.75), 1.0)
+
+    def _follow(self, tracks: TrackHistory, now_s: float) -> None:
+        bodies = tracks.bodies(now_s - 1.5)
+        if len(bodies) < 5:
+            return
+        now = typical(bodies)
+        if self.place and now.level_db < self.place.level_db - FAINTER_DB:
+            return
+        if height_m(now) >= self._upright_m:
+            if self.risen_s is None:
+                self.risen_s = now_s
+                self.visited = self.visited or not self._rose_here(tracks, now_s, now)
+        elif height_m(now) < self._upright_m - 0.15:
+            self.risen_s = None
+            if self.visited:
+                self.visited = not self._lies_alone(tracks, now_s)
+            elif self.place is None or self._lies_alone(tracks, now_s):
+                self.place = typical(tracks.bodies(now_s - VISITOR_GONE_S))  # it may have crawled
+
+    def _rose_here(self, tracks: TrackHistory, now_s: float, now: Echo) -> bool:
+        """A body rises through the heights between, where it lay. A visitor arrives upright."""
+        before = [t.body for t in tracks.between(now_s - 6, now_s - 0.5) if t.body and t.mover]
+        on_the_way = [b for b in before if height_m(b) < self._upright_m and b.ground_distance_m(now) < 1.0]
+        between = [b for b in on_the_way if height_m(b) > self._lying_m + 0.15]
+        near = self.place is None or now.ground_distance_m(self.place) < 1.5
+        return near and len(on_the_way) >= 3 and len(between) >= 1
+
+    def _lies_alone(self, tracks: TrackHistory, now_s: float) -> bool:
+        recent = tracks.between(now_s - VISITOR_GONE_S)
+        heights_m = [height_m(t.body) for t in recent if t.body]
+        low = sum(each < self._lying_m + 0.15 for each in heights_m)
+        return len(heights_m) >= 10 and low >= 0.8 * len(heights_m)
+
+    def _stands(self, tracks: TrackHistory, now_s: float) -> bool:
+        if self.risen_s is None or now_s - self.risen_s < UP_FOR_S:
+            return False
+        bodies = tracks.bodies(now_s - UP_FOR_S)
+        return len(bodies) < TRACKS_PER_S or height_m(typical(bodies)) >= self._upright_m
+
+    def snapshot(self) -> dict[str, Any]:
+        return {**asdict(self), "risen_s": None}
+
+    @staticmethod
+    def restored(saved: dict[str, Any]) -> Fallen:
+        return Fallen(**{**saved, "place": saved["place"] and Echo(**saved["place"])})
