@@ -10,10 +10,11 @@ from pathlib import Path
 import click
 
 from radard.cli.extras import needs_extra
+from radard.cli.options import config_option
 
 
 @click.command()
-@click.option("--config", "config_path", type=click.Path(path_type=Path), help="A YAML config file.")
+@config_option
 @click.option("--port", type=click.IntRange(0, 65535), help="Instead of dashboard.port; 0 takes a free one.")
 @click.option("--add-carer", metavar="NAME", help="Give NAME a login, or a new password, and exit.")
 @click.option("--remove-carer", metavar="NAME", help="Take NAME's login away, and exit.")
@@ -21,9 +22,9 @@ def command(
     config_path: Path | None, port: int | None, add_carer: str | None, remove_carer: str | None
 ) -> None:
     """Serve the care dashboard for every room on the broker."""
-    from radard.config import load_config
+    from radard.config import installed_config, load_config
 
-    config = load_config(config_path)
+    config = load_config(config_path or installed_config())
     with needs_extra("dashboard"):
         from radard.dashboard.database import Database
         from radard.dashboard.logins import Logins

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Iterator
 
+from radard.atomic import make_folder, write_atomically
 from radard.errors import InputError
 
 VERSION = 1
@@ -38,8 +39,9 @@ class Database:
         self.folder = state_dir / "dashboard"
         self.path = self.folder / "history.sqlite"
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.touch(mode=0o600)
+            make_folder(self.folder)
+            if not self.path.exists():
+                write_atomically(self.path, b"")  # private from the start, and not root's under sudo
         except OSError as error:
             raise InputError(
                 f"cannot write to {self.folder} ({error.strerror}): set state_dir in the config"

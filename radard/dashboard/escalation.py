@@ -47,7 +47,7 @@ class Overdue:
             key = (incident.site, incident.id)
             due_s = self._due_s[key] = known.get(key, now.monotonic_s + self._wait_s(incident, now))
             if now.monotonic_s >= due_s:
-                if incident.active and incident.kind.priority == "high":
+                if incident.is_emergency:
                     due_s += (now.monotonic_s - due_s) // REMIND_EVERY_S * REMIND_EVERY_S
                 pages[Page(*key, due_s)] = self._line(incident)
         return pages

@@ -25,7 +25,7 @@ def _days(history: RoomHistory, day_count: int) -> Rows:
 
 
 def _incidents(history: RoomHistory, _day_count: int) -> Rows:
-    details = ("acknowledged_after_s", "acknowledged_by", "resolved_by", "staged")
+    details = ("acknowledged_after_s", "first_acknowledged_by", "resolved_by", "staged")
     yield ("incident", "type", "raised", "ended", *details)
     for incident in reversed(history.incidents()):
         times = (_local(history, incident.raised_s), _local(history, incident.ended_s))

@@ -48,8 +48,9 @@ class Incident:
     listed: bool = False  # the room's `state` has held it
     alarm_stamp_s: float | None = None  # of its latest alarm, by the room's own clock
     stated_priority: str | None = None
-    acknowledged_s: float | None = None
     acknowledged_by: str | None = None
+    acknowledged_s: float | None = None  # the first time: a long lie can ask for several
+    first_acknowledged_by: str | None = None
     resolved_by: str | None = None
     ended_s: float | None = None
     closed_s: float | None = None  # over and acknowledged
@@ -65,6 +66,10 @@ class Incident:
         return self.kind.headline if self.active else self.kind.headline_when_over
 
     @property
+    def is_emergency(self) -> bool:
+        return self.active and self.kind.priority == "high"
+
+    @property
     def needs_answer(self) -> bool:
         return not self.acknowledged and not self.staged
 
@@ -72,13 +77,15 @@ class Incident:
     def urgency(self) -> tuple[int, ...]:
         """Sorts the most urgent first. Somebody still down outranks any fault, acknowledged or not."""
         priority = PRIORITIES.index(self.kind.priority)
-        return tuple(map(int, (self.staged, not self.active, priority, self.acknowledged, self.raised_s)))
+        return tuple(
+            map(int, (self.staged, not self.is_emergency, self.acknowledged, priority, self.raised_s))
+        )
 
     def acknowledge(self, at_s: float, by: str | None) -> None:
-        """History keeps the first acknowledgement: a long lie can ask for several."""
-        self.acknowledged = True
+        if not self.acknowledged:
+            self.acknowledged, self.acknowledged_by = True, by
         if self.acknowledged_s is None:
-            self.acknowledged_s, self.acknowledged_by = max(at_s, self.raised_s), by
+            self.acknowledged_s, self.first_acknowledged_by = max(at_s, self.raised_s), by
 
     def set_active(self, active: bool, at_s: float) -> None:
         self.active = active
@@ -94,7 +101,8 @@ class Incident:
             "ended": stamp(self.ended_s),
             "active": self.active,
             "acknowledged": self.acknowledged,
-            "acknowledged_by": self.acknowledged_by,
+            "acknowledged_by": self.acknowledged_by if self.acknowledged else None,
+            "first_acknowledged_by": self.first_acknowledged_by,
             "acknowledged_after_s": self.acknowledged_s and round(self.acknowledged_s - self.raised_s, 1),
             "resolved_by": self.resolved_by,
             "staged": self.staged,

@@ -76,7 +76,7 @@ class IncidentBook:
             self._save(incident)
             if incident.type == "UNREADABLE":  # nothing else will end it
                 self.end_problem(incident, at_s)
-        elif command == "resolve" and not incident.listed:
+        elif not incident.listed and (command == "resolve" or not incident.active):
             self._close(incident, at_s)
 
     def raise_problem(self, type_: str, at_s: float, instead_of: tuple[str, ...] = ()) -> None:

@@ -58,6 +58,7 @@ class Session:
 
     def stop(self) -> None:
         self.client.on_disconnect = None
+        self.client.disable_logger()
         self.client.disconnect()
         self.client.loop_stop()
 

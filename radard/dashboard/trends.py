@@ -88,7 +88,8 @@ def compare(metric: Metric, days: Sequence[Day]) -> dict[str, Any]:
     usual = verdict = None
     if len(earlier) >= USUAL_NEEDS_DAYS:
         deciles = statistics.quantiles(earlier, n=10, method="inclusive")
-        usual = (round(deciles[0], 1), round(deciles[-1], 1))
+        digits = 1 if metric.unit else 0
+        usual = (round(deciles[0], digits), round(deciles[-1], digits))
     if usual is not None and typical is not None:
         verdict = "below" if typical < usual[0] else "above" if typical > usual[1] else "usual"
     return {"recent": typical, "usual": usual, "verdict": verdict}

@@ -4,7 +4,7 @@ import { el, icon } from "./dom.js";
 import { clockTime, elapsed } from "./format.js";
 
 const ANSWER_MS = 8000;
-const UNWATCHED = "Nobody is watching this room. Check it in person.";
+const UNWATCHED = "This room is unwatched. Check it in person.";
 const ADVICE = new Map([
   ["OFFLINE", UNWATCHED],
   ["SILENT", UNWATCHED],
@@ -54,11 +54,10 @@ function button(site, concern, command, text, className) {
   return el("button", { type: "button", className, onclick, ariaLabel, data }, text);
 }
 
-export function tone(concern) {
-  if (concern.staged) return "staged";
-  const priority = concern.priority === "high" && !concern.active ? "medium" : concern.priority;
-  return `${priority} ${concern.acknowledged ? "answered" : "unanswered"}`;
-}
+export const priorityNow = ({ priority, active }) => (priority === "high" && !active ? "medium" : priority);
+
+export const tone = (concern) =>
+  concern.staged ? "staged" : `${priorityNow(concern)} ${concern.acknowledged ? "answered" : "unanswered"}`;
 
 function status(concern) {
   if (concern.staged) return "Staged for maintenance: nobody is paged";
@@ -89,7 +88,7 @@ export function concernBlock(site, concern, { resolvable, progressText }) {
       "div",
       { className: "buttons" },
       !concern.acknowledged && button(site, concern, "acknowledge", "Acknowledge", "primary"),
-      resolvable && button(site, concern, "resolve", "Resolve", ""),
+      resolvable && button(site, concern, "resolve", "Resolve", "resolve"),
     ),
   );
 }

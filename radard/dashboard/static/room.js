@@ -26,7 +26,7 @@ function incidentTable(incidents) {
     What: (each) => `${each.headline}${each.staged ? " (staged)" : ""}`,
     Lasted: (each) => (each.ended ? duration((Date.parse(each.ended) - Date.parse(each.since)) / 1000) : "Still going on"),
     "Time to acknowledge": (each) => (each.acknowledged_after_s === null ? "Not acknowledged" : duration(each.acknowledged_after_s)),
-    "Acknowledged by": (each) => each.acknowledged_by,
+    "Acknowledged by": (each) => each.first_acknowledged_by,
     "Resolved by": (each) => each.resolved_by,
   };
   const row = (each) => Object.entries(columns).map(([title, cell]) => el("td", { data: { title } }, cell(each)));

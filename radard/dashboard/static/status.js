@@ -1,5 +1,5 @@
 // What stands above every view: the summary, the banners and the sound.
-import { concernBlock, progress, tone } from "./concern.js";
+import { concernBlock, priorityNow, progress, tone } from "./concern.js";
 import { arrange, el, find, icon, memo } from "./dom.js";
 import { clockTime, plural } from "./format.js";
 import { concerns, live, needsAnswer } from "./live.js";
@@ -45,7 +45,7 @@ function banners(elsewhere) {
     notify?.failing > 0 &&
       banner("failing", "medium", "fault", "Phones are not being reached.", `The last message failed at ${notify.failing} of ${notify.targets}.`),
     notify?.targets === 0 &&
-      banner("nobody", "plain", "unknown", "No phone or webhook is set.", "Nobody is told of an alarm that goes unanswered here."),
+      banner("nobody", "plain", "unknown", "No phone or webhook is set.", "Alarms reach only this screen."),
   ].filter(Boolean);
 }
 
@@ -63,25 +63,27 @@ function summary() {
   return parts.filter(Boolean).join(" · ");
 }
 
+// True if any of the causes is new.
 function announce(causes) {
   const fresh = causes.filter(({ key }) => !announced.has(key));
   announced.clear();
   for (const { key } of causes) announced.add(key);
   if (fresh.length) find("#announcer").textContent = fresh.map(({ words }) => words).join(" ");
   if (!causes.length) find("#announcer").textContent = "";
+  return fresh.length > 0;
 }
 
 // `shownSite` is the room whose own view is open, if one is.
 export function drawStatus(shownSite) {
   const open = unanswered();
-  const causes = open.map(({ site, incident, type, priority, headline }) => ({
-    key: JSON.stringify([site, incident, type]),
-    priority,
-    words: `${site} ${headline}.`,
+  const causes = open.map((concern) => ({
+    key: JSON.stringify([concern.site, concern.incident, concern.type]),
+    priority: priorityNow(concern),
+    words: `${concern.site} ${concern.headline}.`,
   }));
   if (live.lostAt) causes.push({ key: live.lostAt, priority: "high", words: "Not connected." });
   sound.soundFor(causes);
-  announce(causes);
+  if (announce(causes) && shownSite === null) scrollTo(0, 0); // where its tile is
 
   const elsewhere = shownSite === null ? [] : open.filter(({ site }) => site && site !== shownSite);
   arrange(find("#banners"), banners(elsewhere));

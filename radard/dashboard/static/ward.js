@@ -23,7 +23,7 @@ function buildTile(room, isCurrent, progressTexts) {
   const { symbol, words } = presence(room, isCurrent);
   const blocks = open.slice(0, MAX_CONCERNS_SHOWN).map((concern) =>
     concernBlock(room.site, concern, {
-      resolvable: room.incidents.includes(concern),
+      resolvable: concern.active && room.incidents.includes(concern),
       progressText: progressTexts[concerns(room).indexOf(concern)],
     }),
   );

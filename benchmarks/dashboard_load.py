@@ -1,0 +1,154 @@
+"""Loads the dashboard on loopback: alarm to page with many rooms, and a room's page with a long history.
+
+Run it from the repository's root, as `python -m benchmarks.dashboard_load`. Needs mosquitto and chromium.
+"""
+
+import random
+import sys
+import tempfile
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+import psutil
+
+from radard.dashboard.clock import home_zone
+from radard.dashboard.database import Database
+from radard.dashboard.journal import Journal
+from radard.demo.past import invent_past
+from radard.labels import LABELS
+from radard.mqtt.client import build_client
+from radard.mqtt.topics import DELIVERY, site_topic
+from tests.support.broker import Broker, wait_until
+from tests.support.dashboard import Room, chromium, dashboard_process
+
+TARGET_S = 1.0
+ALARMS_PER_S = 7
+ALARM_LASTS_S = 3
+PROBABILITIES = dict.fromkeys(LABELS, 0.0769)
+# Every room is busy all the time: seconds between messages, and the message.
+ROUTINE = (
+    (0.4, lambda room: room.say("activity", label="WALK", confidence=0.9, probabilities=PROBABILITIES)),
+    (10, lambda room: room.say("health", frame_rate_hz=20, model={"trained_on": "simulated"})),
+    (20, lambda room: room.episode("WALK", 20)),
+    (120, lambda room: room.say("presence", present=True)),
+)
+# A timer set inside an animation frame runs once that frame has been drawn.
+NOTE_WHEN_DRAWN = """
+window.drawnAt = {};
+new MutationObserver(() => {
+  const shown = [...document.querySelectorAll("[data-incident], .trend")];
+  const ids = shown.map((e) => e.dataset.incident ?? "trends");
+  requestAnimationFrame(() => setTimeout(() => ids.forEach((id) => (drawnAt[id] ??= Date.now() / 1000))));
+}).observe(document, { childList: true, subtree: true });
+"""
+
+
+def connected_room(broker, site):
+    """With a connection of its own, as in a real home."""
+    client = build_client(broker.config)
+    client.connect(broker.config.host, broker.port, keepalive=0)
+
+    def send(site, topic, payload, _retained):
+        client.loop_read()
+        client.publish(site_topic(site, topic), payload, *DELIVERY[topic])
+
+    return Room(site, send).start()
+
+
+def publish(rooms, duration_s):
+    """Gives when each alarm was sent, and the messages a second."""
+    rng, sent_at = random.Random(0), {}
+    events = [
+        (at_s, partial(send, room))
+        for room in rooms
+        for period_s, send in ROUTINE
+        for at_s in np.arange(rng.uniform(0, period_s), duration_s, period_s)
+    ]
+
+    def fall(room, incident):
+        sent_at[incident] = time.time()
+        room.fall(incident=incident)
+
+    for number in range(int(duration_s * ALARMS_PER_S)):
+        room, at_s = rooms[number % len(rooms)], rng.uniform(0, duration_s)
+        events += [(at_s, partial(fall, room, f"fall-{number}")), (at_s + ALARM_LASTS_S, room.state)]
+    start_s = time.time()
+    for at_s, send in sorted(events, key=lambda event: event[0]):
+        if (early_s := start_s + at_s - time.time()) > 0.005:
+            time.sleep(early_s)
+        send()
+        if at_s < duration_s:
+            took_s = time.time() - start_s
+    return sent_at, sum(at_s < duration_s for at_s, _ in events) / took_s
+
+
+def alarm_to_page(browser, folder, room_count, duration_s):
+    with Broker(folder) as broker, dashboard_process(broker, folder) as (process, client):
+        rooms = [connected_room(broker, f"flat-{number}") for number in range(room_count)]
+        wait_until(lambda: sum(room["watched"] for room in client.get("/api/rooms").json()) == room_count)
+        with browser.new_page(viewport={"width": 1920, "height": 1080}) as page:
+            page.add_init_script(NOTE_WHEN_DRAWN)
+            page.goto(str(client.base_url))
+            page.locator(".tile").nth(room_count - 1).wait_for()
+            server = psutil.Process(process.pid)
+            server.cpu_percent()
+            sent_at, rate = publish(rooms, duration_s)
+            cpu_percent, drawn_at = server.cpu_percent(), page.evaluate("drawnAt")
+        delays_s = [drawn_at.get(incident, np.inf) - at_s for incident, at_s in sent_at.items()]
+        p50_s, p99_s = np.percentile(delays_s, [50, 99], method="higher")
+        print(f"{room_count} rooms, {rate:.0f} messages/s for {duration_s} s")
+        print(f"  dashboard: {cpu_percent:.0f}% of a core, {server.memory_info().rss / 1e6:.0f} MB")
+        print(f"  alarm to page: p50 {p50_s:.2f} s, p99 {p99_s:.2f} s, max {max(delays_s):.2f} s")
+        print(f"  {np.isfinite(delays_s).sum()} of {len(delays_s)} alarms drawn")
+    return p99_s < TARGET_S and np.isfinite(delays_s).all()
+
+
+def room_page(browser, folder, room_count, days):
+    sites, database = [f"flat-{number}" for number in range(room_count)], Database(folder)
+    with closing(Journal(database)) as journal:
+        for site in sites:
+            invent_past(journal, site, days, home_zone(None))
+    with database.transaction() as connection:
+        (episodes,) = connection.execute("SELECT count(*) FROM episodes").fetchone()
+    settings = f"{{history_days: {days}, silent_after_s: 3600}}"
+    with Broker(folder) as broker, dashboard_process(broker, folder, settings) as (_, client):
+        loads_s = np.array([load_room(browser, client.base_url, site, days) for site in sites[:10]])
+    print(
+        f"{room_count} rooms, {days} days, {episodes} episodes, {database.path.stat().st_size / 1e6:.0f} MB"
+    )
+    for name, column_s in zip(("room's page, nothing cached", f"its {days}-day trends"), loads_s.T):
+        print(f"  {name}: median {np.median(column_s):.2f} s, max {column_s.max():.2f} s")
+    return loads_s.max() < TARGET_S
+
+
+def load_room(browser, address, site, days):
+    with browser.new_page() as page:
+        page.add_init_script(NOTE_WHEN_DRAWN)
+
+        def seconds_to_draw(action):
+            start_s = time.time()
+            action()
+            wait_until(lambda: page.evaluate("drawnAt.trends"))
+            return page.evaluate("drawnAt.trends") - start_s
+
+        first_s = seconds_to_draw(lambda: page.goto(f"{address}#room={site}"))
+        page.evaluate("document.querySelector('#trends').replaceChildren(); drawnAt = {}")
+        return first_s, seconds_to_draw(lambda: page.select_option("#period", str(days)))
+
+
+@click.command()
+@click.option("--rooms", default=500, show_default=True)
+@click.option("--seconds", default=30, show_default=True)
+def main(rooms, seconds):
+    with tempfile.TemporaryDirectory() as live, tempfile.TemporaryDirectory() as past, chromium() as browser:
+        met = [alarm_to_page(browser, Path(live), rooms, seconds), room_page(browser, Path(past), 50, 365)]
+    print(f"Both are under {TARGET_S} s." if all(met) else f"Over the target of {TARGET_S} s.")
+    sys.exit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()
