@@ -6,6 +6,7 @@ import ctypes
 import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Sequence
 
@@ -19,10 +20,13 @@ class Processes:
 
     def __init__(self, classifier: Classifier) -> None:
         self._pids = {os.getpid(), *(runner.pid for runner in classifier.backends.runners)}
-        self._clocks = [_cpu_clock(pid) for pid in self._pids]
+        self._readings_s = {_cpu_clock(pid): 0.0 for pid in self._pids}
 
     def cpu_s(self) -> float:
-        return sum(map(time.clock_gettime, self._clocks))
+        for clock in self._readings_s:
+            with suppress(OSError):  # a worker that has died keeps its last reading
+                self._readings_s[clock] = time.clock_gettime(clock)
+        return sum(self._readings_s.values())
 
     def peak_memory_mb(self) -> float:
         statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in self._pids)

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Usage, as root: scratch_root.sh WORK. Boots a throw-away Debian under systemd-nspawn, and runs lifecycle.sh in it.
+set -euo pipefail
+mkdir -p "$1"
+base=$(readlink -f "$1")/base root=$(readlink -f "$1")/root
+if [[ ! -d $base ]]; then
+    debootstrap --variant=minbase \
+        --include=systemd,systemd-sysv,udev,dbus,ca-certificates,python3,mosquitto,mosquitto-clients bookworm "$base.new"
+    mv "$base.new" "$base"
+fi
+rm -rf "$root"
+cp -a "$base" "$root"
+mkdir "$root/root/radard"
+cp -r pyproject.toml README.md radard models deploy "$root/root/radard"
+# It shares this machine's network, so it needs the same trust, and a broker port of its own.
+cp /etc/ssl/certs/ca-certificates.crt "$root/etc/host-ca.pem"
+port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+printf 'listener %s 127.0.0.1\npassword_file /etc/mosquitto/logins\n' "$port" >"$root/etc/mosquitto/conf.d/check.conf"
+touch "$root/etc/mosquitto/logins"
+
+cat >"$root/etc/systemd/system/lifecycle.service" <<END
+[Unit]
+Requires=multi-user.target
+After=multi-user.target
+SuccessAction=exit
+FailureAction=exit
+
+[Service]
+Type=oneshot
+Environment=PIP_CERT=/etc/host-ca.pem HOME=/root
+ExecStart=/root/radard/deploy/checks/lifecycle.sh $port
+StandardOutput=file:/lifecycle.log
+END
+systemd-nspawn --quiet --directory "$root" --register=no --keep-unit --resolv-conf=copy-host --console=passive \
+    --boot systemd.unit=lifecycle.service || true
+cat "$root/lifecycle.log"
+[[ $(tail -1 "$root/lifecycle.log") == "all passed" ]]

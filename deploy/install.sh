@@ -1,0 +1,246 @@
+#!/bin/bash
+# Installs, upgrades or removes the radard service. See docs/install.md.
+set -euo pipefail
+umask 022
+
+SOURCE=$(dirname "$(dirname "$(readlink -f "$0")")")
+PREFIX=/opt/radard
+CONFIG=/etc/radard/config.yaml
+STATE=/var/lib/radard
+UNIT=/etc/systemd/system/radard.service
+RULE=/etc/udev/rules.d/70-radard.rules
+COMMAND=/usr/local/bin/radard
+export OPENBLAS_CORETYPE=ARMV8 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1
+
+usage() {
+    cat <<'END'
+Install:    sudo deploy/install.sh --site NAME --broker HOST[:PORT] [OPTION]...
+Upgrade:    sudo deploy/install.sh
+Uninstall:  sudo deploy/install.sh --uninstall [--purge]
+
+  --sdk-wheel FILE          your ifxradarsdk wheel; the radar cannot be read without one
+  --onnxruntime-wheel FILE  an onnxruntime-gpu wheel, in place of the CPU one
+  --username NAME           the broker login
+  --password-file FILE      a file that holds its password
+  --ca-file FILE            TLS, trusting this authority
+  --tls                     TLS, trusting the system's authorities
+  --allow-plaintext         no TLS, although the broker is another machine
+  --python PROGRAM          Python 3.8 to 3.11 (default: python3, or python3.8 on Ubuntu 18.04)
+  --purge                   also delete the config, the state, the wheels and the user
+
+An upgrade keeps the config, the state and the wheels.
+END
+}
+
+say() { echo "install.sh: $*" >&2; }
+refuse() { say "$@"; exit 2; }
+systemd_is_running() { [[ -d /run/systemd/system ]]; }
+
+parse_options() {
+    config_options=()
+    site='' broker='' transport='' sdk_wheel='' onnxruntime_wheel='' python='' uninstall='' purge=''
+    while (($#)); do
+        case $1 in
+            --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
+            -h | --help) usage; exit ;;
+            --uninstall) uninstall=yes ;;
+            --purge) purge=yes ;;
+            --tls | --allow-plaintext) transport=$1; config_options+=("$1") ;;
+            --site | --broker | --username | --password-file | --ca-file | --sdk-wheel | --onnxruntime-wheel | --python)
+                [[ -n ${2-} && $2 != --* ]] || refuse "$1 needs a value"
+                take_value "$1" "$2"
+                shift ;;
+            *) refuse "unknown option $1: see --help" ;;
+        esac
+        shift
+    done
+    [[ -z $purge || -n $uninstall ]] || refuse "--purge goes with --uninstall"
+}
+
+take_value() {
+    if [[ $1 == *-file || $1 == *-wheel ]]; then
+        [[ -f $2 && -r $2 ]] || refuse "$1: cannot read the file $2"
+    fi
+    case $1 in
+        --sdk-wheel) [[ ${2##*/} == ifxradarsdk-*.whl ]] || refuse "$1 must name ifxradarsdk-*.whl"
+            sdk_wheel=$2; return ;;
+        --onnxruntime-wheel) [[ ${2##*/} == onnxruntime*.whl ]] || refuse "$1 must name onnxruntime*.whl"
+            onnxruntime_wheel=$2; return ;;
+        --python) python=$2; return ;;
+        --site) site=$2 ;;
+        --broker) broker=$2 ;;
+        --ca-file) transport=$1 ;;
+    esac
+    config_options+=("$1=$2")
+}
+
+# The config is checked in full later. These mistakes are common enough to catch before minutes of downloads.
+check_first_install() {
+    [[ -n $site && -n $broker ]] || refuse "a first install needs --site and --broker: see --help"
+    case ${broker,,} in
+        localhost | localhost:* | 127.* | '[::1]'*) ;;
+        *) [[ -n $transport ]] || refuse "a broker on another machine needs --ca-file, --tls or --allow-plaintext" ;;
+    esac
+}
+
+install_system_packages() {
+    local packages=(ca-certificates gcc libc6-dev libsystemd-dev pkg-config) missing=() package
+    if [[ -z $python ]]; then
+        python=/usr/bin/python3
+        packages+=(python3-dev python3-venv)
+        if [[ $(python3 --version 2>&1) == "Python 3.6."* ]]; then
+            python=/usr/bin/python3.8
+            packages+=(python3.8 python3.8-dev python3.8-venv)
+        fi
+    fi
+    for package in "${packages[@]}"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) == installed ]] || missing+=("$package")
+    done
+    if ((${#missing[@]})); then
+        say "installing ${missing[*]}"
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+    fi
+    "$python" -c 'import sys; sys.exit(not (3, 8) <= sys.version_info[:2] <= (3, 11))' ||
+        refuse "the pinned packages need Python 3.8 to 3.11, which $python is not: name one with --python"
+}
+
+make_user() {
+    local group
+    getent passwd radard >/dev/null ||
+        useradd --system --user-group --home-dir $STATE --no-create-home --shell /usr/sbin/nologin radard
+    # dialout opens the radar; video and, from JetPack 6, render open the GPU.
+    for group in dialout video render; do
+        if getent group $group >/dev/null; then usermod --append --groups $group radard; fi
+    done
+    install -d -o radard -g radard -m 0750 $STATE
+    # Set-group-id, so that the service can read what an administrator adds here.
+    install -d -o root -g radard -m 2750 "${CONFIG%/*}"
+}
+
+# The wheel that was given, else the one kept from an earlier run.
+wheel_to_use() {
+    if [[ -n $2 ]]; then readlink -f "$2"; else compgen -G "$PREFIX/wheels/$1*.whl" || true; fi
+}
+
+keep_wheel() {
+    [[ -z $2 || $2 == "$PREFIX"/wheels/* ]] && return
+    mkdir -p $PREFIX/wheels
+    rm -f "$PREFIX/wheels/$1"*.whl
+    install -m 0644 "$2" $PREFIX/wheels/
+}
+
+# Beside the running release, so that the room stays watched while this takes its minutes.
+build_release() {
+    say "building $release"
+    local pip=("$release/bin/python" -m pip install --quiet --no-cache-dir) pins=$release/source/requirements.txt
+    "$python" -m venv "$release"
+    # A copy, so that the build leaves no files of root's in the user's folder.
+    mkdir "$release/source"
+    cp -r "$SOURCE"/{pyproject.toml,README.md,radard,models,deploy/requirements.txt} "$release/source"
+    chmod -R u=rwX,go=rX "$release/source"
+    if [[ -n $onnxruntime_wheel ]]; then sed -i '/^onnxruntime==/d' "$pins"; fi
+    # Ubuntu 18.04's pip is too old to see the aarch64 wheels.
+    "${pip[@]}" "$(grep '^pip==' "$pins")"
+    "${pip[@]}" --only-binary :all: --no-binary systemd-python --requirement "$pins" ${onnxruntime_wheel:+"$onnxruntime_wheel"}
+    "${pip[@]}" --no-deps "$release/source" ${sdk_wheel:+"$sdk_wheel"}
+    rm -r "$release/source"
+}
+
+check_release() {
+    local as_service=(runuser --user radard -- env --chdir=/ "$release/bin/python" -c)
+    "${as_service[@]}" 'import systemd.daemon, radard.model.bundle as b; b.load_bundle().verified()' ||
+        refuse "the new release cannot run its model as the user radard"
+    [[ -z $sdk_wheel ]] || "${as_service[@]}" 'import ifxradarsdk.fmcw' ||
+        refuse "$sdk_wheel does not load: build it on this machine, as docs/install.md says"
+}
+
+install_unit() {
+    install -D -m 0644 "$SOURCE/deploy/${UNIT##*/}" $UNIT
+    install -D -m 0644 "$SOURCE/deploy/${RULE##*/}" $RULE
+    # From 243, systemd stops the whole service when the kernel kills an engine build for memory.
+    if (($(systemctl --version | awk 'NR == 1 {print $2}') >= 243)); then
+        mkdir -p $UNIT.d
+        printf '[Service]\nOOMPolicy=continue\n' >$UNIT.d/oom.conf
+    fi
+    systemctl enable --quiet radard.service
+    systemd_is_running || return 0
+    systemctl daemon-reload
+    { udevadm control --reload && udevadm trigger --subsystem-match=tty; } || say "udev did not reload: replug the radar"
+}
+
+point_at() {
+    ln -sfn "$1" $PREFIX/next
+    mv -T $PREFIX/next $PREFIX/current
+    sync
+}
+
+switch_to_release() {
+    local previous
+    previous=$(readlink $PREFIX/current || true)
+    sync
+    point_at "$release"
+    ln -sfn $PREFIX/current/bin/radard $COMMAND
+    install_unit
+    if systemd_is_running && ! systemctl restart radard.service; then
+        journalctl --unit radard.service --lines 15 --no-pager >&2
+        [[ -n $previous ]] || refuse "the service does not start, and will keep trying"
+        point_at "$previous"
+        systemctl restart radard.service || refuse "neither the new release nor the previous one starts"
+        refuse "the new release does not start, so the previous one is running again"
+    fi
+}
+
+remove_unused_releases() {
+    local folder
+    for folder in "$PREFIX"/releases/*; do
+        [[ $folder == "$(readlink $PREFIX/current)" ]] || rm -rf "$folder"
+    done
+}
+
+install_radard() {
+    [[ -e $CONFIG ]] || check_first_install
+    sdk_wheel=$(wheel_to_use ifxradarsdk "$sdk_wheel")
+    onnxruntime_wheel=$(wheel_to_use onnxruntime "$onnxruntime_wheel")
+    install_system_packages
+    make_user
+    mkdir -p $PREFIX/releases
+    release=$(mktemp -d "$PREFIX/releases/$(date +%Y%m%d)-XXXX")
+    chmod 0755 "$release"
+    trap remove_unused_releases EXIT
+    build_release
+    check_release
+    "$release/bin/python" "$SOURCE/deploy/configure.py" $CONFIG "${config_options[@]}"
+    switch_to_release
+    keep_wheel ifxradarsdk "$sdk_wheel"
+    keep_wheel onnxruntime "$onnxruntime_wheel"
+    [[ -n $sdk_wheel ]] || say "WARNING: without --sdk-wheel the radar cannot be read, and the service raises SENSOR_FAULT"
+    systemd_is_running || say "systemd is not running here, so the service starts at the next boot"
+    say "installed. Its config is $CONFIG. Next: sudo radard doctor"
+}
+
+uninstall_radard() {
+    if [[ -e $UNIT ]]; then
+        if systemd_is_running; then systemctl stop radard.service; fi
+        systemctl disable --quiet radard.service
+    fi
+    rm -rf $UNIT $UNIT.d/oom.conf $RULE $COMMAND $PREFIX/current $PREFIX/releases
+    if systemd_is_running; then systemctl daemon-reload; fi
+    if [[ -z $purge ]]; then
+        say "uninstalled. Kept: ${CONFIG%/*}, $STATE, $PREFIX/wheels and the user radard"
+        return
+    fi
+    rm -rf $UNIT.d $PREFIX "${CONFIG%/*}" $STATE
+    if getent passwd radard >/dev/null; then userdel radard; fi
+    say "uninstalled and purged"
+}
+
+main() {
+    parse_options "$@"
+    ((EUID == 0)) || refuse "run this with sudo"
+    exec 9>/run/radard-install.lock
+    flock --nonblock 9 || refuse "another install is under way"
+    if [[ -n $uninstall ]]; then uninstall_radard; else install_radard; fi
+}
+
+main "$@"

@@ -1,0 +1,49 @@
+# What can be checked of the Jetson without one. All but check-deploy download a lot, and stay out of CI.
+CHECKS ?= .venv-checks
+PYTHON38 ?= python3.8
+BUNDLE ?= models/bathroom
+TENSORRT_CLONE ?= $(CHECKS)/TensorRT.git
+
+.PHONY: bench check-jetson check-deploy check-pins check-tensorrt-bindings check-tensorrt-sources \
+	check-tensorrt-build check-aarch64 check-install
+
+bench: $(VENV)/.has-bench
+	$(BIN)/radard bench --study
+
+check-jetson: check-deploy check-pins check-tensorrt-bindings check-tensorrt-sources check-tensorrt-build \
+	check-aarch64
+
+check-deploy: $(VENV)/.has-dev
+	$(BIN)/pytest tests/deploy
+
+check-pins:
+	deploy/checks/pins.sh $(PYTHON38) $(CHECKS)/pins
+
+check-tensorrt-bindings: $(CHECKS)/tensorrt-8.5/.installed
+	$(<D)/bin/python deploy/checks/tensorrt_names.py
+
+check-tensorrt-sources: | $(TENSORRT_CLONE)
+	$(PYTHON) deploy/checks/tensorrt_names.py $(TENSORRT_CLONE) $(addprefix release/,8.0 8.2 8.5 8.6 10.3 11.1)
+
+check-tensorrt-build: $(CHECKS)/tensorrt-rtx/.installed
+	timeout 600 $(<D)/bin/python deploy/checks/tensorrt_build.py $(BUNDLE)
+
+check-aarch64: $(VENV)/.has-dev
+	deploy/checks/aarch64.sh $(BIN) $(CHECKS)/aarch64
+
+# Needs root, debootstrap and systemd-nspawn.
+check-install:
+	deploy/checks/scratch_root.sh $(CHECKS)/install
+
+$(CHECKS)/tensorrt-8.5/.installed:
+	$(PYTHON38) -m venv $(@D)
+	$(@D)/bin/pip install --quiet tensorrt==8.5.2.2 'nvidia-cudnn-cu11==8.9.*'
+	touch $@
+
+$(CHECKS)/tensorrt-rtx/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet 'tensorrt-rtx-cu13-libs==1.7.1.*' 'tensorrt-rtx-cu13-bindings==1.7.1.*'
+	touch $@
+
+$(TENSORRT_CLONE):
+	git clone --bare --depth 1 --no-single-branch https://github.com/NVIDIA/TensorRT.git $@
