@@ -166,7 +166,12 @@ class AlertEngine:
 
     def _on_down(self, down: Down, now_s: float) -> None:
         """A new descent never waits. A body that is merely found again after `resolve` waits its minute."""
-        if down.evidence.get("descent_seen", True) or now_s >= self._recheck_s.get("LYD", now_s):
+        is_new = down.evidence.get("descent_seen", True)
+        rechecked = [incident for incident in self._active("LYD") if incident.body is None]
+        if rechecked and not is_new:
+            rechecked[0].body = down.body
+            self._changed()
+        elif is_new or now_s >= self._recheck_s.get("LYD", now_s):
             self._open_fall(down.body, down.evidence, now_s)
         else:
             self._found_again = down

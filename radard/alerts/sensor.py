@@ -29,10 +29,10 @@ class FrameCheck:
 
     def flaw(self, counts: np.ndarray) -> str | None:
         """Why (rx, chirps, samples) counts can't be used. One bad antenna is enough, as it spoils height."""
-        if counts.shape != self._shape or counts.max() > ADC_MAX_COUNTS:
+        if counts.shape != self._shape or (peak := int(counts.max())) > ADC_MAX_COUNTS:
             return GARBAGE
         probe = counts[:, :, self._probed].astype(np.int16)
-        if probe.min() == 0 or probe.max() == ADC_MAX_COUNTS:
+        if peak == ADC_MAX_COUNTS or probe.min() == 0:
             clipped = (probe == 0) | (probe == ADC_MAX_COUNTS)
             if probe.any() and clipped.mean(axis=(1, 2)).max() >= SATURATED_SHARE:
                 return SATURATED

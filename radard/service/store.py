@@ -38,7 +38,7 @@ class StateStore:
         self._path = folder / DATABASE_FILE
         self._problems: dict[str, str] = {}
         self._lock_fd: int | None = None
-        self._is_damaged = False
+        self._is_unread = False
         self._is_newer = False
 
     def problems(self) -> list[tuple[str, str]]:
@@ -56,13 +56,14 @@ class StateStore:
                 f"another radard is using {self._folder}: stop it, or give this one its own state_dir"
             ) from None
         except (OSError, sqlite3.Error, ValueError) as error:
+            self._is_unread = True  # also where the file is out of sight for now
             if os.path.exists(self._path):
                 self.give_up_file(str(error))
         return saved
 
     def give_up_file(self, reason: str) -> None:
         """The next save keeps the file under another name and starts a new one."""
-        self._is_damaged = True
+        self._is_unread = True
         self._problems["damage"] = (
             f"{self._path} could not be read ({reason}), so earlier incidents may be lost; "
             f"it is kept as {DATABASE_FILE}.damaged-*"
@@ -142,7 +143,7 @@ class StateStore:
                 saved.messages.append(Message(topic, json.loads(body)))
 
     def _write(self, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
-        if self._is_damaged:
+        if self._is_unread:
             self._set_aside()
         if not self._path.exists():
             self._path.touch(mode=0o600)
@@ -167,7 +168,7 @@ class StateStore:
         for suffix in ("-journal", ""):
             with suppress(FileNotFoundError):
                 os.rename(f"{self._path}{suffix}", f"{kept}{suffix}")
-        self._is_damaged = False
+        self._is_unread = False
 
 
 def _row(key: str, message: Message) -> tuple[str, str, bytes, int]:

@@ -61,6 +61,15 @@ def test_the_recheck_after_resolve_survives_a_restart(room):
     assert room.wait() == ["GTU"]
 
 
+def test_a_body_that_is_found_after_the_recheck_is_no_second_incident(room):
+    room.engine.resolve(room.fall(), None, room.now_s)
+    room.falls.bodies.add(2)
+    assert room.wait(61) == ["LYD"]
+    room.falls.fall(body=2, descent_seen=False)
+    room.falls.get_up(body=2)
+    assert room.wait() == ["GTU"]
+
+
 def test_somebody_helped_up_after_resolve_raises_nothing(room):
     room.engine.resolve(room.fall(), None, room.now_s)
     room.falls.fall(body=2, descent_seen=False)

@@ -99,6 +99,17 @@ def test_harm_while_running_is_mended_by_the_next_save(folder, harm):
     assert reopened(folder).messages == ALARMS
 
 
+def test_a_file_that_comes_into_sight_late_is_not_overwritten(folder):
+    content, late = (folder / "state.db").read_bytes(), folder.with_name("late")
+    late.touch()
+    with closing(StateStore(late)) as store:
+        store.open()
+        late.unlink()
+        folder.rename(late)
+        store.save({"saved": 2}, [])
+    assert (late / "state.db.damaged-1").read_bytes() == content
+
+
 def test_a_newer_format_is_reported_and_left_alone(folder):
     with closing(sqlite3.connect(folder / "state.db")) as database:
         database.execute("PRAGMA user_version = 2")
