@@ -18,7 +18,7 @@ SHIFT_SHARE = 0.3
 # Floor level, and how long it must last. Crouching comes close to the upper one, so that takes longer.
 DWELLS = ((0.24, 7.0), (0.36, 10.0))
 HASTENED_M, HASTENED_S = 0.50, 6.0
-BESIDE_S = 6.0
+BESIDE_S = 5.0
 VANISHED_S = 10.0
 FOUND_S = 40.0
 CLEAR_DB = 15.0
@@ -52,6 +52,11 @@ def upright_before(tracks: TrackHistory, end_s: float, place: Echo) -> float | N
     return median([each for each in heights_m if each >= heights_m[-1] - 0.3])
 
 
+def last_upright(tracks: TrackHistory, now_s: float) -> Echo | None:
+    upright = [body for body in tracks.bodies(now_s - LOOK_BACK_S) if height_m(body) >= SEATED_M]
+    return typical(upright[:15]) if len(upright) >= 5 else None
+
+
 def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) -> Sighting | None:
     """The track came down to below `top_m`, and has stayed there."""
     recent = tracks.between(now_s - dwell_s)
@@ -72,30 +77,25 @@ def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) 
 
 
 def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
-    """A carer or a swinging towel holds the track, but a mover went down and now breathes where it landed."""
-    recent = tracks.between(now_s - BESIDE_S)
-    lows = [track.low_breath for track in recent if track.low_breath]
-    if len(lows) < 0.8 * BESIDE_S * TRACKS_PER_S:
+    """A standing carer holds the track, but a mover went down beside them and has not come up."""
+    landed_s = now_s - BESIDE_S
+    landing = tracks.movers(landed_s - 1.2, landed_s)[:3]
+    if len(landing) < 3 or not height_m(place := typical(landing)) < 0.38:
         return None
-    place = typical(lows)
-    steady = sum(abs(low.range_m - place.range_m) < 0.15 for low in lows) >= 0.8 * len(lows)
-    apart = typical([track.body for track in recent if track.body]).ground_distance_m(place) >= 0.4
-    if not (steady and apart and -0.25 < height_m(place) < 0.32):
+    falling = tracks.movers(landed_s - 5, landed_s)[3:]
+    starts = (typical(falling[index : index + 3]) for index in range(len(falling) - 2))
+    start = next((each for each in starts if height_m(each) > max(height_m(place) + 0.6, 0.85)), None)
+    after = tracks.between(landed_s)
+    breaths = [track.breath for track in after if track.breath]
+    if start is None or start.ground_distance_m(place) > 1.2 or len(breaths) < len(after) / 2:
         return None
-    movers = [
-        t.mover for t in tracks.between(now_s - BESIDE_S - 6, now_s - BESIDE_S + 1) if t.mover and t.moving
-    ]
-    for index in range(len(movers) - 7):  # newest first
-        landing, start = typical(movers[index : index + 3]), typical(movers[index + 5 : index + 10])
-        if (
-            height_m(landing) < 0.4
-            and height_m(start) > height_m(landing) + 0.55
-            and landing.ground_distance_m(place) < 0.6
-            and start.ground_distance_m(place) < 1.2
-            and landing.level_db > place.level_db - 3
-            and not any(height_m(m) > 0.8 and m.ground_distance_m(place) < 0.5 for m in movers[:index])
-        ):
-            return Sighting("track", place, height_m(start), in_company=True)
+    carer = typical(breaths)
+    lows = [t.low_breath for t in after if t.low_breath and t.low_breath.ground_distance_m(place) < 0.8]
+    rises = sum(height_m(m) > 0.7 and m.ground_distance_m(place) < 0.5 for m in tracks.movers(landed_s))
+    stands_apart = height_m(carer) > 0.85 and carer.ground_distance_m(place) > 0.55
+    body_sized = max(mover.level_db for mover in [*landing, *falling[:4]]) > carer.level_db - 14
+    if stands_apart and body_sized and rises < 3 and len(lows) >= 0.3 * len(after):
+        return Sighting("track", place, height_m(start), in_company=True)
     return None
 
 
@@ -125,8 +125,10 @@ def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) 
 
 def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
     """The last of the track went down. It is an alarm only if nothing more is seen."""
-    bodies = tracks.bodies(now_s - 3)
-    if len(bodies) < 6:
+    recent = tracks.between(now_s - 3)
+    bodies = [track.body for track in recent if track.body]
+    # Somebody who walks out of reach folds back at a false height, and fades.
+    if len(bodies) < 6 or any(t.body and t.body.range_m > t.reach_m - 0.35 for t in recent):
         return None
     loudest_db = max(body.level_db for body in bodies)
     ending = [body for body in bodies if body.level_db > max(loudest_db - 22, CLEAR_DB)][:3]

@@ -41,7 +41,7 @@ class Fallen:
     @property
     def _upright_m(self) -> float:
         """Above sitting on the floor or being on all fours."""
-        return self._lying_m + 0.62 * min(max(self.standing_m - self._lying_m, 0.75), 1.0)
+        return self._lying_m + 0.7 * min(max(self.standing_m - self._lying_m, 0.75), 1.05)
 
     def _follow(self, tracks: TrackHistory, now_s: float) -> None:
         bodies = tracks.bodies(now_s - 1.5)
@@ -67,7 +67,18 @@ class Fallen:
         on_the_way = [b for b in before if height_m(b) < self._upright_m and b.ground_distance_m(now) < 1.0]
         between = [b for b in on_the_way if height_m(b) > self._lying_m + 0.15]
         near = self.place is None or now.ground_distance_m(self.place) < 1.5
-        return near and len(on_the_way) >= 3 and len(between) >= 1
+        if near and len(on_the_way) >= 3 and between:
+            return True
+        # Water can hide the rise. Then the breathing on the floor has just ended, where the body stands.
+        breathed, breathes = (
+            sum(
+                t.breath is not None and height_m(t.breath) < self._lying_m + 0.2
+                for t in tracks.between(*span_s)
+            )
+            for span_s in ((now_s - 22, now_s - 5), (now_s - 5, now_s))
+        )
+        beside = self.place is not None and now.ground_distance_m(self.place) < 1.1
+        return beside and breathed >= 15 and breathes == 0
 
     def _lies_alone(self, tracks: TrackHistory, now_s: float) -> bool:
         recent = tracks.between(now_s - VISITOR_GONE_S)
@@ -79,7 +90,9 @@ class Fallen:
         if self.risen_s is None or now_s - self.risen_s < UP_FOR_S:
             return False
         bodies = tracks.bodies(now_s - UP_FOR_S)
-        return len(bodies) < TRACKS_PER_S or height_m(typical(bodies)) >= self._upright_m
+        if len(bodies) < TRACKS_PER_S:
+            return True  # up, and out of the door at once
+        return min(height_m(typical(bodies)), height_m(typical(bodies[:5])) + 0.1) >= self._upright_m
 
     def snapshot(self) -> dict[str, Any]:
         return {**asdict(self), "risen_s": None}

@@ -9,7 +9,7 @@ from typing import Any
 from radard.alerts import descents
 from radard.alerts.descents import Sighting
 from radard.alerts.fallen import Fallen
-from radard.alerts.history import LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
@@ -131,11 +131,16 @@ class FallWatch:
             "bodies_so_far": self._bodies_so_far,
             "fallen": [fallen.snapshot() for fallen in self._fallen],
             "dropping": self._dropping and asdict(self._dropping),
+            "upright": (upright := descents.last_upright(self._tracks, now_s)) and asdict(upright),
         }
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
         self._bodies_so_far = saved["bodies_so_far"]
         self._fallen = [Fallen.restored(each) for each in saved["fallen"]]
+        if saved["upright"] and not self._fallen:  # so that the floor after a restart is a descent
+            for back_s in range(10, 0, -1):
+                t_s = now_s - back_s / TRACKS_PER_S
+                self._tracks.add(Track(t_s - now_s - 1, Echo(**saved["upright"])), t_s)
         if drop := saved["dropping"]:
             self._dropping, self._dropped_s = Sighting(**{**drop, "place": Echo(**drop["place"])}), now_s
 

@@ -14,6 +14,7 @@ from radard.labels import Prediction
 
 SPACING_S = 0.19  # faster maps are thinned, so that a count of tracks is a length of time
 TRACKS_PER_S = 5
+GAP_S = 1.0
 
 
 class TrackHistory:
@@ -26,6 +27,10 @@ class TrackHistory:
         if 0 <= track.t_s - self._latest_source_t_s < SPACING_S:
             return False
         self._latest_source_t_s = track.t_s
+        if self._tracks and (unwatched_s := now_s - self._tracks[0].t_s) > GAP_S:
+            # Upright before an outage and on the floor after it is a descent, however long it lasted.
+            shifted = [replace(each, t_s=each.t_s + unwatched_s - 1 / TRACKS_PER_S) for each in self._tracks]
+            self._tracks = deque(shifted, self._tracks.maxlen)
         self._tracks.appendleft(replace(track, t_s=now_s))
         return True
 
@@ -35,6 +40,9 @@ class TrackHistory:
 
     def bodies(self, start_s: float, end_s: float = float("inf")) -> list[Echo]:
         return [track.body for track in self.between(start_s, end_s) if track.body]
+
+    def movers(self, start_s: float, end_s: float = float("inf")) -> list[Echo]:
+        return [track.mover for track in self.between(start_s, end_s) if track.mover and track.moving]
 
 
 class LabelHistory:
@@ -72,6 +80,15 @@ def typical(echoes: Sequence[Echo]) -> Echo:
         median(heights_m) if heights_m else None,
         median([echo.speed_m_s for echo in echoes]),
     )
+
+
+def is_one_body(echoes: Sequence[Echo]) -> bool:
+    """A body stays together from one map to the next, where splashes jump about."""
+    steps_m = sorted(
+        math.hypot(a.ground_distance_m(b), (a.height_m or 0) - (b.height_m or 0))
+        for a, b in zip(echoes, echoes[1:])
+    )
+    return bool(steps_m) and steps_m[len(steps_m) * 3 // 5] < 0.35
 
 
 def height_m(echo: Echo) -> float:

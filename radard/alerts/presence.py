@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, typical
+from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, is_one_body, typical
 from radard.dsp.track import Echo, Track
 
 LOOK_EVERY_S = 0.95
@@ -31,9 +31,12 @@ class Presence:
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
         if not self._tracks.add(track, now_s):
             return
-        self.moving = track.moving and len(self._movers(now_s - 0.95)) >= (
-            4 if track.steady_db > WET_DB else 2
-        )
+        self.moving = False
+        if track.moving:
+            movers = self._tracks.movers(now_s - 1.15)
+            self.moving = (
+                len(movers) >= 5 and is_one_body(movers) if track.steady_db > WET_DB else len(movers) >= 2
+            )
         if now_s - self._looked_s >= LOOK_EVERY_S:
             if now_s - self._looked_s > 2 * LOOK_EVERY_S:
                 self._alive_s = now_s  # time unwatched is not silence
@@ -41,7 +44,7 @@ class Presence:
             self._look(now_s, somebody_down)
 
     def _look(self, now_s: float, somebody_down: bool) -> None:
-        movers = self._movers(now_s - WALK_S)
+        movers = self._tracks.movers(now_s - WALK_S)
         if somebody_down:
             self.present = self._settled = True
         elif _travel(movers) or (self.present and _strides(movers)):
@@ -56,15 +59,13 @@ class Presence:
             return
         self._alive_s = now_s
 
-    def _movers(self, start_s: float) -> list[Echo]:
-        return [track.mover for track in self._tracks.between(start_s) if track.mover and track.moving]
-
     def _breathes(self, now_s: float, duration_s: float) -> bool:
         breaths = [track.breath for track in self._tracks.between(now_s - duration_s) if track.breath]
         return sum(breath.level_db >= FAINT_DB for breath in breaths) >= 0.75 * duration_s * TRACKS_PER_S
 
     def _stirs(self, now_s: float) -> bool:
-        return sum(body.level_db >= FAINT_DB for body in self._tracks.bodies(now_s - 4)) >= 13
+        bodies = [body for body in self._tracks.bodies(now_s - 4) if body.level_db >= FAINT_DB]
+        return len(bodies) >= 13 and is_one_body(bodies)
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
         return {"present": self.present, "settled": self._settled}
@@ -84,17 +85,19 @@ def _travel(movers: list[Echo]) -> bool:
     if len(movers) < 0.6 * WALK_S * TRACKS_PER_S:
         return False
     first, last = _ends(movers)
-    steps_m = sorted(a.ground_distance_m(b) for a, b in zip(movers, movers[1:]))
-    return first.ground_distance_m(last) >= WALK_M and steps_m[len(steps_m) * 2 // 3] < 0.3
+    return first.ground_distance_m(last) >= WALK_M and is_one_body(movers)
 
 
 def _strides(movers: list[Echo]) -> bool:
     """A few steps, as from a basin by the door. A body that slumps does not keep this up."""
-    return sum(m.speed_m_s >= STRIDE_M_S and not height_m(m) < 0.7 for m in movers) >= 8 and len(movers) >= 12
+    return sum(m.speed_m_s >= STRIDE_M_S and not height_m(m) < 0.7 for m in movers) >= 8 and is_one_body(
+        movers
+    )
 
 
 def _sinks(movers: list[Echo]) -> bool:
     if len(movers) < 9:
         return False
     first, last = _ends(movers)
-    return height_m(first) - height_m(last) >= SAT_DOWN_M and first.ground_distance_m(last) < 0.7
+    in_place = first.ground_distance_m(last) < 0.6 and last.level_db > first.level_db - 15
+    return in_place and height_m(first) - height_m(last) >= SAT_DOWN_M

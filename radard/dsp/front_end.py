@@ -78,5 +78,5 @@ class FrontEnd:
         if echoes.cross is not None and self.trusts_angles:
             positions_m = cell_positions_m(echoes.cross, self.placement, self.profile.reach_m)
         after_gap, self._after_gap = self._after_gap, False
-        track = find_track(t_s, echoes, positions_m)
+        track = find_track(t_s, echoes, positions_m, self.profile.reach_m)
         return Observation(t_s, radar_map(echoes, positions_m), track, echoes, after_gap)

@@ -52,6 +52,7 @@ class Track:
     low_breath: Echo | None = None  # the same, at floor level only: it shows beside a standing carer
     steady_db: float = 0.0  # water and the like, over the noise floor
     has_heights: bool = True
+    reach_m: float = math.inf
 
     @property
     def moving(self) -> bool:
@@ -69,7 +70,9 @@ class Track:
         return self.body.height_m if self.body else None
 
 
-def find_track(t_s: float, echoes: Echoes, positions_m: np.ndarray | None) -> Track:
+def find_track(
+    t_s: float, echoes: Echoes, positions_m: np.ndarray | None, reach_m: float = math.inf
+) -> Track:
     steady = np.maximum(echoes.steady - 2, 0) @ _KINDS[:, 1:3] * _FAR_ENOUGH
     water = float(steady[:, 1].sum())
     steady_db = 10 * math.log10(1 + water)
@@ -91,7 +94,7 @@ def find_track(t_s: float, echoes: Echoes, positions_m: np.ndarray | None) -> Tr
     if positions_m is not None and breath is not None:
         is_low = positions_m[2, :, grid.STILL] < FLOOR_BAND_TOP_M
         low_breath = _leading_echo(by_range[..., 3] * is_low, has_heights)
-    return Track(t_s, body, mover, breath, low_breath, steady_db, has_heights)
+    return Track(t_s, body, mover, breath, low_breath, steady_db, has_heights, reach_m)
 
 
 def _leading_echo(moments: np.ndarray, has_heights: bool) -> Echo | None:
