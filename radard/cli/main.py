@@ -36,6 +36,8 @@ def radard(ctx: click.Context) -> None:
 def main() -> None:
     # The matrices are tiny, and OpenBLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.platform == "linux" and os.uname().machine == "aarch64":
+        os.environ.setdefault("OPENBLAS_CORETYPE", "ARMV8")  # its own guess can crash on a Nano
     try:
         sys.exit(radard(prog_name="radard", standalone_mode=False))
     except click.ClickException as error:
