@@ -126,9 +126,9 @@ def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) 
 def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
     """The last of the track went down. It is an alarm only if nothing more is seen."""
     recent = tracks.between(now_s - 3)
-    bodies = [track.body for track in recent if track.body]
+    bodies = [track.body for track in recent if track.body and track.mover]
     # Somebody who walks out of reach folds back at a false height, and fades.
-    if len(bodies) < 6 or any(t.body and t.body.range_m > t.reach_m - 0.35 for t in recent):
+    if len(bodies) < 4 or any(t.body and t.body.range_m > t.reach_m - 0.35 for t in recent):
         return None
     loudest_db = max(body.level_db for body in bodies)
     ending = [body for body in bodies if body.level_db > max(loudest_db - 22, CLEAR_DB)][:3]

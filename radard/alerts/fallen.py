@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from statistics import median
 from typing import Any
 
 from radard.alerts.descents import STANDING_M
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import LabelHistory, TrackHistory, height_m, typical
 from radard.dsp.track import Echo
 
 UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
@@ -54,7 +55,7 @@ class Fallen:
             if self.risen_s is None:
                 self.risen_s = now_s
                 self.visited = self.visited or not self._rose_here(tracks, now_s, now)
-        elif height_m(now) < self._upright_m - 0.15:
+        elif height_m(now) < self._lying_m + 0.3:
             self.risen_s = None
             if self.visited:
                 self.visited = not self._lies_alone(tracks, now_s)
@@ -65,9 +66,9 @@ class Fallen:
         """A body rises through the heights between, where it lay. A visitor arrives upright."""
         before = [t.body for t in tracks.between(now_s - 6, now_s - 0.5) if t.body and t.mover]
         on_the_way = [b for b in before if height_m(b) < self._upright_m and b.ground_distance_m(now) < 1.0]
-        between = [b for b in on_the_way if height_m(b) > self._lying_m + 0.15]
+        between = [b for b in on_the_way if height_m(b) > self._lying_m + 0.2]
         near = self.place is None or now.ground_distance_m(self.place) < 1.5
-        if near and len(on_the_way) >= 3 and between:
+        if len(between) >= (2 if near else 6):
             return True
         # Water can hide the rise. Then the breathing on the floor has just ended, where the body stands.
         breathed, breathes = (
@@ -89,10 +90,9 @@ class Fallen:
     def _stands(self, tracks: TrackHistory, now_s: float) -> bool:
         if self.risen_s is None or now_s - self.risen_s < UP_FOR_S:
             return False
-        bodies = tracks.bodies(now_s - UP_FOR_S)
-        if len(bodies) < TRACKS_PER_S:
-            return True  # up, and out of the door at once
-        return min(height_m(typical(bodies)), height_m(typical(bodies[:5])) + 0.1) >= self._upright_m
+        heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S - 2)]
+        upright = sum(each >= self._upright_m for each in heights_m)
+        return upright >= max(6, 0.45 * len(heights_m)) and median(heights_m[:5]) >= self._upright_m - 0.2
 
     def snapshot(self) -> dict[str, Any]:
         return {**asdict(self), "risen_s": None}

@@ -25,6 +25,7 @@ class Presence:
         self.present = False
         self.moving = False  # more than a breath, and more than a splash
         self._settled = False  # last seen staying put, so silence is not absence
+        self._seat: Echo | None = None  # where that was
         self._tracks = TrackHistory(GONE_S)
         self._looked_s = self._alive_s = self._walked_s = -math.inf
 
@@ -45,19 +46,29 @@ class Presence:
 
     def _look(self, now_s: float, somebody_down: bool) -> None:
         movers = self._tracks.movers(now_s - WALK_S)
+        since_walking_s = now_s - self._walked_s
         if somebody_down:
-            self.present = self._settled = True
-        elif _travel(movers) or (self.present and _strides(movers)):
-            self.present, self._settled, self._walked_s = True, _sinks(movers), now_s
-        elif self._breathes(now_s, FOUND_BREATHING_S) and self._breathes(now_s, 2):
-            self.present = self._settled = True
-        elif self.present and self._stirs(now_s):
-            just_arrived = now_s - self._walked_s < SETTLES_WITHIN_S
-            self._settled |= just_arrived and (self._breathes(now_s, SETTLING_S) or _sinks(movers))
-        else:
+            self.present, self._seat = True, None
+            self._settled = True
+        elif _travel(movers) or (self.present and (_strides(movers) or self._leaves_seat(movers))):
+            self.present, self._settled, self._seat, self._walked_s = True, _sinks(movers), None, now_s
+        elif since_walking_s > SETTLING_S and self._breathes(now_s, SETTLING_S) and self._breathes(now_s, 1):
+            just_arrived = self.present and since_walking_s < SETTLES_WITHIN_S
+            if just_arrived or self._breathes(now_s, FOUND_BREATHING_S):
+                self.present = self._settled = True
+                if len(movers) < TRACKS_PER_S or self._seat is None:
+                    self._seat = typical(self._tracks.bodies(now_s - SETTLING_S))
+        elif not self._stirs(now_s):
             self.present &= self._settled or now_s - self._alive_s < GONE_S
             return
         self._alive_s = now_s
+
+    def _leaves_seat(self, movers: list[Echo]) -> bool:
+        if self._seat is None or len(movers) < 7 or not is_one_body(movers):
+            return False
+        now = typical(movers[:5])
+        rose_m = height_m(now) - height_m(self._seat)
+        return rose_m > 0.35 or (now.ground_distance_m(self._seat) > 0.5 and not rose_m < -0.2)
 
     def _breathes(self, now_s: float, duration_s: float) -> bool:
         breaths = [track.breath for track in self._tracks.between(now_s - duration_s) if track.breath]
