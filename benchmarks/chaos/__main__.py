@@ -18,9 +18,11 @@ from benchmarks.chaos.faults import ROUND_S, Storm
 from benchmarks.chaos.rig import Rig
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import MOSQUITTO, wait_until
+from tests.support.daemon import long_lie_scene
 
 SETTLE_S = 60.0
 MAX_STOP_S = 5.0
+LYD_WITHIN_S, DUPLICATE_WITHIN_S = 60.0, 5.0
 
 
 def weather_storm(folder, visit_path, seed, rounds):
@@ -87,18 +89,32 @@ def kill_on_the_floor(folder, visit_path, descent, delay_s):
         rig.kill_daemon()
         was_before = all(event["payload"]["type"] != "LYD" for event in rig.reported("alarm"))
         rig.start_daemon()
-        time.sleep(rig.visit_start_s + descent.standing_s - time.monotonic())
-        return was_before, len({a["incident"] for a in rig.carer.payloads("alarm") if a["type"] == "LYD"})
+        with suppress(AssertionError):
+            wait_until(lambda: falls(rig), LYD_WITHIN_S)
+        time.sleep(DUPLICATE_WITHIN_S)
+        return was_before, len(falls(rig))
+
+
+def falls(rig):
+    return {alarm["incident"] for alarm in rig.carer.payloads("alarm") if alarm["type"] == "LYD"}
+
+
+def render(scene, path):
+    np.save(path, [frame.counts for frame in iter(SimulatedSource(scene).read, None)])
+    return path
 
 
 def run_all(folder, seed, rounds):
-    scene, visit_path = demo_scene(), folder / "visit.npy"
-    np.save(visit_path, [frame.counts for frame in iter(SimulatedSource(scene).read, None)])
-    rng, descent = random.Random(seed), scene.visit.descents[0]
+    long_lie, rng = long_lie_scene(), random.Random(seed)
+    visit_path, long_lie_path = (
+        render(demo_scene(), folder / "visit.npy"),
+        render(long_lie, folder / "lie.npy"),
+    )
+    descent = long_lie.visit.descents[0]
     with ThreadPoolExecutor(1) as pool:
         storm = pool.submit(weather_storm, folder / "storm", visit_path, seed, rounds)
         kills = [
-            kill_on_the_floor(folder / f"kill-{serial}", visit_path, descent, rng.uniform(0, 2))
+            kill_on_the_floor(folder / f"kill-{serial}", long_lie_path, descent, rng.uniform(0, 5))
             for serial in range(rounds)
         ]
     figures, failed = storm.result()

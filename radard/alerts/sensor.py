@@ -10,7 +10,7 @@ from radard.radar.profile import ADC_MAX_COUNTS
 
 SATURATED_SHARE = 0.5
 GARBAGE_STEP_COUNTS = 600  # random 12-bit values step by 1365 on average, and an empty room by a few
-PROBED_SAMPLES = 8  # of each chirp
+PROBED_CHIRPS, PROBED_SAMPLES = 16, 8
 REMEMBERED_FRAMES = 16  # a stuck driver may cycle through several buffers
 
 NO_FRAMES = "no frames come from the sensor"
@@ -23,15 +23,15 @@ BROKEN_UP = "inference has stopped: too many frames are lost to fill a window"
 class FrameCheck:
     def __init__(self, shape: tuple[int, int, int]) -> None:
         self._shape = shape
-        step = max(shape[2] // PROBED_SAMPLES, 1)
-        self._probed = slice(step // 2, None, step)
+        chirp_step, sample_step = max(shape[1] // PROBED_CHIRPS, 1), max(shape[2] // PROBED_SAMPLES, 1)
+        self._probed = np.s_[:, ::chirp_step, sample_step // 2 :: sample_step]
         self._recent: deque[bytes] = deque(maxlen=REMEMBERED_FRAMES)
 
     def flaw(self, counts: np.ndarray) -> str | None:
         """Why (rx, chirps, samples) counts can't be used. One bad antenna is enough, as it spoils height."""
         if counts.shape != self._shape or (peak := int(counts.max())) > ADC_MAX_COUNTS:
             return GARBAGE
-        probe = counts[:, :, self._probed].astype(np.int16)
+        probe = counts[self._probed].astype(np.int16)
         if peak == ADC_MAX_COUNTS or probe.min() == 0:
             clipped = (probe == 0) | (probe == ADC_MAX_COUNTS)
             if probe.any() and clipped.mean(axis=(1, 2)).max() >= SATURATED_SHARE:

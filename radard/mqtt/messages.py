@@ -14,7 +14,7 @@ MAX_COMMAND_BYTES = 1024
 EVERY_INCIDENT = "all"
 
 IncidentType = Literal["LYD", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
-AlarmType = Literal[IncidentType, "GTU", "LONG_LIE"]
+AlarmType = Literal["LYD", "LONG_LIE", "GTU", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
 Priority = Literal["high", "medium", "low"]
 
 

@@ -96,6 +96,7 @@ def test_tls_needs_the_right_authority_name_and_client_certificate(tmp_path):
 
 @needs_mosquitto
 def test_a_date_that_fails_tls_is_named(tmp_path):
+    pytest.importorskip("trustme", minversion="1.2")
     next_year = datetime.datetime.now() + datetime.timedelta(days=365)
     broker, files = tls_broker(tmp_path, not_before=next_year)
     with broker, linked(MqttConfig(host="127.0.0.1", port=broker.port, tls=files)) as link:

@@ -15,8 +15,8 @@ from radard.mqtt.schemas import json_schemas
 from radard.pipeline import Pipeline
 from radard.radar.source import Frame
 from radard.service.health import HealthMeter
-from radard.sim.source import SimulatedSource, demo_scene
-from tests.support.daemon import PROFILE, garbage_counts, noise_counts
+from radard.sim.source import SimulatedSource
+from tests.support.daemon import PROFILE, garbage_counts, long_lie_scene, noise_counts
 
 SCHEMAS = Path(__file__).parents[2] / "docs" / "schemas"
 PERIOD_S = PROFILE.frame_period_s
@@ -29,7 +29,7 @@ def bundle():
 
 @pytest.fixture(scope="module")
 def scene():
-    return demo_scene()
+    return long_lie_scene()
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,9 @@ def visit_frames(scene):
 
 
 def new_pipeline(bundle, instance="first"):
-    return Pipeline(Config(site="flat-12"), PROFILE, Classifier(bundle), instance=instance)
+    return Pipeline(
+        Config(site="flat-12", alerts={"long_lie_s": 600}), PROFILE, Classifier(bundle), instance=instance
+    )
 
 
 def feed(pipeline, frames):
@@ -86,7 +88,7 @@ def test_the_published_schemas_are_the_codes():
         assert fields(json.loads((SCHEMAS / f"{topic}.json").read_text())) == fields(schema), "make schemas"
 
 
-@pytest.mark.parametrize("after_floor_s", [0.5, 2, 14])
+@pytest.mark.parametrize("after_floor_s", [0.2, 3, 16])
 def test_a_kill_after_reaching_the_floor_ends_in_exactly_one_lyd(bundle, scene, visit_frames, after_floor_s):
     killed_s = scene.visit.descents[0].floor_s + after_floor_s
     first = new_pipeline(bundle)
@@ -96,6 +98,7 @@ def test_a_kill_after_reaching_the_floor_ends_in_exactly_one_lyd(bundle, scene, 
     back_s = killed_s + 2
     messages += feed(second, [Frame(f.t_s - back_s, f.counts) for f in visit_frames if f.t_s >= back_s])
     fall, up = on("alarm", messages)
+    assert fall["t"] < 60
     assert (fall["type"], up["type"], up["incident"]) == ("LYD", "GTU", fall["incident"])
 
 

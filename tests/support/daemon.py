@@ -11,6 +11,8 @@ from radard.model.classifier import Classifier
 from radard.radar.profile import PROFILES
 from radard.radar.source import Frame, SourceUnavailable
 from radard.service.daemon import Daemon
+from radard.sim.scenes import make_scene
+from radard.sim.source import demo_scene
 
 PROFILE = PROFILES["room"]
 _RNG = np.random.default_rng(0)
@@ -76,3 +78,8 @@ def running(config, bundle, source=None, classifier=None):
 
 def has_problem(kind, words=""):
     return lambda health: any(p["kind"] == kind and words in p["detail"] for p in health["problems"])
+
+
+def long_lie_scene():
+    """The demo's visit, with more than a minute on the floor."""
+    return make_scene("demo", 0, person=0, site=demo_scene().site, duration_s=100)
