@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from statistics import median
 
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
@@ -22,6 +21,7 @@ BESIDE_S = 5.0
 VANISHED_S = 10.0
 FOUND_S = 40.0
 CLEAR_DB = 15.0
+STILL_LOW_M = 0.45
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ def upright_before(tracks: TrackHistory, end_s: float, place: Echo) -> float | N
     for back_s in range(int(LOOK_BACK_S)):
         bodies = tracks.bodies(end_s - back_s - 1.4, end_s - back_s)
         if len(bodies) >= 5:
-            before = typical(bodies)
-            if before.ground_distance_m(place) <= BODY_LENGTH_M:
-                heights_m.append(height_m(before))
+            middle = sorted(bodies, key=height_m)[len(bodies) // 2]
+            if middle.ground_distance_m(place) <= BODY_LENGTH_M:
+                heights_m.append(height_m(middle))
     heights_m = sorted(heights_m)[-3:]
     if not heights_m or heights_m[-1] < max(SEATED_M, height_m(place) + LEAST_DROP_M):
         return None
-    return median([each for each in heights_m if each >= heights_m[-1] - 0.3])
+    return quantile([each for each in heights_m if each >= heights_m[-1] - 0.3])
 
 
 def last_upright(tracks: TrackHistory, now_s: float) -> Echo | None:
@@ -61,12 +61,13 @@ def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) 
     """The track came down to below `top_m`, and has stayed there."""
     recent = tracks.between(now_s - dwell_s)
     bodies = [track.body for track in recent if track.body]
+    if not bodies or quantile([height_m(body) for body in bodies[:7]]) > top_m + 0.1:
+        return None
     breathing = sum(track.breath is not None for track in recent) >= 0.3 * dwell_s * TRACKS_PER_S
     struggling = dwell_s >= 10 and len(bodies) >= 0.8 * dwell_s * TRACKS_PER_S
     if not breathing and not struggling:
         return None
-    heights_m = [height_m(body) for body in bodies]
-    high_m = max(sorted(heights_m)[len(bodies) * 3 // 4], median(heights_m[:7]) - 0.1)
+    high_m = quantile([height_m(body) for body in bodies], 0.75)
     if high_m > top_m + 0.15:
         return None
     place = typical(bodies)

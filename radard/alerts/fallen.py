@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
-from statistics import median
 from typing import Any
 
 from radard.alerts.descents import STANDING_M
-from radard.alerts.history import LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import LabelHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
 
 UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
@@ -92,7 +91,7 @@ class Fallen:
             return False
         heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S - 2)]
         upright = sum(each >= self._upright_m for each in heights_m)
-        return upright >= max(6, 0.45 * len(heights_m)) and median(heights_m[:5]) >= self._upright_m - 0.2
+        return upright >= max(6, 0.45 * len(heights_m)) and quantile(heights_m[:5]) >= self._upright_m - 0.2
 
     def snapshot(self) -> dict[str, Any]:
         return {**asdict(self), "risen_s": None}

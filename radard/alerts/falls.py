@@ -9,7 +9,7 @@ from typing import Any
 from radard.alerts import descents
 from radard.alerts.descents import Sighting
 from radard.alerts.fallen import Fallen
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
@@ -87,8 +87,11 @@ class FallWatch:
     def _follow_drop(self, now_s: float) -> None:
         if drop := descents.dropping(self._tracks, now_s):
             self._dropping, self._dropped_s = drop, now_s
-        elif len(self._tracks.bodies(now_s - 2)) >= 5 and self._tracks.bodies(now_s - LOOK_EVERY_S):
-            self._dropping = None
+        elif self._dropping and len(bodies := self._tracks.bodies(now_s - 2)) >= 5:
+            # While the body is in sight, its height decides. Only silence lets the wait run out.
+            self._dropped_s = now_s
+            if quantile([height_m(body) for body in bodies]) > descents.STILL_LOW_M:
+                self._dropping = None
 
     def _is_new(self, sighting: Sighting, now_s: float) -> bool:
         """When a visitor leaves, the track sinks back to a body that is known."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Sequence
 
 import numpy as np
 
@@ -40,9 +41,9 @@ class EchoFinder:
         self._noise_gain = 1 - math.exp(-map_period_s / NOISE_SETTLES_S)
         self._noise: np.ndarray | None = None
 
-    def __call__(self, counts: np.ndarray) -> Echoes:
-        """`counts` is (frames, rx, chirps, samples)."""
-        spectra = self._range_doppler(counts)
+    def __call__(self, frames: Sequence[np.ndarray]) -> Echoes:
+        """Each frame is (rx, chirps, samples) counts."""
+        spectra = self._range_doppler(frames)
         slow = self._slow(spectra.static)
         noise = self._follow_noise(spectra.noise)
         mean_noise = float(noise.sum()) / len(noise)
@@ -53,7 +54,7 @@ class EchoFinder:
         mean_power = power.sum(axis=0) / len(power)
         steady = self._steady(mean_power)
         # Fewer frames and antennas leave more speckle.
-        margin = STEADY_MARGIN * max(4 / len(counts), 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
+        margin = STEADY_MARGIN * max(4 / len(frames), 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
         fresh = np.maximum(mean_power - np.float32(margin) * steady, 0)
         fresh[:, grid.STILL] = np.maximum(slow.breath / mean_noise - BREATH_MARGIN, 0)
         if spectra.cross is not None:

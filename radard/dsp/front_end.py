@@ -59,7 +59,7 @@ class FrontEnd:
         due_s = self._map_period_s - min(frame_period_s, self._map_period_s) / 2
         if self._pooled_s < due_s:
             return []
-        echoes = self._finder(np.stack(self._pooled))
+        echoes = self._finder(self._pooled)
         self._pooled.clear()
         observations = []
         while self._pooled_s >= due_s:  # a frame longer than a map fills several

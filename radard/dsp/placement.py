@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,7 +32,19 @@ class Placement:
 
     def directions(self, cross: np.ndarray) -> np.ndarray:
         """(3, n) unit vectors in the room, from (2, n) products RX1·conj(RX3) and RX2·conj(RX3)."""
-        offsets = np.exp(-1j * np.array([[self.right_phase_rad], [self.up_phase_rad]])).astype(np.complex64)
-        right, up = np.angle(cross * offsets) / np.float32(np.pi)
-        boresight = np.sqrt(np.maximum(1 - right * right - up * up, 0))
-        return self.room_from_board() @ np.stack([right, boresight, up])
+        unturn, rotation = _constants(self)
+        if unturn is not None:
+            cross = cross * unturn
+        board = np.empty((3, cross.shape[1]), np.float32)
+        sines, boresight = board[::2], board[1]
+        np.arctan2(cross.imag.copy(), cross.real.copy(), out=sines)  # three times as fast when contiguous
+        sines *= 1 / np.pi
+        np.sqrt(np.maximum(1 - np.einsum("in,in->n", sines, sines), 0), out=boresight)
+        return rotation @ board
+
+
+@lru_cache(maxsize=8)
+def _constants(placement: Placement) -> tuple[np.ndarray | None, np.ndarray]:
+    offsets_rad = np.array([[placement.right_phase_rad], [placement.up_phase_rad]])
+    unturn = np.exp(-1j * offsets_rad).astype(np.complex64) if offsets_rad.any() else None
+    return unturn, placement.room_from_board()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Sequence
 
 import numpy as np
 import scipy.fft
@@ -11,6 +12,7 @@ from radard.dsp import grid
 from radard.radar.profile import RadarProfile
 
 OFFSET_BINS = 2  # the ADC's offset fills these range bins
+NOISE_PROBES = 4
 
 
 @dataclass(frozen=True)
@@ -33,50 +35,72 @@ def _resampling(wanted: np.ndarray, native: np.ndarray, width: float) -> np.ndar
     return (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
+def _doppler_rows(chirps: int, top_bin: int) -> np.ndarray:
+    """Real weights over the chirps: the mean, cosines and sines of bins 1 to `top_bin`, and noise probes.
+
+    Bodies fill only the slowest bins. One matrix product finds just those, with the window applied and
+    the mean chirp removed, and leaves a third as many FFTs to do.
+    """
+    window = periodic_hann(chirps) / np.linalg.norm(periodic_hann(chirps))
+    turns = 2 * np.pi * np.arange(chirps) / chirps
+    angles = np.outer(np.arange(1, top_bin + 1), turns)
+    fastest = np.outer(np.linspace(0.34, 0.46, NOISE_PROBES // 2) * chirps, turns)
+    rows = np.vstack([np.cos(angles), np.sin(angles), np.cos(fastest), np.sin(fastest)]) * window
+    rows -= np.outer(rows.sum(axis=1), window / window.sum())
+    rows[-NOISE_PROBES:] /= np.linalg.norm(rows[-NOISE_PROBES:], axis=1, keepdims=True)
+    return np.vstack([window, rows]).astype(np.float32)
+
+
 class RangeDoppler:
     def __init__(self, profile: RadarProfile) -> None:
         _, chirps, samples = profile.frame_shape
         self.has_angles = sorted(profile.rx_antennas) == [1, 2, 3]
-        self._antenna_order = np.argsort(profile.rx_antennas)
+        in_order = list(profile.rx_antennas) == sorted(profile.rx_antennas)
+        self._antenna_order = slice(None) if in_order else np.argsort(profile.rx_antennas)
         self._sweeps_down = profile.end_frequency_hz < profile.start_frequency_hz
-        window = np.outer(periodic_hann(chirps), periodic_hann(samples))
-        self._window = (window / np.linalg.norm(window)).astype(np.float32)
+        self._window = (periodic_hann(samples) / np.linalg.norm(periodic_hann(samples))).astype(np.float32)
 
         last_bin = min(samples // 2, int(grid.RANGES_M[-1] / profile.range_bin_m) + 2)
         self._range_bins = slice(OFFSET_BINS, last_bin)
         native_m = np.arange(OFFSET_BINS, last_bin) * profile.range_bin_m
         self.to_ranges = _resampling(grid.RANGES_M, native_m, max(profile.range_bin_m, grid.RANGE_STEP_M))
 
-        native_m_s = np.fft.fftfreq(chirps, 1 / chirps) * profile.speed_bin_m_s
-        to_speeds = _resampling(grid.SPEEDS_M_S, native_m_s, max(profile.speed_bin_m_s, grid.SPEED_STEP_M_S))
-        to_speeds[grid.STILL] = 0
-        fastest = np.abs(native_m_s) >= 0.75 * np.abs(native_m_s).max()
-        # The last row averages the speeds that bodies hardly reach, to find the noise.
-        self._to_speeds = np.vstack([to_speeds, fastest / fastest.sum()]).astype(np.float32)
+        width_m_s = max(profile.speed_bin_m_s, grid.SPEED_STEP_M_S)
+        self._top_bin = min(int((width_m_s - grid.SPEEDS_M_S[0]) / profile.speed_bin_m_s), (chirps - 1) // 2)
+        self._doppler_rows = _doppler_rows(chirps, self._top_bin)
+        receding = np.arange(1, self._top_bin + 1)
+        native_m_s = np.concatenate([[0], receding, -receding]) * profile.speed_bin_m_s
+        self._to_speeds = np.ascontiguousarray(_resampling(grid.SPEEDS_M_S, native_m_s, width_m_s)[:, 1:])
+        self._to_speeds[grid.STILL] = 0
 
-    def __call__(self, counts: np.ndarray) -> Spectra:
-        """`counts` is (frames, rx, chirps, samples)."""
-        frames = len(counts)
-        ranges = scipy.fft.rfft(np.multiply(counts, self._window, dtype=np.float32))[..., self._range_bins]
-        cells = scipy.fft.fft(ranges.conj() if self._sweeps_down else ranges, axis=2)
-        static = cells[:, self._antenna_order, 0]
-        # Removes the mean chirp: a Hann window spreads a constant over just three Doppler bins.
-        cells[:, :, 1] += 0.5 * cells[:, :, 0]
-        cells[:, :, -1] += 0.5 * cells[:, :, 0]
-        cells[:, :, 0] = 0
+    def __call__(self, frames: Sequence[np.ndarray]) -> Spectra:
+        """Each frame is (rx, chirps, samples) counts."""
+        top = self._top_bin
+        rows = np.stack(
+            [self._doppler_rows @ counts[self._antenna_order].astype(np.float32) for counts in frames]
+        )
+        rows *= self._window
+        ranges = scipy.fft.rfft(rows)[..., self._range_bins]
+        if self._sweeps_down:
+            ranges = ranges.conj()
+        cosines, sines = ranges[:, :, 1 : top + 1], 1j * ranges[:, :, top + 1 : 2 * top + 1]
+        cells = np.concatenate([cosines - sines, cosines + sines], axis=2)
 
+        to_speeds = self._to_speeds / np.float32(len(frames))
         parts = cells.view(np.float32)
-        squares = self._to_speeds @ np.einsum("facr,facr->acr", parts, parts)
-        power = (squares[..., ::2] + squares[..., 1::2])[self._antenna_order] / np.float32(frames)
-        quartile = power.shape[2] // 4
-        noise = np.partition(power[:, -1], quartile)[:, quartile]
-        cross = self._cross(cells) / np.float32(frames) if self.has_angles else None
-        return Spectra(self.to_ranges @ power[:, :-1].transpose(0, 2, 1), cross, static, noise)
+        squares = np.einsum("fadr,fadr->adr", parts, parts)
+        power = self.to_ranges @ (to_speeds @ (squares[..., ::2] + squares[..., 1::2])).transpose(0, 2, 1)
+        cross = None
+        if self.has_angles:
+            products = (cells[:, :2] * cells[:, 2:].conj()).sum(axis=0)
+            by_range = (to_speeds @ products.view(np.float32)).view(np.complex64).transpose(0, 2, 1).copy()
+            cross = (self.to_ranges @ by_range.view(np.float32)).view(np.complex64)
+        return Spectra(power, cross, ranges[:, :, 0], _noise(ranges[:, :, -NOISE_PROBES:]))
 
-    def _cross(self, cells: np.ndarray) -> np.ndarray:
-        rx1, rx2, rx3 = self._antenna_order
-        reference = cells[:, rx3].conj()
-        products = np.stack([(cells[:, rx1] * reference).sum(0), (cells[:, rx2] * reference).sum(0)])
-        by_speed = (self._to_speeds[:-1] @ products.view(np.float32)).view(np.complex64)
-        by_range = np.ascontiguousarray(by_speed.transpose(0, 2, 1))
-        return (self.to_ranges @ by_range.view(np.float32)).view(np.complex64)
+
+def _noise(probes: np.ndarray) -> np.ndarray:
+    """(rx,) from (frames, rx, probes, ranges). Water may fill most ranges, so a quiet one is taken."""
+    by_range = np.square(np.abs(probes)).sum(axis=(0, 2))
+    third = by_range.shape[1] // 3
+    by_range.partition(third)
+    return by_range[:, third] / np.float32(len(probes) * NOISE_PROBES)

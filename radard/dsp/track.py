@@ -12,7 +12,7 @@ from radard.dsp.echoes import Echoes
 
 BODY_HEIGHTS_M = (-0.6, 2.1)  # outside them an echo came by the floor or the ceiling
 FLOOR_BAND_TOP_M = 0.4
-NEAREST_BODY_M = 0.3
+NEAREST_BODY_M = 0.35
 LEADING_SHARE = 0.2  # ghosts come later than the body, and are seldom five times as strong
 BODY_BEFORE_BINS, BODY_BEHIND_BINS = 2, 3  # further behind, the floor's bounce pulls the height down
 SPECKLE_OF_ROW, SPECKLE_OF_ALL = 0.2, 0.01
@@ -21,11 +21,15 @@ MOVING_DB = 17.0
 BREATH_SPEED_M_S = 0.2  # breathing leaks into the speeds below this
 
 _SPEEDS = grid.SPEEDS_M_S
-# Sums over speed: of everything, of what moves, of what moves faster than a breath, and of breathing.
-_KINDS = np.stack(
-    [np.ones_like(_SPEEDS), _SPEEDS != 0, np.abs(_SPEEDS) > BREATH_SPEED_M_S, _SPEEDS == 0], axis=1
-).astype(np.float32)
-_FAR_ENOUGH = (grid.RANGES_M >= NEAREST_BODY_M + 0.05).astype(np.float32)[:, None]
+_FAST, _STILL = np.abs(_SPEEDS) > BREATH_SPEED_M_S, _SPEEDS == 0
+# Sums over speed, for the body, the mover and the breath; and the same of speed squared.
+_KINDS = np.stack([np.ones_like(_SPEEDS), _FAST, _STILL], axis=1).astype(np.float32)
+_KINDS_BY_SPEED2 = _KINDS * _SPEEDS[:, None] ** 2
+_MOVING_AND_FAST = np.stack([~_STILL, _FAST], axis=1).astype(np.float32)
+_NEAREST = int(np.searchsorted(grid.RANGES_M, NEAREST_BODY_M))
+_RANGES_M = grid.RANGES_M[_NEAREST:, None]
+# Row n marks the ranges of a body whose echo begins at range n.
+_BODY_SPANS = np.triu(np.tri(len(_RANGES_M), k=BODY_BEHIND_BINS - 1, dtype=np.float32), -BODY_BEFORE_BINS)
 
 
 @dataclass(frozen=True)
@@ -73,44 +77,43 @@ class Track:
 def find_track(
     t_s: float, echoes: Echoes, positions_m: np.ndarray | None, reach_m: float = math.inf
 ) -> Track:
-    steady = np.maximum(echoes.steady - 2, 0) @ _KINDS[:, 1:3] * _FAR_ENOUGH
-    water = float(steady[:, 1].sum())
-    steady_db = 10 * math.log10(1 + water)
-    # What little of the water's speckle gets through is nothing beside the water itself.
-    stands_out = echoes.fresh @ _KINDS[:, 1:2] > SPECKLE_OF_ROW * steady[:, :1] + SPECKLE_OF_ALL * water
-    weights = echoes.fresh * ((stands_out | (_SPEEDS == 0)) * _FAR_ENOUGH)
-    # Rows: weight, then weight times range, speed², x, y and z.
-    moments = np.zeros((6, *weights.shape), np.float32)
-    if positions_m is not None:
-        weights *= (positions_m[2] > BODY_HEIGHTS_M[0]) & (positions_m[2] < BODY_HEIGHTS_M[1])
-        np.multiply(weights, positions_m, out=moments[3:])
-    moments[0] = weights
-    np.multiply(weights, grid.RANGES_M[:, None], out=moments[1])
-    np.multiply(weights, _SPEEDS * _SPEEDS, out=moments[2])
-    by_range = moments @ _KINDS
     has_heights = positions_m is not None
-    body, mover, breath = (_leading_echo(by_range[..., kind], has_heights) for kind in (0, 2, 3))
-    low_breath = None
-    if positions_m is not None and breath is not None:
-        is_low = positions_m[2, :, grid.STILL] < FLOOR_BAND_TOP_M
-        low_breath = _leading_echo(by_range[..., 3] * is_low, has_heights)
+    weights, steady_db = _weights(echoes)
+    if not weights.any():
+        return Track(t_s, steady_db=steady_db, has_heights=has_heights, reach_m=reach_m)
+    # (weight, then weight times range, speed², x, y and z; ranges; body, mover, breath and low breath)
+    moments = np.zeros((6, len(weights), 4), np.float32)
+    if positions_m is not None:
+        positions_m = positions_m[:, _NEAREST:]
+        weights *= (positions_m[2] > BODY_HEIGHTS_M[0]) & (positions_m[2] < BODY_HEIGHTS_M[1])
+        moments[3:, :, :3] = (weights * positions_m) @ _KINDS
+    moments[0, :, :3] = weights @ _KINDS
+    moments[1] = moments[0] * _RANGES_M
+    moments[2, :, :3] = weights @ _KINDS_BY_SPEED2
+    if positions_m is not None:
+        moments[..., 3] = moments[..., 2] * (positions_m[2, :, grid.STILL] < FLOOR_BAND_TOP_M)
+    leading = (moments[0] >= LEADING_SHARE * moments[0].max(axis=0)).argmax(axis=0)
+    body, mover, breath, low_breath = (
+        _echo(sums, has_heights) for sums in np.einsum("mrk,kr->km", moments, _BODY_SPANS[leading]).tolist()
+    )
     return Track(t_s, body, mover, breath, low_breath, steady_db, has_heights, reach_m)
 
 
-def _leading_echo(moments: np.ndarray, has_heights: bool) -> Echo | None:
-    """`moments` is (6, RANGE_BINS)."""
-    strength = moments[0]
-    peak = strength.max()
-    if peak <= 0:
+def _weights(echoes: Echoes) -> tuple[np.ndarray, float]:
+    """The fresh cells that may be a body, and the level of the steady movers."""
+    fresh = echoes.fresh[_NEAREST:]
+    steady = np.maximum(echoes.steady[_NEAREST:] - 2, 0) @ _MOVING_AND_FAST
+    water = float(steady[:, 1].sum())
+    # What little of the water's speckle gets through is nothing beside the water itself.
+    stands_out = fresh @ _MOVING_AND_FAST[:, :1] > SPECKLE_OF_ROW * steady[:, :1] + SPECKLE_OF_ALL * water
+    return fresh * (stands_out | _STILL), 10 * math.log10(1 + water)
+
+
+def _echo(sums: list[float], has_heights: bool) -> Echo | None:
+    weight, range_m, speed2, x_m, y_m, z_m = sums
+    if weight < 10 ** (FAINTEST_DB / 10):
         return None
-    first = int((strength >= LEADING_SHARE * peak).argmax())
-    total, *sums = (
-        moments[:, max(first - BODY_BEFORE_BINS, 0) : first + BODY_BEHIND_BINS].sum(axis=1).tolist()
-    )
-    level_db = 10 * math.log10(total)
-    if level_db < FAINTEST_DB:
-        return None
-    range_m, speed2, x_m, y_m, z_m = (value / total for value in sums)
+    level_db, range_m, speed_m_s = 10 * math.log10(weight), range_m / weight, math.sqrt(speed2 / weight)
     if not has_heights:
-        return Echo(level_db, range_m, 0.0, range_m, None, math.sqrt(speed2))
-    return Echo(level_db, range_m, x_m, y_m, z_m, math.sqrt(speed2))
+        return Echo(level_db, range_m, 0.0, range_m, None, speed_m_s)
+    return Echo(level_db, range_m, x_m / weight, y_m / weight, z_m / weight, speed_m_s)
