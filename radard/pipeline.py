@@ -20,6 +20,8 @@ from radard.mqtt.payloads import MessageWriter
 from radard.mqtt.topics import Message
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
+from radard.site.calibration import Calibration
+from radard.site.watch import SiteWatch
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +56,8 @@ class Pipeline:
         self._maps_lost = False
         self._told_present: bool | None = None
         self._told_revision: int | None = None
+        self._config = config
+        self.site = SiteWatch(config, profile, self._placement, calibration=None)
         self.use_profile(profile)
 
     def use_profile(self, profile: RadarProfile) -> None:
@@ -62,6 +66,23 @@ class Pipeline:
         self.front_end = FrontEnd(profile, self._placement, self.classifier.bundle.manifest.map_period_s)
         self._check = FrameCheck(profile.frame_shape)
         self._maps_lost = True
+        learnt = self.site.snapshot()
+        self.use_calibration(self.site.calibration)
+        self.site.restore(learnt)
+        self._follow_site()
+
+    def use_calibration(self, calibration: Calibration | None) -> None:
+        """The self-check starts afresh from it."""
+        self.site = SiteWatch(self._config, self.profile, self._placement, calibration)
+        self._follow_site()
+
+    def snapshot(self, now_s: float) -> dict[str, Any]:
+        return {**self.alerts.snapshot(now_s), "site": self.site.snapshot()}
+
+    def restore(self, saved: dict[str, Any], now_s: float) -> None:
+        self.alerts.restore(saved, now_s)
+        self.site.restore(saved["site"])
+        self._follow_site()
 
     def on_frame(self, frame: Frame, now_s: float) -> list[Message]:
         self.writer.first_frame_s = now_s - frame.t_s
@@ -77,7 +98,7 @@ class Pipeline:
         self.usable_frames += 1
         self._sensor.on_usable_frame(now_s)
         for observation in self.front_end.push(frame):
-            messages += self._on_observation(observation, now_s)
+            messages += self._on_observation(observation, frame, now_s)
         return messages
 
     def on_tick(self, now_s: float) -> list[Message]:
@@ -109,18 +130,27 @@ class Pipeline:
         """No more frames will come."""
         return self._episode(self._episodes.finish(), now_s)
 
-    def _on_observation(self, observation: Observation, now_s: float) -> list[Message]:
-        self.alerts.on_track(observation.track, now_s)
+    def _on_observation(self, observation: Observation, frame: Frame, now_s: float) -> list[Message]:
+        track = self.site.on_map(observation, frame.counts, now_s, self.alerts.falls.down)
+        self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
+        self._follow_site()
+        lying_in = None if self.alerts.falls.down else self.site.lying_in
+        self.alerts.on_track(track, now_s, in_bed=lying_in == "bed")
         prediction = self._classify(observation)
         if prediction is None:
             return self._news(now_s)
         self._sensor.on_prediction(now_s)
         self.alerts.on_fault("SENSOR_FAULT", None, now_s)
-        self.alerts.on_prediction(prediction, now_s)
+        if lying_in is None:  # the classifier can't tell a bath from the floor
+            self.alerts.on_prediction(prediction, now_s)
         has_height = self.front_end.has_angles and "MOUNTING" not in self.alerts.faults
         activity = self.writer.activity(prediction, observation.track, has_height, now_s)
         label = activity.payload["label"] if self.alerts.presence.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
+
+    def _follow_site(self) -> None:
+        self.front_end.placement = self.site.check.placement
+        self.front_end.trusts_angles = self.site.check.fault is None
 
     def _classify(self, observation: Observation) -> Prediction | None:
         """Whatever goes wrong in the model, the track's alarms go on."""

@@ -50,10 +50,11 @@ class AlertEngine:
         alarms, self._alarms = self._alarms, []
         return alarms
 
-    def on_track(self, track: Track, now_s: float) -> None:
+    def on_track(self, track: Track, now_s: float, in_bed: bool = False) -> None:
+        """Time in bed counts as neither stillness nor stay."""
         self._on_falls(self.falls.on_track(track, now_s), now_s)
         self.presence.on_track(track, now_s, self.falls.down)
-        step_s = min(max(now_s - self._last_track_s, 0.0), MAX_TRACK_STEP_S)
+        step_s = 0.0 if in_bed else min(max(now_s - self._last_track_s, 0.0), MAX_TRACK_STEP_S)
         self._last_track_s = now_s
         present = self.presence.present
         self._still_s = self._still_s + step_s if present and not track.moving else 0.0

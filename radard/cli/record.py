@@ -105,6 +105,7 @@ def _record(
     from radard.radar.recording_writer import RecordingWriter
     from radard.recording_routine import segments_of
     from radard.routine import follow_routine
+    from radard.site.store import placement_in_force
 
     replayed = config.source.path
     with RecordingWriter(
@@ -112,7 +113,7 @@ def _record(
         sensor.profile,
         person=person,
         simulated=open_recording(replayed).simulated if replayed else config.source.type == "simulated",
-        placement=config.mounting.to_placement(),
+        placement=placement_in_force(config, sensor.board_id),
         board_id=sensor.board_id,
     ) as writer:
         prompter = Prompter(steps)

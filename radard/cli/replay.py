@@ -9,10 +9,12 @@ from typing import Any
 
 import click
 
+from radard.errors import InputError
+
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--config", "config_path", type=Path, help="For the site, mounting and alerts.")
+@click.option("--config", "config_path", type=Path, help="For the site, mounting, calibration and alerts.")
 @click.option(
     "--model", "model_path", type=Path, help="A bundle.  [default: the config's, or the shipped one]"
 )
@@ -25,14 +27,21 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
     from radard.mqtt.topics import site_topic
     from radard.radar.recording import open_recording
     from radard.service.replay import replay, too_short_note
+    from radard.site.store import fitting_calibration
 
     config = load_config(config_path)
     recording = open_recording(folder)
+    calibration = None
+    try:
+        if config_path:  # without one, a replay must not depend on the machine that it runs on
+            calibration = fitting_calibration(config, recording.board_id)
+    except (InputError, OSError) as error:
+        click.echo(f"radard: {error}", err=True)
     narrator = Narrator()
     with closing(Classifier(load_bundle(model_path or config.model.path))) as classifier:
         if note := too_short_note(recording, classifier):
             click.echo(f"radard: {note}", err=True)
-        for topic, payload in replay(recording, config, classifier):
+        for topic, payload in replay(recording, config, classifier, calibration):
             if as_json:
                 click.echo(json.dumps({"topic": site_topic(config.site, topic), "payload": payload}))
             elif line := narrator.line(topic, payload):

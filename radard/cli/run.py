@@ -23,8 +23,9 @@ def command(config_path: Path | None) -> None:
     from radard.service.daemon import Daemon
     from radard.service.open_source import open_source
     from radard.service.systemd import start_logging
+    from radard.site.store import with_calibrated_profile
 
-    config = load_config(config_path or installed_config())
+    config = with_calibrated_profile(load_config(config_path or installed_config()))
     start_logging()
     source = open_source(config)
     classifier = open_classifier(config.model, config.state_dir)

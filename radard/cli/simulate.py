@@ -25,7 +25,7 @@ MAX_MINUTES = 120
 @click.option("--minutes", type=float, help="About how long each is.  [default: the script's own length]")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 @click.option(
-    "--script", default="balanced", show_default=True, help="What happens: daily, fall, hard, empty..."
+    "--script", default="balanced", show_default=True, help="What happens: daily, fall, hard, routine..."
 )
 @click.option("--profile", type=click.Choice(list(PROFILES)), default="room", show_default=True)
 @click.option("--motion", type=Path, metavar="BVH_FOLDER", help="Motion capture to mix in.")
@@ -47,6 +47,7 @@ def command(
     from radard.radar.recording_writer import refuse_to_overwrite, require_room_for
     from radard.sim.motion.capture import MotionLibrary
     from radard.sim.scenes import make_scene
+    from radard.sim.scripts_routine import routine_scene
 
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise click.BadParameter(f"must be above 0 and at most {MAX_MINUTES}", param_hint="--minutes")
@@ -56,9 +57,12 @@ def command(
     for index in range(people):
         person = seed * 1000 + index + 1  # other seeds have other people, so ids never mislead a split
         duration_s = minutes and 60 * minutes
-        scene = make_scene(
-            script, seed, person, library=library, profile=PROFILES[profile], duration_s=duration_s
-        )
+        if script == "routine":
+            scene = routine_scene(seed, person, profile=PROFILES[profile])
+        else:
+            scene = make_scene(
+                script, seed, person, library=library, profile=PROFILES[profile], duration_s=duration_s
+            )
         require_room_for(out, scene.site.profile, scene.visit.duration_s * (people - index))
         written.append(_write(scene, out if people == 1 else out / f"person-{person:02d}", person))
         if not as_json:

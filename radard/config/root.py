@@ -3,6 +3,7 @@
 import re
 import socket
 from pathlib import Path
+from typing import Tuple
 
 from pydantic import Field, field_validator
 
@@ -12,6 +13,7 @@ from radard.config.model import ModelConfig
 from radard.config.mqtt import HomeAssistantConfig, MqttConfig
 from radard.config.section import Section
 from radard.config.sensor import MountingConfig, RadarConfig, SourceConfig
+from radard.config.zones import ZoneConfig, check_zones
 
 SERVICE_STATE_DIR = Path("/var/lib/radard")
 MAX_SITE_LENGTH = 64
@@ -36,9 +38,12 @@ class Config(Section):
     model: ModelConfig = ModelConfig.model_validate({})
     mqtt: MqttConfig = MqttConfig.model_validate({})
     alerts: AlertsConfig = AlertsConfig.model_validate({})
+    zones: Tuple[ZoneConfig, ...] = ()
     home_assistant: HomeAssistantConfig = HomeAssistantConfig.model_validate({})
     dashboard: DashboardConfig = DashboardConfig.model_validate({})
     state_dir: Path = Field(default_factory=_default_state_dir)
+
+    _check_zones = field_validator("zones")(check_zones)
 
     @field_validator("site")
     @classmethod

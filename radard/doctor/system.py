@@ -8,13 +8,17 @@ import time
 from pathlib import Path
 from typing import Any, Iterator
 
+from radard.config import Config
 from radard.doctor.finding import Finding
+from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
 from radard.radar.recording_writer import RESERVE_BYTES, free_bytes
 from radard.service.health import clock_is_synchronised
+from radard.site.store import fitting_calibration
 
 _REMEDY_FOR = {
     "mounting": "check that the sensor is neither turned nor covered, then run radard calibrate",
+    "calibration": "run radard calibrate",
     "model": "install it again, or run radard model rollback",
     "storage": "free some space in the state folder, and check that the service's user owns it",
     "duplicate_site": "give each device its own site",
@@ -36,6 +40,22 @@ def check_service(health: dict[str, Any] | None, is_installed: bool) -> Iterator
         yield Finding("service", "fail", problem["detail"], remedy)
     if not problems:
         yield Finding("service", "ok", "running, and it holds the sensor")
+
+
+def check_calibration(config: Config) -> Finding:
+    """Whether it is this board's is for the service to say."""
+    try:
+        calibration = fitting_calibration(config, None, any_board=True)
+    except (InputError, OSError) as error:
+        return Finding("calibration", "fail", str(error), "run radard calibrate, with sudo if need be")
+    if calibration is None:
+        return Finding("calibration", "warn", "there is none, so no fall is proven", "run radard calibrate")
+    if failed := [check.name for check in calibration.checks if not check.passed]:
+        remedy = "aim the sensor better, and run radard calibrate again"
+        return Finding(
+            "calibration", "warn", f"that of {calibration.date} failed {', '.join(failed)}", remedy
+        )
+    return Finding("calibration", "ok", f"that of {calibration.date} passed in every place")
 
 
 def check_clock() -> Finding:

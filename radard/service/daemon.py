@@ -17,6 +17,7 @@ from radard.radar.paced import PacedSource
 from radard.radar.recording import RecordingSource
 from radard.radar.source import Source
 from radard.service.acquisition import Acquisition
+from radard.service.calibrated import CalibrationKeeper
 from radard.service.lend import Lender
 from radard.service.processing import Processing
 from radard.service.replay import choose_placement, too_short_note
@@ -43,6 +44,7 @@ class Daemon:
             self._placement = choose_placement(config, source.recording)
             if note := too_short_note(source.recording, classifier):
                 log.warning("%s", note)
+        self._calibration = CalibrationKeeper(config, source)
         self._is_asked_to_stop = False
         self._worker_ended = threading.Event()
         self._workers: list[Worker] = []
@@ -64,7 +66,7 @@ class Daemon:
             pipeline = self._resume(store, link)
             lender = Lender(config.state_dir, self._source)
             acquisition = Acquisition(self._source, self._is_live, lender.offer)
-            processing = Processing(pipeline, acquisition, link, store, lender)
+            processing = Processing(pipeline, acquisition, link, store, lender, self._calibration)
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)
             sending = Worker("mqtt", link.run, self._worker_ended)
@@ -93,7 +95,7 @@ class Daemon:
         return failed is None
 
     def _new_pipeline(self) -> Pipeline:
-        return Pipeline(
+        pipeline = Pipeline(
             self._config,
             self._source.profile,
             self._classifier,
@@ -101,6 +103,8 @@ class Daemon:
             instance=secrets.token_hex(6),
             unix_time=lambda _now_s: time.time(),
         )
+        self._calibration.refresh(pipeline)
+        return pipeline
 
     def _resume(self, store: StateStore, link: BrokerLink) -> Pipeline:
         saved = store.open()
@@ -108,7 +112,7 @@ class Daemon:
         pipeline = self._new_pipeline()
         if saved.alerts is not None:
             try:
-                pipeline.alerts.restore(saved.alerts, now_s=0.0)
+                pipeline.restore(saved.alerts, now_s=0.0)
             except (LookupError, TypeError, ValueError) as error:
                 store.give_up_file(repr(error))
                 pipeline = self._new_pipeline()

@@ -42,6 +42,7 @@ class HealthMeter:
 
     def problems(self) -> list[tuple[str, str]]:
         faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
+        faults += [("calibration", detail) for detail in self._pipeline.site.problems()]
         model_problem = self._pipeline.classifier.model_problem
         return [*faults, ("model", model_problem)] if model_problem else faults
 

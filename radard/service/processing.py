@@ -12,6 +12,7 @@ from radard.mqtt.outbox import KEPT_TOPICS, MAX_KEPT, MAX_PASSING
 from radard.mqtt.topics import Message
 from radard.pipeline import TICK_S, Pipeline
 from radard.service.acquisition import Acquisition, Arrival
+from radard.service.calibrated import CalibrationKeeper
 from radard.service.health import HealthMeter
 from radard.service.lend import Lender
 from radard.service.store import StateStore
@@ -34,6 +35,7 @@ class Processing:
         link: BrokerLink,
         store: StateStore,
         lender: Lender,
+        calibration: CalibrationKeeper,
     ) -> None:
         self.problems: list[tuple[str, str]] = []
         self.is_finished = False
@@ -42,6 +44,7 @@ class Processing:
         self._link = link
         self._store = store
         self._lender = lender
+        self._calibration = calibration
         self._was_staging = False
         self._stopping = threading.Event()
         self._now_s = 0.0
@@ -76,7 +79,7 @@ class Processing:
 
     def save(self, unposted: list[Message] | None = None) -> None:
         messages = self._link.outbox.kept() + (unposted or [])
-        self._store.save(self._pipeline.alerts.snapshot(self._now_s), messages)
+        self._store.save(self._pipeline.snapshot(self._now_s), messages)
         self._saved_s, self._saved_alerts, self._saved_ids = self._now_s, self._essentials(), _ids(messages)
 
     def _turn(self) -> None:
@@ -110,6 +113,7 @@ class Processing:
         return self._pipeline.on_tick(self._now_s)
 
     def _notice_surroundings(self) -> None:
+        self._calibration.refresh_if_due(self._pipeline)
         if self._lender.staging != self._was_staging:
             self._was_staging = not self._was_staging
             self._pipeline.alerts.on_staging(self._was_staging, self._now_s)
@@ -149,6 +153,7 @@ class Processing:
     def _report_health(self, always: bool = False) -> None:
         outbox = self._link.outbox
         problems = self._health.problems() + self._store.problems() + self._link.problems()
+        problems += self._calibration.problems()
         if outbox.shed:
             problems.append(("storage", f"the outbox reached {MAX_KEPT} messages, and shed the least urgent"))
         if always or problems != self.problems or self._health.is_due(self._now_s):

@@ -12,6 +12,7 @@ from radard.mqtt.topics import OFFLINE, ONLINE
 from radard.pipeline import Pipeline
 from radard.radar.recording import Recording
 from radard.service.health import HealthMeter
+from radard.site.calibration import Calibration
 
 
 def choose_placement(config: Config, recording: Recording) -> Placement:
@@ -31,7 +32,9 @@ def too_short_note(recording: Recording, classifier: Classifier) -> str | None:
     )
 
 
-def replay(recording: Recording, config: Config, classifier: Classifier) -> Iterator[tuple[str, Any]]:
+def replay(
+    recording: Recording, config: Config, classifier: Classifier, calibration: Calibration | None = None
+) -> Iterator[tuple[str, Any]]:
     """Topics and payloads. The first frame is dated now, and the rest follow on the recording's time."""
     start_unix_s = time.time()
     pipeline = Pipeline(
@@ -41,6 +44,7 @@ def replay(recording: Recording, config: Config, classifier: Classifier) -> Iter
         choose_placement(config, recording),
         unix_time=lambda now_s: start_unix_s + now_s,
     )
+    pipeline.use_calibration(calibration)
     health = HealthMeter(pipeline, now_s=0.0)
     yield "availability", ONLINE
     yield from pipeline.on_tick(0.0)

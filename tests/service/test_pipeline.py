@@ -161,7 +161,9 @@ def test_a_strong_echo_that_moves_fast_is_not_garbage(bundle):
 def test_activity_says_when_height_is_distrusted(bundle):
     pipeline = new_pipeline(bundle)
     assert on("activity", feed(pipeline, frames_of(noise_counts, 0, 4)))[-1]["height_available"]
-    pipeline.alerts.on_fault("MOUNTING", "upside down", 4)
+    saved = pipeline.snapshot(4)
+    saved["site"]["check"]["doubt"] = "upside down"
+    pipeline.restore(saved, 4)
     messages = feed(pipeline, frames_of(noise_counts, 4, 5))
     assert on("alarm", messages)[0]["evidence"] == {"reason": "upside down"}
     assert not on("activity", messages)[-1]["height_available"]

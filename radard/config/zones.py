@@ -1,0 +1,46 @@
+"""Places where people rightly lie."""
+
+from typing import Literal, Optional, Tuple
+
+from pydantic import Field, field_validator, model_validator
+
+from radard.config.section import Section
+
+MAX_ZONES = 8
+MAX_SIDE_M = 3.0  # a slip of the finger must not silence the whole floor
+_USUAL_LYING_S = {"bath": 1800.0, "bed": 12 * 3600.0}
+
+
+class ZoneConfig(Section):
+    """Without `x_m` and `y_m`, `radard calibrate` finds where it is."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,32}$")
+    kind: Literal["bath", "bed"] = "bath"
+    lying_s: Optional[float] = Field(default=None, ge=1, le=86_400)
+    x_m: Optional[Tuple[float, float]] = None
+    y_m: Optional[Tuple[float, float]] = None
+
+    @property
+    def longest_lying_s(self) -> float:
+        return self.lying_s or _USUAL_LYING_S[self.kind]
+
+    @field_validator("x_m", "y_m")
+    @classmethod
+    def _is_a_side(cls, ends: Optional[Tuple[float, float]]) -> Optional[Tuple[float, float]]:
+        if ends and not 0 < abs(ends[1] - ends[0]) <= MAX_SIDE_M:
+            raise ValueError(f"must be two different distances in metres, at most {MAX_SIDE_M:g} apart")
+        return ends and (min(ends), max(ends))
+
+    @model_validator(mode="after")
+    def _has_both_sides_or_neither(self) -> "ZoneConfig":
+        if (self.x_m is None) != (self.y_m is None):
+            raise ValueError("needs both x_m and y_m, or neither")
+        return self
+
+
+def check_zones(zones: Tuple[ZoneConfig, ...]) -> Tuple[ZoneConfig, ...]:
+    if len(zones) > MAX_ZONES:
+        raise ValueError(f"may hold at most {MAX_ZONES} zones")
+    if len({zone.name for zone in zones}) < len(zones):
+        raise ValueError("gives one name to two zones")
+    return zones

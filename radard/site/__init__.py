@@ -1,0 +1,1 @@
+"""One installation: its calibration, its zones, and the check that the sensor still hangs right."""

@@ -1,0 +1,118 @@
+"""The echo of what never moves. A knock changes all of it at once, and a cover takes it away."""
+
+from __future__ import annotations
+
+from typing import List, Tuple
+
+import numpy as np
+import scipy.fft
+from pydantic import BaseModel, ConfigDict
+
+from radard.dsp.spectra import OFFSET_BINS, periodic_hann
+from radard.radar.profile import RadarProfile
+
+ROOM_BEGINS_M = 0.5  # nearer echoes are the board's own, its case's, or a cover's
+STANDS_OUT_DB = 15.0  # over the noise of a mean chirp
+BIN_DIFFERS = 0.15  # what a turn of 15 degrees does to one range bin
+MOST = 0.7  # a door or a body changes a few bins
+FEWEST_LANDMARKS = 5
+BIN_WAVERS = 0.1  # between looks: a body that breathes does far more
+FADED_DB = 10.0
+STEADY_LOOKS = 4
+COVER_LOOKS = 15  # longer than somebody takes to pass before it
+FOLLOW_GAIN = 1 / 300
+
+
+class Picture(BaseModel):
+    """Each antenna's range profile in counts, for storing. It holds for one set of chirp settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    settings: str
+    values: List[Tuple[float, float]]
+
+
+class Scenery:
+    """Takes a look about once a second."""
+
+    def __init__(self, profile: RadarProfile) -> None:
+        antennas, self._chirps, samples = profile.frame_shape
+        window = periodic_hann(samples)
+        self._window = (window / np.linalg.norm(window)).astype(np.float32)
+        self._room = slice(max(round(ROOM_BEGINS_M / profile.range_bin_m), OFFSET_BINS), samples // 2)
+        self._shape = antennas, len(range(samples // 2)[self._room])
+        sweep = f"{profile.start_frequency_hz:.2e} {profile.end_frequency_hz:.2e} {samples}"
+        gain = f"{profile.tx_power_level} {profile.if_gain_db} {profile.high_pass_hz}"
+        self._settings = f"{profile.rx_antennas} {sweep} {gain}"
+        self._usual: np.ndarray | None = None
+        self._latest: np.ndarray | None = None
+        self._clear = 0.0  # the power that a landmark exceeds
+        self._steady_looks = 0
+        self._dim_looks = 0
+
+    @property
+    def is_covered(self) -> bool:
+        return self._dim_looks >= COVER_LOOKS
+
+    @property
+    def picture(self) -> Picture | None:
+        if self._usual is None:
+            return None
+        values = self._usual.astype(np.complex128).reshape(-1, 1).view(np.float64).round(2).tolist()
+        return Picture(settings=self._settings, values=values)
+
+    def remember(self, picture: Picture | None, covered: bool = False) -> None:
+        """One taken with other chirp settings is of no use."""
+        if picture and picture.settings == self._settings and len(picture.values) == np.prod(self._shape):
+            self._usual = np.array(picture.values, np.float32).view(np.complex64).reshape(self._shape)
+        self._dim_looks = COVER_LOOKS if covered else 0
+
+    def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool) -> bool:
+        """Whether the sensor has just been found knocked."""
+        mean_chirp = counts.sum(axis=1, dtype=np.float32) / np.float32(self._chirps)
+        spectrum = scipy.fft.rfft(mean_chirp * self._window)
+        now, before = spectrum[:, self._room], self._latest
+        self._latest = now
+        self._clear = noise_counts**2 / self._chirps * 10 ** (STANDS_OUT_DB / 10)
+        if now.size == 0 or before is None:
+            return False
+        power = _power(now)
+        if not sees_somebody and self._is_dim(power, spectrum[:, OFFSET_BINS : self._room.start]):
+            self._dim_looks += 1
+            return False
+        self._dim_looks = 0
+        is_steady = _most((_power(now - before) < BIN_WAVERS * power)[self._landmarks(power)])
+        if self._usual is not None and not self._differ(self._usual, now):
+            self._usual = self._usual + np.float32(FOLLOW_GAIN * is_steady) * (now - self._usual)
+            self._steady_looks = 0
+            return False
+        self._steady_looks = self._steady_looks + 1 if is_steady else 0
+        if self._steady_looks < STEADY_LOOKS:
+            return False
+        was_known, self._usual, self._steady_looks = self._usual is not None, now, 0
+        return was_known
+
+    def _is_dim(self, power: np.ndarray, near: np.ndarray) -> bool:
+        if self._usual is None:  # no room is without an echo, while something is right before the antennas
+            return bool(power.max() < self._clear and near.size and _power(near).max() > 1000 * self._clear)
+        usual = _power(self._usual)
+        return _most((power < usual * 10 ** (-FADED_DB / 10))[self._landmarks(usual)])
+
+    def _differ(self, first: np.ndarray, second: np.ndarray) -> bool:
+        """In level or direction. A phase that all antennas share drifts with temperature, and is ignored."""
+        power = _power(first)
+        shared = np.abs((first * second.conj()).sum(axis=0)) / len(first)
+        return _most((shared < (1 - BIN_DIFFERS / 2) * (power + _power(second)) / 2)[self._landmarks(power)])
+
+    def _landmarks(self, power: np.ndarray) -> np.ndarray:
+        """The strongest third of the range bins, as far as they stand out of the noise."""
+        strongest = power.argsort()[-(len(power) // 3 + 1) :]
+        return strongest[power[strongest] > self._clear]
+
+
+def _most(landmarks: np.ndarray) -> bool:
+    return len(landmarks) >= FEWEST_LANDMARKS and bool(np.count_nonzero(landmarks) > MOST * len(landmarks))
+
+
+def _power(values: np.ndarray) -> np.ndarray:
+    return (values * values.conj()).real.sum(axis=0) / len(values)

@@ -1,0 +1,145 @@
+"""Notices a sensor that is turned, knocked or covered, and corrects the placement where it can."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from radard.alerts.history import SPACING_S
+from radard.dsp.echoes import Echoes
+from radard.dsp.placement import Placement
+from radard.radar.profile import RadarProfile
+from radard.site.scenery import Picture, Scenery
+from radard.site.sighting import Sighting, leading_body
+from radard.site.upright import UprightEvidence, Way
+
+JUDGE_EVERY_S = 0.95
+# A ghost flickers, a fan is faster than any body, and at the reach's end echoes mix with their folds.
+FOLLOWS_WITHIN_S, FOLLOWS_WITHIN_M = 0.5, 0.4
+FASTEST_BODY_M_S = 1.2
+SHORT_OF_REACH_M = 0.3
+# Natural logs of odds. Less is asked where a wrong mounting would be hiding somebody on the floor.
+WRONG_ODDS, WRONG_BY_HEIGHTS_ODDS = 18.0, 4.0
+LYING_ODDS_BY_SPEED = ((0.15, 5.0), (0.35, 8.0))  # for a body that has kept under this speed
+SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
+SURE_ODDS = 3.5
+RETILT_DEG = 3
+
+COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
+KNOCKED = "the sensor has been knocked or moved"
+_WRONG_ROLL = ("tilted otherwise than it was set up", "askew", "on its side", "askew", "upside down")
+
+
+class SelfCheck:
+    """`fault` says why heights can't be trusted. It always comes before a change of `placement`."""
+
+    def __init__(self, placement: Placement, profile: RadarProfile, scenery: Picture | None = None) -> None:
+        self.given = placement
+        self.placement = placement
+        self.scenery = Scenery(profile)
+        self.scenery.remember(scenery)
+        self._reach_m = profile.reach_m
+        self._evidence = UprightEvidence(placement, self._reach_m)
+        self._way = Way()
+        self._doubt: str | None = None
+        self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
+        self._glimpse: tuple[float, tuple[float, float, float]] | None = None
+        self._mapped_s = self._judged_s = -math.inf
+
+    @property
+    def fault(self) -> str | None:
+        return COVERED if self.scenery.is_covered else self._doubt
+
+    @property
+    def was_knocked(self) -> bool:
+        return self._evidence.knocked
+
+    def on_map(self, echoes: Echoes, counts: np.ndarray, t_s: float) -> None:
+        """`counts` is the map's last frame, and `t_s` the source's time."""
+        if 0 <= t_s - self._mapped_s < SPACING_S:
+            return
+        self._mapped_s = t_s
+        self._sight(echoes, t_s)
+        if 0 <= t_s - self._judged_s < JUDGE_EVERY_S:
+            return
+        self._judged_s = t_s
+        unseen_s = abs(t_s - self._sightings[-1][0]) if self._sightings else math.inf
+        if self.scenery.look(counts, echoes.noise_counts, sees_somebody=unseen_s < 2):
+            if echoes.cross is not None:  # without heights, a new view spoils nothing
+                self._evidence = UprightEvidence(self.placement, self._reach_m, knocked=True)
+                self._way, self._doubt = Way(), KNOCKED
+                self._sightings.clear()
+        elif unseen_s < 2 * SETTLED_S:
+            self._judge(t_s)
+
+    def snapshot(self) -> dict[str, Any]:
+        picture = self.scenery.picture
+        return {
+            "given": asdict(self.given),
+            "weighed": asdict(self._evidence.placement),
+            "knocked": self._evidence.knocked,
+            "evidence": self._evidence.log_likelihood.round(1).tolist(),
+            "way": list(self._way),
+            "doubt": self._doubt,
+            "covered": self.scenery.is_covered,
+            "scenery": picture and picture.model_dump(mode="json"),
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """What was learnt against another placement no longer counts."""
+        if saved["given"] != asdict(self.given):
+            return
+        self._evidence = UprightEvidence(Placement(**saved["weighed"]), self._reach_m, saved["knocked"])
+        self._evidence.log_likelihood[:] = saved["evidence"]
+        self._doubt = saved["doubt"]
+        self._adopt(Way(*saved["way"]))
+        self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
+
+    def _sight(self, echoes: Echoes, t_s: float) -> None:
+        body = leading_body(echoes)
+        if body is None:
+            return
+        sighting, before = body.sighting, self._glimpse
+        at_m = self._evidence.place_of(sighting)
+        self._glimpse = t_s, at_m
+        if (
+            before
+            and t_s - before[0] < FOLLOWS_WITHIN_S
+            and math.dist(at_m, before[1]) < FOLLOWS_WITHIN_M
+            and sighting.speed_m_s <= FASTEST_BODY_M_S
+            and sighting.range_m <= self._reach_m - SHORT_OF_REACH_M
+        ):
+            self._evidence.add(body, at_m)
+            self._sightings.append((t_s, sighting))
+
+    def _judge(self, t_s: float) -> None:
+        evidence = self._evidence
+        if self._doubt is None and self._is_wrong(t_s):
+            roll = (evidence.likeliest().roll - self._way.roll) % 8
+            self._doubt = f"heights can't be right: the sensor seems to be {_WRONG_ROLL[min(roll, 8 - roll)]}"
+        elif self._doubt or self._way != Way() or evidence.knocked:
+            way = evidence.likeliest()
+            retilts = way.roll == self._way.roll and abs(way.tilt_deg - self._way.tilt_deg) >= RETILT_DEG
+            if (self._doubt or retilts) and way.roll % 2 == 0 and evidence.odds_against(way)[0] < -SURE_ODDS:
+                self._adopt(way)
+                self._doubt = None
+
+    def _is_wrong(self, t_s: float) -> bool:
+        odds, odds_by_heights = self._evidence.odds_against(self._way)
+        if odds > WRONG_ODDS and odds_by_heights > WRONG_BY_HEIGHTS_ODDS:
+            return True
+        speeds_m_s = [sighting.speed_m_s for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]
+        for limit_m_s, needed_odds in LYING_ODDS_BY_SPEED:
+            if odds > needed_odds and sum(speed > limit_m_s for speed in speeds_m_s) <= SETTLED_BUT_FOR_MAPS:
+                latest = sorted(
+                    (each for _, each in list(self._sightings)[-5:]), key=lambda each: each.range_m
+                )
+                return self._evidence.odds_of_lying_unseen(self._way, latest[len(latest) // 2]) > needed_odds
+        return False
+
+    def _adopt(self, way: Way) -> None:
+        self._way, self.placement = way, self._evidence.placement_of(way)

@@ -1,0 +1,73 @@
+"""All that the pipeline knows of its site: the placement, the self-check, the screen and the zones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from radard.config import Config
+from radard.dsp.front_end import Observation
+from radard.dsp.placement import Placement
+from radard.dsp.track import Track
+from radard.radar.profile import RadarProfile
+from radard.site.calibration import Calibration
+from radard.site.screen import Screen
+from radard.site.self_check import SelfCheck
+from radard.site.zones import Zones
+
+
+class SiteWatch:
+    """Places hold only while the sensor hangs as it did when they were measured."""
+
+    def __init__(
+        self, config: Config, profile: RadarProfile, placement: Placement, calibration: Calibration | None
+    ) -> None:
+        self.calibration = calibration
+        if calibration:
+            self.check = SelfCheck(calibration.placement, profile, calibration.scenery)
+        else:
+            self.check = SelfCheck(placement, profile)
+        self._screen = Screen(calibration) if calibration else None
+        self.zones = Zones(config.zones, calibration.zones if calibration else {})
+
+    @property
+    def has_moved(self) -> bool:
+        return self.check.placement != self.check.given or self.check.was_knocked
+
+    @property
+    def lying_in(self) -> str | None:
+        """The kind of zone that somebody rightly lies in."""
+        zone = self.zones.excusing
+        return zone.kind if zone and not (self.has_moved or self.check.fault) else None
+
+    def on_map(
+        self, observation: Observation, counts: np.ndarray, now_s: float, somebody_down: bool
+    ) -> Track:
+        """The track that alerts should see."""
+        self.check.on_map(observation.echoes, counts, observation.t_s)
+        track = observation.track
+        if self.has_moved or self.check.fault:
+            return track
+        if self._screen:
+            track = self._screen(track, now_s, somebody_down)
+        return self.zones(track, now_s, somebody_down)
+
+    def problems(self) -> list[str]:
+        """What works less well than it could. A fault is told as MOUNTING."""
+        problems = [f"zone {name} has no place yet: run radard calibrate" for name in self.zones.unplaced]
+        if self.has_moved and not self.check.fault:
+            found = self.check.placement
+            problems.append(
+                f"the sensor does not hang as it was set up, and is taken to have "
+                f"quarter_turns {found.quarter_turns} and tilt_deg {found.tilt_deg:.0f}; "
+                "zones are off: run radard calibrate"
+            )
+        return problems
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"check": self.check.snapshot(), "lain_s": self.zones.lain_s}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.check.restore(saved["check"])
+        self.zones.lain_s = float(saved["lain_s"])
