@@ -29,8 +29,9 @@ def stamp(unix_s: float | None) -> str | None:
 
 
 def home_zone(name: str | None) -> ZoneInfo:
+    unnamed = "UTC" if time.timezone == 0 and not time.daylight else ""  # never a guess
     try:
-        return ZoneInfo(name or tzlocal.get_localzone_name() or "UTC")
+        return ZoneInfo(name or tzlocal.get_localzone_name() or unnamed)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise InputError("dashboard.timezone: give the home's time zone, such as Europe/London") from error
 

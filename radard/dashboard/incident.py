@@ -29,6 +29,7 @@ KINDS = {
     "UNREADABLE": Kind("medium", "Sent an unreadable alarm", "Sent an unreadable alarm"),
     "DUPLICATE": Kind("medium", "Two sensors have this name", "Two sensors had this name"),
     "NO_BROKER": Kind("high", "No connection to the rooms", "Had no connection to the rooms"),
+    "TOO_MANY_ROOMS": Kind("medium", "Too many rooms: some are not shown", "There were too many rooms"),
     "NOT_SAVING": Kind("medium", "History cannot be saved", "History could not be saved"),
 }
 PRIORITIES = ("high", "medium", "low")

@@ -74,7 +74,7 @@ class IncidentBook:
         if incident.local:
             incident.acknowledge(at_s, carer)
             self._save(incident)
-            if incident.type == "UNREADABLE":  # nothing else will end it
+            if incident.type in ("UNREADABLE", "TOO_MANY_ROOMS"):  # nothing else ends these
                 self.end_problem(incident, at_s)
         elif not incident.listed and (command == "resolve" or not incident.active):
             self._close(incident, at_s)

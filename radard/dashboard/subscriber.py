@@ -18,6 +18,8 @@ from radard.mqtt.client import build_client, explain_connect_error
 from radard.mqtt.topics import site_topic
 
 log = logging.getLogger(__name__)
+paho_log = log.getChild("paho")
+paho_log.addFilter(lambda record: "exception" in str(record.msg))  # the rest repeats at every retry
 
 # A broker queues only so much for an absent client (Mosquitto: 1000), then drops. So alarms have a
 # session to themselves, and what is worthless when late is taken at QoS 0, which is not queued.
@@ -43,7 +45,7 @@ class Session:
         self.client.on_subscribe = self._on_subscribe
         self.client.on_disconnect = self._on_disconnect
         self.client.on_message = self._on_message
-        self.client.enable_logger(log)
+        self.client.enable_logger(paho_log)
         self.client.suppress_exceptions = True  # logged; one would otherwise end the network thread
         self._config = config
         self._topics = topics
@@ -58,7 +60,6 @@ class Session:
 
     def stop(self) -> None:
         self.client.on_disconnect = None
-        self.client.disable_logger()
         self.client.disconnect()
         self.client.loop_stop()
 

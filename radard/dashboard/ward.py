@@ -59,8 +59,8 @@ class Ward:
         message = contract.parse(topic, payload)
         with self._lock:
             room = self._rooms.get(site)
-            if room is None and len(self._rooms) < MAX_ROOMS and message is not None:
-                room = self._add_room(site)
+            if room is None and message is not None:
+                room = self._admit(site)
             if room is None or (room.removed and retained):
                 return True
             self._deliver(room, topic, message, retained)
@@ -201,6 +201,14 @@ class Ward:
             self._to_purge = [THE_DASHBOARD, *self._rooms]
         if self._to_purge:  # one room a tick, so that alarms never wait long
             self._journal.forget(self._to_purge.pop(), now.unix_s - self._config.history_days * DAY_S)
+
+    def _admit(self, site: str) -> Room | None:
+        if len(self._rooms) < MAX_ROOMS:
+            return self._add_room(site)
+        if not self._own.problem("TOO_MANY_ROOMS"):
+            self._own.raise_problem("TOO_MANY_ROOMS", self._clock().unix_s)
+            self._touch()
+        return None
 
     def _add_room(self, site: str) -> Room:
         room = self._rooms[site] = Room(site, self._journal, self._config.silent_after_s)

@@ -208,6 +208,12 @@ def test_a_lost_broker_is_one_problem_and_leaves_no_room_calm(bench, room):
     assert bench.ward.unanswered() == []
 
 
+def test_a_room_past_the_limit_is_not_dropped_silently(bench, room, monkeypatch):
+    monkeypatch.setattr("radard.dashboard.ward.MAX_ROOMS", 1)
+    bench.room("flat-2").fall()
+    assert only(bench.ward.unanswered()).type == "TOO_MANY_ROOMS"
+
+
 def test_two_devices_with_one_name_are_a_problem(bench, room):
     room.say("health", problems=[{"kind": "duplicate_site", "detail": "a twin"}])
     assert (bench.problems(), bench.view()["notices"]) == (["DUPLICATE"], ["a twin"])

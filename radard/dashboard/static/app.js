@@ -8,11 +8,21 @@ import * as sound from "./sound.js";
 import { drawStatus } from "./status.js";
 import { drawWard } from "./ward.js";
 
+let frame = null;
+
+const isLoggedIn = () => live.session !== null && live.link !== "logged-out";
+const shownSite = () => (isLoggedIn() ? new URLSearchParams(location.hash.slice(1)).get("room") : null);
+
+// The sound cannot wait for a frame, since a background tab gets none. The tiles can, and so never fall behind.
 function draw() {
-  const isIn = live.session !== null && live.link !== "logged-out";
-  const site = isIn ? new URLSearchParams(location.hash.slice(1)).get("room") : null;
+  drawStatus(shownSite());
+  frame ??= requestAnimationFrame(drawView);
+}
+
+function drawView() {
+  const [isIn, site] = [isLoggedIn(), shownSite()];
+  frame = null;
   keepingFocus(() => {
-    drawStatus(site);
     find("#login").hidden = live.link !== "logged-out";
     find("#ward").hidden = !isIn || site !== null;
     find("#room").hidden = site === null;
@@ -43,13 +53,15 @@ find("#sound").onclick = () => {
 };
 
 addEventListener("hashchange", () => {
-  draw();
+  drawStatus(shownSite());
+  drawView();
   scrollTo(0, 0);
   find("main > :not([hidden]) > h1").focus({ preventScroll: true });
 });
 
 setInterval(() => {
   refreshElapsed();
+  find("main").classList.toggle("beat");
   if (sound.isMuted()) draw();
 }, 1000);
 

@@ -47,9 +47,11 @@ export function arrange(parent, children) {
 export function memo(build) {
   const built = new Map();
   return (key, ...inputs) => {
-    const signature = JSON.stringify(inputs);
-    if (built.get(key)?.signature !== signature) built.set(key, { signature, element: build(...inputs) });
-    return built.get(key).element;
+    const last = built.get(key);
+    const isSame = (input, n) => input === last.inputs[n] || JSON.stringify(input) === JSON.stringify(last.inputs[n]);
+    const element = last && inputs.every(isSame) ? last.element : build(...inputs);
+    built.set(key, { inputs, element });
+    return element;
   };
 }
 

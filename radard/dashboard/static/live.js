@@ -47,10 +47,10 @@ function listen(onChange) {
     let watchdog = setTimeout(end, SILENCE_MS);
     socket.onclose = end;
     socket.onmessage = ({ data }) => {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(end, SILENCE_MS);
       take(JSON.parse(data));
       onChange();
+      clearTimeout(watchdog); // last, so that a page which cannot take what it is sent counts as lost
+      watchdog = setTimeout(end, SILENCE_MS);
     };
   });
 }

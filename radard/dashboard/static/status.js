@@ -56,7 +56,7 @@ function summary() {
   const [attention, unwatched] = [count((room) => concerns(room).length), count((room) => !room.watched)];
   const parts = [
     plural(rooms.length, "room"),
-    `${count((room) => room.present)} occupied`,
+    unwatched < rooms.length && `${count((room) => room.present)} occupied`,
     unwatched && `${unwatched} unwatched`,
     attention && `${attention} ${attention === 1 ? "needs" : "need"} attention`,
   ];
@@ -83,7 +83,7 @@ export function drawStatus(shownSite) {
   }));
   if (live.lostAt) causes.push({ key: live.lostAt, priority: "high", words: "Not connected." });
   sound.soundFor(causes);
-  if (announce(causes) && shownSite === null) scrollTo(0, 0); // where its tile is
+  if (announce(causes) && shownSite === null) requestAnimationFrame(() => scrollTo(0, 0)); // where its tile is
 
   const elsewhere = shownSite === null ? [] : open.filter(({ site }) => site && site !== shownSite);
   arrange(find("#banners"), banners(elsewhere));

@@ -6,7 +6,11 @@ import { concerns, live } from "./live.js";
 
 const MAX_CONCERNS_SHOWN = 5;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-const compareRanks = (a, b) => a.rank.map((value, index) => value - b.rank[index]).find(Boolean) ?? 0;
+
+function compareRanks(a, b) {
+  const differing = a.rank.findIndex((value, index) => value !== b.rank[index]);
+  return differing < 0 ? 0 : a.rank[differing] - b.rank[differing];
+}
 
 export const roomLink = (site) => `#${new URLSearchParams({ room: site })}`;
 export const byUrgency = (a, b) => compareRanks(a, b) || byName(a.site, b.site);
