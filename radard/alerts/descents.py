@@ -16,7 +16,7 @@ LOOK_BACK_S = 14.0
 SHIFT_SHARE = 0.3
 # Floor level, and how long it must last. Crouching comes close to the upper one, so that takes longer.
 DWELLS = ((0.24, 7.0), (0.36, 10.0))
-HASTENED_M, HASTENED_S = 0.50, 6.0
+HASTENED_M, HASTENED_S = 0.50, 5.0
 BESIDE_S = 5.0
 VANISHED_S = 10.0
 FOUND_S = 40.0

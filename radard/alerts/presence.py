@@ -14,7 +14,7 @@ STRIDE_M_S = 0.33
 FOUND_BREATHING_S = 14.0  # longer than a door swings in a draught
 SETTLING_S = 4.0
 SETTLES_WITHIN_S = 12.0
-SAT_DOWN_M = 0.25
+SAT_DOWN_M, SITTING_TRACKS = 0.25, 12
 GONE_S = 15.0
 FAINT_DB = 12.0
 WET_DB = 25.0
@@ -51,13 +51,20 @@ class Presence:
             self.present, self._seat = True, None
             self._settled = True
         elif _travel(movers) or (self.present and (_strides(movers) or self._leaves_seat(movers))):
-            self.present, self._settled, self._seat, self._walked_s = True, _sinks(movers), None, now_s
+            self.present, self._settled, self._seat, self._walked_s = (
+                True,
+                _sinks(movers[:SITTING_TRACKS]),
+                None,
+                now_s,
+            )
         elif since_walking_s > SETTLING_S and self._breathes(now_s, SETTLING_S) and self._breathes(now_s, 1):
             just_arrived = self.present and since_walking_s < SETTLES_WITHIN_S
             if just_arrived or self._breathes(now_s, FOUND_BREATHING_S):
                 self.present = self._settled = True
                 if len(movers) < TRACKS_PER_S or self._seat is None:
                     self._seat = typical(self._tracks.bodies(now_s - SETTLING_S))
+        elif since_walking_s < SETTLES_WITHIN_S and _sinks(movers[:SITTING_TRACKS]):
+            self._settled = True
         elif not self._stirs(now_s):
             self.present &= self._settled or now_s - self._alive_s < GONE_S
             return
