@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from radard.alerts.falls import Down, FallWatch, Up
+from radard.labels import Prediction
+from tests.support.bodies import FALLS, GETS_UP, WALKS_IN, WALKS_OUT, breathing, echo, moving, nothing, tracks
+
+FLOOR_S = 5.2
+LIES = WALKS_IN + FALLS + breathing(20, 0.15)
+
+
+def watch(steps, label_at=None, falls=None, start_s=0.0, **fields):
+    falls, events = falls or FallWatch(), []
+    for track in tracks(steps, start_s, **fields):
+        found = falls.on_tick(track.t_s) + falls.on_track(track, track.t_s)
+        if label_at:
+            found += falls.on_prediction(Prediction(track.t_s, {label_at(track.t_s): 1.0}), track.t_s)
+        events += [(track.t_s, event) for event in found]
+    return events
+
+
+def kinds(events):
+    return [type(event) for _, event in events]
+
+
+@pytest.mark.parametrize("label", [None, "OTHER", "WALK", "EMPTY"])
+def test_the_track_needs_no_consent_of_the_classifier(label):
+    (down_s, down), (up_s, up) = watch(LIES + GETS_UP, label and (lambda _: label))
+    assert down_s < FLOOR_S + 15
+    assert (down.evidence["witness"], down.evidence["confirmed"], down.evidence["height_m"]) == (
+        "track",
+        True,
+        0.15,
+    )
+    assert isinstance(up, Up)
+    assert up.body == down.body
+    assert up_s > 30
+
+
+def test_the_classifier_hastens_it():
+    ((alone_s, _),) = watch(LIES)
+    ((hastened_s, _),) = watch(LIES, lambda t_s: "FLOOR" if t_s > 7 else "LYD")
+    assert hastened_s < alone_s
+
+
+@pytest.mark.parametrize("height_m", [0.6, 0.8])
+def test_crouching_and_sitting_are_not_lying(height_m):
+    down, up = moving(2, (1.2, 0, 2), (height_m, 0, 2)), moving(2, (height_m, 0, 2), (1.2, 0, 2))
+    assert watch(WALKS_IN + down + breathing(90, height_m) + up + WALKS_OUT + nothing(60)) == []
+
+
+def test_a_descent_that_vanishes_is_unconfirmed_and_silence_never_ends_it():
+    ((down_s, down),) = watch(WALKS_IN + FALLS + nothing(300))
+    assert down_s < FLOOR_S + 15
+    assert not down.evidence["confirmed"]
+
+
+def test_a_descent_matures_while_no_frames_come():
+    falls = FallWatch()
+    assert watch(WALKS_IN + FALLS + breathing(1, 0.15), falls=falls) == []
+    assert [type(event) for event in falls.on_tick(FLOOR_S + 14)] == [Down]
+
+
+def test_without_heights_the_classifier_alarms_degraded():
+    def label_at(t_s):
+        return next(
+            name
+            for end_s, name in ((4, "WALK"), (8, "LYD"), (25, "FLOOR"), (31, "GTU"), (99, "WALK"))
+            if t_s < end_s
+        )
+
+    (down_s, down), (_, up) = watch(breathing(45, None), label_at, has_heights=False)
+    assert down_s < FLOOR_S + 15
+    assert down.evidence["degraded"]
+    assert up.evidence["witness"] == "classifier"
+
+
+def test_breathing_on_the_floor_with_no_descent_is_found_within_a_minute():
+    ((down_s, down),) = watch(breathing(120, 0.15))
+    assert 30 < down_s < 60
+    assert not down.evidence["confirmed"]
+    assert not down.evidence["descent_seen"]
+
+
+def test_sitting_up_on_the_floor_is_not_getting_up():
+    sits, sinks = moving(2, (0.15, 0, 2), (0.55, 0, 2)), moving(2, (0.55, 0, 2), (0.15, 0, 2))
+    assert kinds(watch(LIES + sits + breathing(20, 0.55) + sinks + breathing(20, 0.15))) == [Down]
+
+
+def test_a_visitor_neither_ends_the_fall_nor_makes_another():
+    body = echo(0.15)
+    comes, goes = moving(3, (1.2, 2, 3.5), (1.2, 0.6, 2)), moving(3, (1.2, 0.6, 2), (1.2, 2, 3.5))
+    kneels, rises = moving(2, (1.2, 0.6, 2), (0.7, 0.6, 2)), moving(2, (0.7, 0.6, 2), (1.2, 0.6, 2))
+    visit = (
+        comes
+        + kneels
+        + breathing(10, 0.7, 0.6, beside=body)
+        + rises
+        + breathing(8, 1.2, 0.6, beside=body)
+        + goes
+    )
+    assert kinds(watch(LIES + visit + breathing(20, 0.15))) == [Down]
+    assert kinds(watch(LIES + visit + breathing(20, 0.15) + GETS_UP)) == [Down, Up]
+
+
+def test_a_visitor_who_falls_too_is_a_second_body():
+    comes = moving(4, (1.2, 2, 3.5), (1.2, 1.2, 1))
+    falls = moving(1.2, (1.2, 1.2, 1), (0.15, 1.2, 1)) + breathing(15, 0.15, 1.2, 1)
+    (_, first), (_, second) = watch(LIES + breathing(10, 0.15) + comes + falls)
+    assert isinstance(second, Down)
+    assert first.body != second.body
+
+
+def test_a_fall_beside_a_standing_carer():
+    carer = breathing(0.2, 1.2, 1, 1.5)[0]
+    falling = [{**step, "breath": carer["breath"]} for step in FALLS]
+    ((down_s, down),) = watch(WALKS_IN + falling + breathing(30, 1.2, 1, 1.5, beside=echo(0.15, level_db=30)))
+    assert isinstance(down, Down)
+    assert down_s < FLOOR_S + 15
+
+
+@pytest.mark.parametrize("killed_s", [4.0, 5.2, 6.0, 9.0, 20.0])
+def test_a_restart_at_any_moment_leaves_one_down_and_one_up(killed_s):
+    before, after = FallWatch(), FallWatch()
+    events = watch(LIES[: round(killed_s * 5)], falls=before)
+    after.restore(json.loads(json.dumps(before.snapshot(killed_s))), 0.0)
+    events += watch(breathing(14, 0.15) + GETS_UP, falls=after, start_s=3.0)
+    assert kinds(events) == [Down, Up]
+
+
+def test_a_fall_during_an_outage_is_a_descent():
+    falls = FallWatch()
+    watch(WALKS_IN, falls=falls)
+    assert kinds(watch(breathing(12, 0.15), falls=falls, start_s=100)) == [Down]

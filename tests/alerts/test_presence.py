@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from radard.alerts.presence import Presence
+from tests.support.bodies import WALKS_IN, WALKS_OUT, breathing, echo, moving, nothing, tracks
+
+SITS = moving(2, (1.2, 0, 2), (0.8, 0, 2), 0.3)
+STANDS = moving(2, (0.8, 0, 2), (1.2, 0, 2), 0.3)
+
+
+def follow(steps, presence=None, **fields):
+    presence, seen = presence or Presence(), []
+    for track in tracks(steps, **fields):
+        presence.on_track(track, track.t_s, False)
+        seen.append((presence.present, presence.moving))
+    return np.array(seen).T
+
+
+def test_presence_begins_with_a_walk_and_ends_within_30_s_of_leaving():
+    present, _ = follow(WALKS_IN + SITS + breathing(20, 0.8) + STANDS + WALKS_OUT + nothing(30))
+    assert present[25:160].all()
+    assert not present[-1]
+
+
+@pytest.mark.parametrize("breathes_s", [0, 5, 600])
+def test_stillness_is_not_absence_even_when_breathing_stops(breathes_s):
+    present, moves = follow(WALKS_IN + SITS + breathing(breathes_s, 0.8) + nothing(600))
+    assert present[25:].all()
+    assert not moves[31:].any()
+
+
+def test_somebody_who_was_there_from_the_start_is_found_by_breathing():
+    present, _ = follow(breathing(20, 0.8))
+    assert present[-1]
+
+
+def test_splashes_are_neither_presence_nor_movement():
+    rng = np.random.default_rng(0)
+    splashes = [
+        echo(rng.uniform(0, 2), rng.normal(0, 0.5), 2 + rng.normal(0, 0.3), 25, 1) for _ in range(600)
+    ]
+    steps = [{"body": each, "mover": each} if rng.random() < 0.5 else {} for each in splashes]
+    assert not follow(steps, steady_db=40).any()
+
+
+def test_a_restart_keeps_a_silent_person_present():
+    before, after = Presence(), Presence()
+    follow(WALKS_IN + SITS + breathing(10, 0.8), before)
+    after.restore(before.snapshot(16.0), 0.0)
+    assert follow(nothing(60), after)[0].all()
