@@ -112,12 +112,7 @@ class Health(Message):
 
 
 JSON_TOPICS: dict[str, type[Message]] = {
-    "activity": Activity,
-    "presence": Presence,
-    "episode": Episode,
-    "alarm": Alarm,
-    "state": State,
-    "health": Health,
+    model.__name__.lower(): model for model in (Activity, Presence, Episode, Alarm, State, Health)
 }
 
 

@@ -15,4 +15,8 @@ async function request(path, options) {
 export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);
 
 export const post = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  request(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });

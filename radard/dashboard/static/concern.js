@@ -25,7 +25,8 @@ export const changes = new EventTarget();
 export function progress(site, concern) {
   const key = keyOf(site, concern);
   const request = requests.get(key);
-  if (request?.active === concern.active && request.acknowledged === concern.acknowledged) return request.text;
+  if (request?.active === concern.active && request.acknowledged === concern.acknowledged)
+    return request.text;
   requests.delete(key);
   return "";
 }
@@ -69,7 +70,9 @@ export function concernBlock(site, concern, { resolvable, progressText }) {
   const when = concern.active
     ? ["For ", elapsed(concern.since), `, since ${clockTime(concern.since)}`]
     : [`At ${clockTime(concern.since)}, `, elapsed(concern.since), " ago. Over now."];
-  const advice = concern.unconfirmed ? "The sensor could not confirm it. Go and look." : ADVICE.get(concern.type);
+  const advice = concern.unconfirmed
+    ? "The sensor could not confirm it. Go and look."
+    : ADVICE.get(concern.type);
   const symbol = concern.staged ? "staged" : concern.priority === "high" ? "alarm" : "fault";
   return el(
     "div",

@@ -48,7 +48,8 @@ export function memo(build) {
   const built = new Map();
   return (key, ...inputs) => {
     const last = built.get(key);
-    const isSame = (input, n) => input === last.inputs[n] || JSON.stringify(input) === JSON.stringify(last.inputs[n]);
+    const isSame = (input, n) =>
+      input === last.inputs[n] || JSON.stringify(input) === JSON.stringify(last.inputs[n]);
     const element = last && inputs.every(isSame) ? last.element : build(...inputs);
     built.set(key, { inputs, element });
     return element;
@@ -64,6 +65,8 @@ export function keepingFocus(redraw) {
   const tile = [...document.querySelectorAll("[data-site]")].find(
     (each) => each.dataset.site === site && !each.closest("[hidden]"),
   );
-  const same = [...(tile?.querySelectorAll("button") ?? [])].find((b) => b.dataset.key === focused.dataset.key);
+  const same = [...(tile?.querySelectorAll("button") ?? [])].find(
+    (b) => b.dataset.key === focused.dataset.key,
+  );
   (same ?? tile?.querySelector("a"))?.focus({ preventScroll: true });
 }

@@ -19,7 +19,8 @@ export const needsAnswer = (concern) => !concern.acknowledged && !concern.staged
 
 export async function connect(onChange) {
   const retry = (link) => {
-    if (link === "lost" || live.link === "up") live.lostAt ??= new Date(Date.now() + home.clockAheadMs).toISOString();
+    if (link === "lost" || live.link === "up")
+      live.lostAt ??= new Date(Date.now() + home.clockAheadMs).toISOString();
     live.link = link;
     onChange();
     setTimeout(connect, RETRY_MS, onChange);

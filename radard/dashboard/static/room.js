@@ -14,7 +14,8 @@ let shown = null; // {site, signature, historyAt}
 
 function provenance(trainedOn) {
   const unchecked = "Activities and trends are unchecked on real people.";
-  if (trainedOn === null) return `This room does not say which model it runs. The one supplied was trained only on simulation. ${unchecked}`;
+  if (trainedOn === null)
+    return `This room does not say which model it runs. The one supplied was trained only on simulation. ${unchecked}`;
   if (trainedOn === "simulated") return `Labels come from a model trained only on simulation. ${unchecked}`;
   return `Labels come from a model trained on ${trainedOn.replace("+", " and ")} data.`;
 }
@@ -24,17 +25,32 @@ function incidentTable(incidents) {
   const columns = {
     Raised: (each) => dateAndTime(each.since),
     What: (each) => `${each.headline}${each.staged ? " (staged)" : ""}`,
-    Lasted: (each) => (each.ended ? duration((Date.parse(each.ended) - Date.parse(each.since)) / 1000) : "Still going on"),
-    "Time to acknowledge": (each) => (each.acknowledged_after_s === null ? "Not acknowledged" : duration(each.acknowledged_after_s)),
+    Lasted: (each) =>
+      each.ended ? duration((Date.parse(each.ended) - Date.parse(each.since)) / 1000) : "Still going on",
+    "Time to acknowledge": (each) =>
+      each.acknowledged_after_s === null ? "Not acknowledged" : duration(each.acknowledged_after_s),
     "Acknowledged by": (each) => each.first_acknowledged_by,
     "Resolved by": (each) => each.resolved_by,
   };
-  const row = (each) => Object.entries(columns).map(([title, cell]) => el("td", { data: { title } }, cell(each)));
+  const row = (each) =>
+    Object.entries(columns).map(([title, cell]) => el("td", { data: { title } }, cell(each)));
   return el(
     "table",
     {},
-    el("thead", {}, el("tr", {}, Object.keys(columns).map((title) => el("th", { scope: "col" }, title)))),
-    el("tbody", {}, incidents.map((each) => el("tr", {}, row(each)))),
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        Object.keys(columns).map((title) => el("th", { scope: "col" }, title)),
+      ),
+    ),
+    el(
+      "tbody",
+      {},
+      incidents.map((each) => el("tr", {}, row(each))),
+    ),
   );
 }
 
@@ -58,7 +74,8 @@ async function loadCloseUp() {
   const view = shown;
   const room = await get("room", { site: view.site }).catch(() => null);
   if (view !== shown) return;
-  find("#activity").textContent = room?.watched && room.activity ? activityName(room.activity.label) : "Not known";
+  find("#activity").textContent =
+    room?.watched && room.activity ? activityName(room.activity.label) : "Not known";
   if (!room) return;
   find("#provenance").textContent = provenance(room.trained_on);
   find("#notices").replaceChildren(...room.notices.map((notice) => el("li", {}, notice)));
@@ -71,7 +88,8 @@ function open(site) {
   find("#period").replaceChildren(...periods.map((days) => new Option(`${days} days`, days)));
   find("#room h1").textContent = site;
   find("#retention").textContent = `Kept for ${kept} days. Days follow ${live.session.timezone} time.`;
-  for (const id of ["#activity", "#provenance", "#notices", "#timeline", "#trends", "#incidents"]) find(id).replaceChildren();
+  for (const id of ["#activity", "#provenance", "#notices", "#timeline", "#trends", "#incidents"])
+    find(id).replaceChildren();
   for (const link of document.querySelectorAll("[data-table]")) {
     link.href = `api/export?${new URLSearchParams({ site, table: link.dataset.table })}`;
   }

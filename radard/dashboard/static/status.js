@@ -30,7 +30,8 @@ function unanswered() {
 
 function banners(elsewhere) {
   const { lostAt, notify } = live;
-  const lost = lostAt && `Alarms cannot reach it, and what it shows is from ${clockTime(lostAt)}. Trying again…`;
+  const lost =
+    lostAt && `Alarms cannot reach it, and what it shows is from ${clockTime(lostAt)}. Trying again…`;
   const [first] = elsewhere;
   const more = elsewhere.length > 1 ? `${elsewhere.length - 1} more not acknowledged.` : "";
   const show = { href: "#", textContent: "Show all bathrooms" };
@@ -39,11 +40,24 @@ function banners(elsewhere) {
     ...live.problems.map((problem) => problemBanner(problem.type, problem, progress("", problem))),
     first && banner("elsewhere", tone(first), "alarm", `${first.site}: ${first.headline}.`, more, show),
     sound.isBlocked() &&
-      banner("sound", "medium unanswered", "muted", "Sound is off.", "This browser blocks it until you press something.", {
-        textContent: "Turn sound on",
-      }),
+      banner(
+        "sound",
+        "medium unanswered",
+        "muted",
+        "Sound is off.",
+        "This browser blocks it until you press something.",
+        {
+          textContent: "Turn sound on",
+        },
+      ),
     notify?.failing > 0 &&
-      banner("failing", "medium", "fault", "Phones are not being reached.", `The last message failed at ${notify.failing} of ${notify.targets}.`),
+      banner(
+        "failing",
+        "medium",
+        "fault",
+        "Phones are not being reached.",
+        `The last message failed at ${notify.failing} of ${notify.targets}.`,
+      ),
     notify?.targets === 0 &&
       banner("nobody", "plain", "unknown", "No phone or webhook is set.", "Alarms reach only this screen."),
   ].filter(Boolean);
@@ -90,6 +104,10 @@ export function drawStatus(shownSite) {
   find("#banners").classList.toggle("pinned", elsewhere.length > 0 || live.lostAt !== null);
   document.title = causes.length ? `(${causes.length}) Alarm · Bathrooms` : "Bathrooms";
   find("#summary").textContent = summary();
-  const soundButton = sound.isMuted() ? "Muted: sound again" : sound.isSounding() ? "Mute for 2 min" : "Test sound";
+  const soundButton = sound.isMuted()
+    ? "Muted: sound again"
+    : sound.isSounding()
+      ? "Mute for 2 min"
+      : "Test sound";
   if (find("#sound").textContent !== soundButton) find("#sound").textContent = soundButton;
 }

@@ -20,7 +20,8 @@ function activities(episodes) {
   for (const [from, until, label] of episodes) {
     if (!UNTOLD.includes(label)) totalsMs.set(label, (totalsMs.get(label) ?? 0) + until - from);
   }
-  const chip = ([label, ms]) => el("span", { className: "chip" }, `${activityName(label)} ${duration(ms / 1000)}`);
+  const chip = ([label, ms]) =>
+    el("span", { className: "chip" }, `${activityName(label)} ${duration(ms / 1000)}`);
   return [...totalsMs].map(chip);
 }
 
@@ -55,7 +56,10 @@ export function timeline(today, incidents) {
   );
   const tick = (hour) => el("span", { style: { left: percent(hour - start) } }, clockTime(hour));
 
-  const during = ([from, until]) => (episode) => episode[0] < until && episode[1] > from;
+  const during =
+    ([from, until]) =>
+    (episode) =>
+      episode[0] < until && episode[1] > from;
   const strays = episodes.filter((episode) => !visits.some((visit) => during(visit)(episode)));
   const length = ([from, until]) => duration((until - from) / 1000);
   const entries = [
@@ -64,15 +68,23 @@ export function timeline(today, incidents) {
       return entry(visit[0], "", title, activities(episodes.filter(during(visit))));
     }),
     ...gaps.map((gap) => entry(gap[0], "gap", `Unwatched for ${length(gap)}`)),
-    ...alarms.map((each) => entry(Date.parse(each.since), "alarm", `▼ ${each.headline}${each.staged ? " (staged)" : ""}`)),
-    ...(activities(strays).length ? [entry(strays[0][0], "", "Outside any known visit", activities(strays))] : []),
+    ...alarms.map((each) =>
+      entry(Date.parse(each.since), "alarm", `▼ ${each.headline}${each.staged ? " (staged)" : ""}`),
+    ),
+    ...(activities(strays).length
+      ? [entry(strays[0][0], "", "Outside any known visit", activities(strays))]
+      : []),
   ].sort((a, b) => b.from - a.from);
 
   return [
     strip,
     el("div", { className: "axis", ariaHidden: "true" }, hours.slice(0, -1).map(tick)),
     entries.length
-      ? el("ol", { className: "entries" }, entries.map(({ element }) => element))
+      ? el(
+          "ol",
+          { className: "entries" },
+          entries.map(({ element }) => element),
+        )
       : el("p", { className: "muted" }, "No visits yet today."),
   ];
 }

@@ -18,7 +18,8 @@ export const byUrgency = (a, b) => compareRanks(a, b) || byName(a.site, b.site);
 function presence(room, isCurrent) {
   if (!isCurrent || room.present === null) return { symbol: "unknown", words: ["Not known"] };
   const [symbol, word] = room.present ? ["person", "Occupied"] : ["empty", "Empty"];
-  const howLong = room.present_since && el("span", { className: "long" }, " for ", elapsed(room.present_since));
+  const howLong =
+    room.present_since && el("span", { className: "long" }, " for ", elapsed(room.present_since));
   return { symbol, words: [el("b", {}, word), howLong] };
 }
 
@@ -43,7 +44,8 @@ function buildTile(room, isCurrent, progressTexts) {
       "header",
       {},
       el("h3", {}, el("a", { href: roomLink(room.site) }, room.site)),
-      !(open.length && symbol === "unknown") && el("p", { className: "presence" }, icon(symbol), el("span", {}, words)),
+      !(open.length && symbol === "unknown") &&
+        el("p", { className: "presence" }, icon(symbol), el("span", {}, words)),
     ),
     blocks,
     notes.filter(Boolean).map((note) => el("p", { className: "note" }, note)),
@@ -59,7 +61,10 @@ export function tile(room) {
 
 export function drawWard() {
   const rooms = [...live.rooms.values()].sort(byUrgency);
-  for (const [id, hasConcerns] of [["#attention", true], ["#calm", false]]) {
+  for (const [id, hasConcerns] of [
+    ["#attention", true],
+    ["#calm", false],
+  ]) {
     const shown = rooms.filter((room) => concerns(room).length > 0 === hasConcerns);
     find(id).hidden = shown.length === 0;
     arrange(find(`${id} .tiles`), shown.map(tile));
