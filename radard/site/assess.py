@@ -199,6 +199,11 @@ def _lying_check(seen: _Seen, step: int, screen: Screen) -> Check:
     if not bodies:
         consequence = "only the descent raises an alarm" if alarmed else "no alarm came"
         detail = f"not seen {PLACES[place]}, and {consequence}: turn or tilt the sensor that way"
+        if other := seen.typical_body(step):
+            detail = (
+                f"the strongest echo was {_describe(other)}, and {consequence}: "
+                "stop whatever moves there, or hang the sensor elsewhere"
+            )
         last_seen = [track.body for track in seen.tracks[step - 1] if track.body and track.moving][-10:]
         return Check(
             name=name, passed=False, detail=detail, at_m=_place_of(typical(last_seen) if last_seen else None)

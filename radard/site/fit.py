@@ -23,13 +23,14 @@ POSTURES = {
     "sit": (0.8, 0.2, 1.0),
     "lie": (LYING_M, 0.12, 4.0),
 }
-TRUNK_SPREAD_M = 0.1  # between installers
-HEIGHT_SPREAD_M = 0.08  # of a typed height; one that is far out is overruled
+TRUNK_SPREAD_M = 0.2  # between installers, and with the part of them that the beam favours
+HEIGHT_SPREAD_M = 0.05  # of a typed height; one that is far out is overruled
 TILT_SPREAD_DEG = 20.0
 PHASE_SPREAD_RAD = 0.3
 AIM_SPREAD_M = 0.15
 FEWEST_SIGHTINGS = 8
-SURE_MARGIN = 5.0  # in log likelihood, over the next best turn
+WORST_COST = 35.0  # a routine that was followed costs about 10
+SURE_MARGIN = 10.0  # in log likelihood, over the next best turn
 LEAST_SIDESTEP_M = 0.25
 
 
@@ -79,7 +80,7 @@ def fit_placement(survey: Survey, declared: Placement) -> Fit:
 
     x_m, _, z_m = seen.positions_m(placement)
     drop_m = np.median(z_m[seen.kinds == "walk"]) - np.median(z_m[seen.kinds == "lie"])
-    if next_cost - cost < SURE_MARGIN or drop_m < 0.5:
+    if cost > WORST_COST or next_cost - cost < SURE_MARGIN or drop_m < 0.5:
         return Fit(
             declared, "no way up fits what was seen: follow the prompts, alone, and keep the water off"
         )
@@ -107,7 +108,7 @@ def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement
         height_m, tilt_deg, right_rad, up_rad, taller_m = values
         x_m, _, z_m = seen.positions_m(placement_of(values))
         priors = [
-            _tolerant((height_m - declared.height_m) / HEIGHT_SPREAD_M),
+            2 * _tolerant((height_m - declared.height_m) / HEIGHT_SPREAD_M / 2),
             (tilt_deg - declared.tilt_deg) / TILT_SPREAD_DEG,
             right_rad / PHASE_SPREAD_RAD,
             up_rad / PHASE_SPREAD_RAD,
@@ -123,13 +124,17 @@ def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement
         return np.array([(residuals(values + step) - here) / step.sum() for step in np.diag(scales / 100)]).T
 
     scales = np.array([HEIGHT_SPREAD_M, TILT_SPREAD_DEG, PHASE_SPREAD_RAD, PHASE_SPREAD_RAD, TRUNK_SPREAD_M])
-    starts = [np.array([declared.height_m, tilt_deg, 0, 0, 0]) for tilt_deg in range(-40, 81, 5)]
+    starts = [
+        np.array([declared.height_m + higher_m, tilt_deg, 0, 0, 0])
+        for higher_m in (0, -0.4, 0.4, 0.8)
+        for tilt_deg in range(-40, 81, 5)
+    ]
     starts.sort(key=lambda start: float(np.sum(residuals(start) ** 2)))
-    fits = [least_squares(residuals, start, jacobian, x_scale=scales, ftol=1e-4) for start in starts[:2]]
+    fits = [least_squares(residuals, start, jacobian, x_scale=scales, ftol=1e-4) for start in starts[:4]]
     best = min(fits, key=lambda fitted: fitted.cost)
     return best.cost, placement_of(np.round(best.x, 3))
 
 
 def _tolerant(deviations: np.ndarray) -> np.ndarray:
-    """Residuals of Student's t with 3 degrees of freedom, so that ghosts pull little."""
-    return np.sign(deviations) * np.sqrt(4 * np.log1p(deviations**2 / 3))
+    """Residuals that level off at three deviations, so that a ghost or a fixture pulls little."""
+    return deviations / np.sqrt(1 + deviations**2 / 9)

@@ -13,7 +13,7 @@ from radard.dsp.echoes import Echoes
 NEAREST_BIN = 3
 LEADING_SHARE = 0.2  # ghosts come later than the body
 BEFORE_BINS, BEHIND_BINS = 2, 6
-CLEAR_DB = 20.0  # fainter echoes have no direction to speak of
+CLEAR_DB = 20.0
 OVER_STEADY = 2.0
 ONE_DIRECTION = 0.8  # below this coherence, the cells are of several things
 PHASE_NOISE_RAD2 = 0.006
@@ -56,17 +56,17 @@ class BodyCells:
         return right, up
 
 
-def leading_body(echoes: Echoes) -> BodyCells | None:
+def leading_body(echoes: Echoes, least_db: float = CLEAR_DB) -> BodyCells | None:
     """None without angles, and unless one thing stands clear of the noise and of running water."""
     strength = echoes.fresh[NEAREST_BIN:].sum(axis=1)
     peak = strength.max()
-    if echoes.cross is None or peak < 10 ** (CLEAR_DB / 10) / 2:
+    if echoes.cross is None or peak < 10 ** (least_db / 10) / 2:
         return None
     first = NEAREST_BIN + int((strength >= LEADING_SHARE * peak).argmax())
     rows = slice(max(first - BEFORE_BINS, NEAREST_BIN), first + BEHIND_BINS)
     weights = echoes.fresh[rows]
     weights = weights * ((weights > OVER_STEADY * echoes.steady[rows]) | (grid.SPEEDS_M_S == 0))
-    if weights.sum() < 10 ** (CLEAR_DB / 10):
+    if weights.sum() < 10 ** (least_db / 10):
         return None
     body = BodyCells(weights, echoes.cross[:, rows], rows)
     return body if min(map(abs, body.sighting.phasors)) >= ONE_DIRECTION else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from dataclasses import dataclass, replace
 from typing import Sequence
 
@@ -21,6 +22,8 @@ from radard.site.sighting import Sighting, leading_body
 from radard.site.steps import SiteStep
 
 MAP_PERIOD_S = 0.2
+FAINTEST_DB = 10.0  # a breath is averaged over seconds, so even this has a direction
+SAME_RANGE_M, SAME_PHASE_RAD, SAME_LEVEL_DB = 0.25, 0.6, 3.0
 LEAST_USABLE_SHARE = 0.7
 
 
@@ -57,7 +60,7 @@ class Survey:
             return
         for observation in self._front_end.push(frame):
             echoes = replace(observation.echoes, power=np.empty(0))
-            body = leading_body(echoes)
+            body = leading_body(echoes, FAINTEST_DB)
             self._maps.append(_Map(moment.index, observation.t_s, echoes, body.sighting if body else None))
             if self.steps[moment.index].kind == "empty":
                 self.scenery.look(frame.counts, echoes.noise_counts, sees_somebody=False)
@@ -80,6 +83,11 @@ class Survey:
         return [index for index, step in enumerate(self.steps) if step.kind == kind]
 
     def sightings(self, step: int) -> list[Sighting]:
+        """But for those that the empty room gave too."""
+        fixtures = self._sightings(self.indices("empty")[0])
+        return [each for each in self._sightings(step) if not any(_explains(f, each) for f in fixtures)]
+
+    def _sightings(self, step: int) -> list[Sighting]:
         return [each.sighting for each in self._maps if each.step == step and each.sighting]
 
     def tracks(self, placement: Placement) -> list[list[Track]]:
@@ -90,3 +98,11 @@ class Survey:
             positions_m = cell_positions_m(each.echoes.cross, placement, self.profile.reach_m)
             tracks[each.step].append(find_track(each.t_s, each.echoes, positions_m, self.profile.reach_m))
         return tracks
+
+
+def _explains(fixture: Sighting, sighting: Sighting) -> bool:
+    return (
+        abs(fixture.range_m - sighting.range_m) < SAME_RANGE_M
+        and sighting.level_db < fixture.level_db + SAME_LEVEL_DB
+        and all(abs(cmath.phase(a / b)) < SAME_PHASE_RAD for a, b in zip(fixture.phasors, sighting.phasors))
+    )
