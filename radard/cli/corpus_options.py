@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Callable
 
 import click
 
-from radard.errors import InputError
+from radard.cli.options import json_option
 
 if TYPE_CHECKING:
+    from radard.model.bundle import Bundle
     from radard.training.corpus import Corpus
 
 MAX_SCENES = 50_000  # keeps the people of different splits apart
@@ -27,28 +28,33 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
             help="A folder of BVH clips for the scenes.",
         ),
         click.option(
-            "--config", type=Path, help="Gives the mounting of recordings that do not state theirs."
+            "--config", type=Path, help="Its mounting, if it has one, replaces the recordings' own."
         ),
         click.option("--cache", type=Path, help="For maps and checkpoints.  [default: ~/.cache/radard]"),
-        click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
+        json_option,
     ]
     for option in reversed(options):
         command = option(command)
     return command
 
 
+def named_bundle(name: str) -> Bundle:
+    from radard.model.bundle import load_bundle
+
+    return load_bundle(None if name == "shipped" else name)
+
+
 def take_corpus(options: dict[str, Any], default_scenes: int = 0) -> Corpus:
     """Removes the data's options from `options`."""
     from radard.config import load_config
+    from radard.service.replay import choose_placement
     from radard.training.cache import open_cache
     from radard.training.corpus import Corpus
     from radard.training.recorded import labelled_recordings
 
     data, scenes, motion = options.pop("data"), options.pop("scenes"), options.pop("motion")
-    if not data and not scenes:
-        raise InputError("name some labelled recordings, or give --scenes")
     scenes = default_scenes if scenes is None else scenes
-    if motion and not scenes:
-        raise InputError("--motion drives simulated scenes, so it goes with --scenes")
-    placement = load_config(options.pop("config")).mounting.to_placement()
-    return Corpus(labelled_recordings(data), placement, scenes, motion, open_cache(options.pop("cache")))
+    config, recordings = load_config(options.pop("config")), labelled_recordings(data)
+    for recording in recordings:
+        recording.placement = choose_placement(config, recording)
+    return Corpus(recordings, scenes, motion, open_cache(options.pop("cache")))

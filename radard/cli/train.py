@@ -10,7 +10,7 @@ from typing import Any
 import click
 from click import FloatRange, IntRange
 
-from radard.cli.corpus_options import corpus_options, take_corpus
+from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
 from radard.errors import InputError
 from radard.training.settings import REFLECTIONS, REHEARSED_SCENES
@@ -54,6 +54,10 @@ def command(
 
     A stopped run goes on from its last epoch when the same command is given again.
     """
+    if not (options["data"] or options["scenes"]):
+        raise InputError("name some labelled recordings, or give --scenes")
+    if options["motion"] and not (options["scenes"] or base):
+        raise InputError("--motion drives simulated scenes, so it goes with --scenes or --from")
     if protocol and (out or base or trials or options["scenes"]):
         raise InputError("--protocol only scores recordings: leave out --out, --from, --search and --scenes")
     if not protocol and out is None:
@@ -61,7 +65,6 @@ def command(
     if storage and not trials:
         raise InputError("--storage goes with --search")
     with needs_extra("train"):
-        from radard.model.bundle import load_bundle
         from radard.training.job import Search, score_by_protocol, train_bundle
         from radard.training.report import describe
 
@@ -70,7 +73,7 @@ def command(
         if out is None:
             report = score_by_protocol(corpus, chosen)
         else:
-            bundle = load_bundle(None if base == "shipped" else base) if base else None
+            bundle = None if base is None else named_bundle(base)
             _check_writable(out, bundle.folder if bundle else None)
             report = train_bundle(corpus, chosen, out, bundle, Search(trials, storage) if trials else None)
     if as_json:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
 
-from radard.dsp.placement import Placement
 from radard.radar.recording import Recording
 from radard.training.recorded import recorded_takes
 from radard.training.simulated import simulated_takes
@@ -16,7 +15,6 @@ from radard.training.takes import Take
 @dataclass(frozen=True)
 class Corpus:
     recordings: Sequence[Recording]
-    placement: Placement  # for recordings that do not state their own
     scenes: int
     motion: Path | None
     cache: Path
@@ -26,7 +24,7 @@ class Corpus:
         return any(recording.simulated for recording in self.recordings)
 
     def recorded(self, map_period_s: float) -> list[Take]:
-        return recorded_takes(self.recordings, self.placement, map_period_s, self.cache)
+        return recorded_takes(self.recordings, map_period_s, self.cache)
 
     def simulated(self, count: int, split: str, map_period_s: float) -> list[Take]:
         return simulated_takes(count, split, self.motion, map_period_s, self.cache) if count else []

@@ -23,7 +23,7 @@ from radard.training.takes import UNLABELLED, Take, window_labels
 WINDOWS_PER_RUN = 8
 MAP_LOSS_WEIGHT = 0.3
 LABEL_SMOOTHING = 0.02
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.1
 WARM_UP = 0.04
 
 
@@ -84,8 +84,15 @@ class EndToEndCourse:
         weights = 1 / np.maximum(shares / np.max(shares), 0.05)
         self._label_weights = torch.tensor(weights, dtype=torch.float32, device=DEVICE)
 
-    def optimizer(self, network: Network) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:
+        """Muon for the hidden matrices: it needs about a third of Adam's steps here."""
+        hidden, others = [], []
+        for name, weights in network.named_parameters():
+            (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
+        return [
+            torch.optim.Muon(hidden, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.Adam(others, fused=True),
+        ]
 
     def learning_rate(self, progress: float) -> float:
         return self._settings.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))

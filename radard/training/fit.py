@@ -11,6 +11,7 @@ from typing import Any, Iterator, Protocol, Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from radard.errors import InputError
 from radard.training.cache import written_whole
@@ -29,7 +30,7 @@ class Course(Protocol):
 
     steps_per_epoch: int
 
-    def optimizer(self, network: Network) -> torch.optim.Optimizer: ...
+    def optimizers(self, network: Network) -> list[Optimizer]: ...
 
     def learning_rate(self, progress: float) -> float:
         """`progress` runs from 0 to 1 over all epochs."""
@@ -42,23 +43,25 @@ def fit(
     network: Network, course: Course, settings: Settings, checkpoint: Path, validation: Sequence[Take] = ()
 ) -> None:
     """Ends with the epoch that does best on `validation`, or without any with the last."""
-    optimizer = course.optimizer(network.to(DEVICE))
+    optimizers = course.optimizers(network.to(DEVICE))
     state: dict[str, Any] = {"epochs": 0, "best": None, "best_accuracy": -1.0}
     if checkpoint.exists():
         state = torch.load(checkpoint, DEVICE, weights_only=True)
         network.load_state_dict(state["network"])
-        optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(optimizers, state["optimizers"]):
+            optimizer.load_state_dict(saved)
         note(f"Resuming after epoch {state['epochs']}")
     for epoch in range(state["epochs"], settings.epochs):
         started_s = time.monotonic()
-        loss = _train_epoch(network, optimizer, course, settings, epoch)
+        loss = _train_epoch(network, optimizers, course, settings, epoch)
         line = f"Epoch {epoch + 1}/{settings.epochs}: loss {loss:.3f}"
         if validation:
             accuracy = balanced_accuracy_of(network_outcomes(network, validation, settings))
             line += f", validation {accuracy:.1%}"
             if accuracy > state["best_accuracy"]:
                 state.update(best=copy.deepcopy(network.state_dict()), best_accuracy=accuracy)
-        state.update(epochs=epoch + 1, network=network.state_dict(), optimizer=optimizer.state_dict())
+        state.update(epochs=epoch + 1, network=network.state_dict())
+        state["optimizers"] = [optimizer.state_dict() for optimizer in optimizers]
         with written_whole(checkpoint) as file:
             torch.save(state, file)
         note(f"{line}, {time.monotonic() - started_s:.0f} s")
@@ -68,7 +71,7 @@ def fit(
 
 
 def _train_epoch(
-    network: Network, optimizer: torch.optim.Optimizer, course: Course, settings: Settings, epoch: int
+    network: Network, optimizers: list[Optimizer], course: Course, settings: Settings, epoch: int
 ) -> float:
     rng = np.random.default_rng([settings.seed, epoch])
     torch.manual_seed(int(rng.integers(1 << 62)))
@@ -77,12 +80,14 @@ def _train_epoch(
     for step, loss in enumerate(with_progress(course.losses(network, rng), f"Epoch {epoch + 1}", steps)):
         if not loss.isfinite():
             raise InputError("training diverged: give a lower --learning-rate")
-        for group in optimizer.param_groups:
-            group["lr"] = course.learning_rate((epoch + (step + 0.5) / steps) / settings.epochs)
-        optimizer.zero_grad()
+        network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.gradient_clip)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = course.learning_rate(
+                (epoch + (step + 0.5) / steps) / settings.epochs
+            )
+            optimizer.step()
         total += loss.item()
     return total / steps
 

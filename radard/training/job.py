@@ -16,7 +16,7 @@ from radard.training.protocol import run_protocol
 from radard.training.report import draw_confusion
 from radard.training.scores import bundle_outcomes, has_windows, score_in_parts
 from radard.training.settings import Settings, fine_tuning_settings, new_settings
-from radard.training.splits import Split, people_of, spans_of, split_takes
+from radard.training.splits import Split, people_of, protocol_splits, spans_of, split_takes
 from radard.training.takes import Take
 from radard.training.trainer import Trainer
 
@@ -87,7 +87,7 @@ def train_bundle(
 def score_by_protocol(corpus: Corpus, chosen: dict[str, Any]) -> dict[str, Any]:
     settings = new_settings(chosen)
     takes = corpus.recorded(settings.map_period_s)
-    score = run_protocol(Trainer(settings, corpus.cache), settings, takes)
+    score = run_protocol(Trainer(settings, corpus.cache), settings, takes, protocol_splits(people_of(takes)))
     split = f"the study's protocol, {len(score['splits'])} splits"
     return {"scores": {"recordings": {"simulated": corpus.recordings_are_simulated, "split": split, **score}}}
 

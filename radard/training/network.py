@@ -10,7 +10,9 @@ from radard.labels import LABELS
 from radard.training.settings import COMPACT, Settings
 
 LEVEL_SCALE_DB = 20.0
-PROMINENCE_SCALE_DB = 8.0
+PROMINENCE_SCALE_DB = 7.0
+HEIGHT_BAND_M = 0.3
+HEIGHT_BANDS_M = tuple(HEIGHT_BAND_M * band for band in range(7))
 
 
 class _RangeConvolution(nn.Module):
@@ -35,45 +37,92 @@ class _RangeConvolution(nn.Module):
         return self.norm(mixed).relu_().reshape(count, ranges, -1)
 
 
-class CompactBackbone(nn.Module):
-    """(n, *MAP_SHAPE) maps to (n, feature_count) features.
+def _prominence(decibels: Tensor, strongest_db: Tensor) -> Tensor:
+    """1 in the strongest cell, whatever the gain, and about in step with amplitude below it."""
+    return torch.exp((decibels - strongest_db) / PROMINENCE_SCALE_DB)
 
-    An activity looks alike at any range but not at any speed, so the speeds are folded into
-    channels, and the convolutions slide over range alone.
-    """
 
-    feature_count = 96
+class _AlongRange(nn.Module):
+    """An activity looks alike at any range but not at any speed: speeds become channels, and range slides."""
 
-    def __init__(self, uses_angles: bool = True) -> None:
+    width = 96
+
+    def __init__(self, uses_angles: bool) -> None:
         super().__init__()
         self.uses_angles = uses_angles
-        row_width, width = 64, 96
+        row_width, width = 64, self.width
         self.fold = _RangeConvolution((6 if uses_angles else 3) * grid.SPEED_BINS, row_width)
         self.pairs = _RangeConvolution(row_width, width, merged_rows=2)
         self.range_code = nn.Parameter(torch.zeros(width))
         self.fours = _RangeConvolution(width, width, merged_rows=2)
         self.body = _RangeConvolution(width, width, neighbours=True)
         self.detail = _RangeConvolution(width, width)
-        self.mix = nn.Linear(2 * width, self.feature_count, bias=False)
-        self.norm = nn.BatchNorm1d(self.feature_count)
-        self.register_buffer("ranges", torch.linspace(-1, 1, grid.RANGE_BINS // 2)[:, None], persistent=False)
+        self.ranges = nn.Buffer(torch.linspace(-1, 1, grid.RANGE_BINS // 2)[:, None], persistent=False)
 
-    def forward(self, maps: Tensor) -> Tensor:
-        rows = self.pairs(self.fold(self._cells(maps)))
-        rows = self.fours(rows + (self.range_code * self.ranges).to(rows.dtype))
-        rows = self.detail(rows + self.body(rows))
-        return self.norm(self.mix(torch.cat([rows.amax(1), rows.mean(1)], 1)))
-
-    def _cells(self, maps: Tensor) -> Tensor:
+    def forward(self, maps: Tensor, prominence: Tensor) -> Tensor:
         rx1_db, rx2_db, rx3_db, fresh_db, height_m, right = (maps[:, index] for index in range(6))
         # The antennas' magnitudes differ by little but speckle, which their mean smooths.
-        level = (rx1_db + rx2_db + rx3_db) / (3 * LEVEL_SCALE_DB)
-        # 1 in the map's strongest cell, whatever the gain.
-        prominence = torch.exp((fresh_db - fresh_db.amax((1, 2), keepdim=True)) / PROMINENCE_SCALE_DB)
-        cells = [level, fresh_db / LEVEL_SCALE_DB, 2 * prominence]
+        cells = [(rx1_db + rx2_db + rx3_db) / (3 * LEVEL_SCALE_DB), fresh_db / LEVEL_SCALE_DB, 2 * prominence]
         if self.uses_angles:
             cells += [2 * height_m, right, 4 * prominence * height_m]
-        return torch.cat(cells, 2)
+        rows = self.pairs(self.fold(torch.cat(cells, 2)))
+        rows = self.fours(rows + (self.range_code * self.ranges).to(rows.dtype))
+        rows = self.detail(rows + self.body(rows))
+        return torch.cat([rows.amax(1), rows.mean(1)], 1)
+
+
+class _ByHeight(nn.Module):
+    """Which heights move at which speeds, at any range: hands at the head, or a trunk on the floor."""
+
+    width = 96
+
+    def __init__(self, uses_angles: bool) -> None:
+        super().__init__()
+        self.uses_angles = uses_angles
+        spectra = len(HEIGHT_BANDS_M) + 2 if uses_angles else 1
+        self.layers = nn.Sequential(_dense(spectra * grid.SPEED_BINS, 128), _dense(128, self.width))
+
+    def forward(self, fresh_db: Tensor, height_m: Tensor) -> Tensor:
+        strongest_db = fresh_db.amax(1)
+        spectra = [strongest_db / LEVEL_SCALE_DB]
+        if self.uses_angles:
+            shares = _prominence(fresh_db, strongest_db[:, None])
+            shares = shares / shares.sum(1, keepdim=True)
+            for band_m in HEIGHT_BANDS_M:
+                nearness = (HEIGHT_BAND_M - (height_m - (band_m - grid.MID_HEIGHT_M)).abs()).relu()
+                spectra.append((shares * nearness).sum(1) * spectra[0] * (2 / HEIGHT_BAND_M))
+            spectra.append(2 * (shares * height_m).sum(1))
+        return self.layers(torch.cat(spectra, 1))
+
+
+def _dense(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU())
+
+
+class CompactBackbone(nn.Module):
+    """(n, *MAP_SHAPE) maps to (n, feature_count) features. Constant factors bring inputs to about 1."""
+
+    feature_count = 96
+
+    def __init__(self, uses_angles: bool) -> None:
+        super().__init__()
+        self.uses_angles = uses_angles
+        self.along_range, self.by_height = _AlongRange(uses_angles), _ByHeight(uses_angles)
+        inputs = 2 * _AlongRange.width + _ByHeight.width + (3 if uses_angles else 1)
+        self.mix = nn.Linear(inputs, self.feature_count, bias=False)
+        self.norm = nn.BatchNorm1d(self.feature_count)
+        self.ranges = nn.Buffer(torch.linspace(-4, 4, grid.RANGE_BINS), persistent=False)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        fresh_db, height_m, right = maps[:, 3], maps[:, 4], maps[:, 5]
+        prominence = _prominence(fresh_db, fresh_db.amax((1, 2), keepdim=True))
+        weights = prominence * prominence
+        centre = [(weights.sum(2) * self.ranges).sum(1)]
+        if self.uses_angles:
+            centre += [6 * (weights * height_m).sum((1, 2)), 4 * (weights * right).sum((1, 2))]
+        position = (torch.stack(centre, 1) / weights.sum((1, 2))[:, None]).to(maps.dtype)
+        views = [self.along_range(maps, prominence), self.by_height(fresh_db, height_m), position]
+        return self.norm(self.mix(torch.cat(views, 1)))
 
 
 class Head(nn.Module):

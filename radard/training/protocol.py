@@ -10,14 +10,15 @@ from radard.training.cache import digest, digest_of_code, digest_of_takes, load_
 from radard.training.progress import note
 from radard.training.scores import Outcomes, balanced_accuracy_of, joined, score
 from radard.training.settings import Settings
-from radard.training.splits import people_of, protocol_splits
+from radard.training.splits import Parts
 from radard.training.takes import Take
 from radard.training.trainer import Trainer
 
 
-def run_protocol(trainer: Trainer, settings: Settings, takes: Sequence[Take]) -> dict[str, Any]:
+def run_protocol(
+    trainer: Trainer, settings: Settings, takes: Sequence[Take], splits: Sequence[Parts]
+) -> dict[str, Any]:
     """The score of all splits' test windows together, and each split's accuracy."""
-    splits = protocol_splits(people_of(takes))
     outcomes, runs = [], []
     for number, (training, validation, test) in enumerate(splits, 1):
         note(f"Split {number}/{len(splits)}: validating on {validation}, testing on {test}")

@@ -37,13 +37,10 @@ def fingerprint(recording: Recording) -> str:
     return hashlib.sha256(frames.tobytes() + str(len(recording)).encode()).hexdigest()[:16]
 
 
-def recorded_takes(
-    recordings: Sequence[Recording], placement: Placement, map_period_s: float, cache: Path
-) -> list[Take]:
-    """`placement` serves the recordings that do not state their own."""
+def recorded_takes(recordings: Sequence[Recording], map_period_s: float, cache: Path) -> list[Take]:
     takes = []
     for recording in with_progress(recordings, "Reading recordings"):
-        takes += _takes_of(recording, recording.placement or placement, map_period_s, cache)
+        takes += _takes_of(recording, recording.placement or Placement(), map_period_s, cache)
     if any(take.person == UNNAMED for take in takes):
         note(f'Recordings that name no "person" in their radard.json count as one person, {UNNAMED}.')
     return takes

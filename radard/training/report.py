@@ -30,13 +30,13 @@ def _describe_one(name: str, score: dict[str, Any]) -> str:
     lines = [f"Held-out {name}{_origin(score)}; {score['split']}", *_headline(score)]
     for part_name, part in score.get("parts", {}).items():
         lines.append(
-            f"  {_PART_NAMES[part_name]}: {_percent(part, 'balanced_accuracy')} balanced, "
+            f"  {_PART_NAMES[part_name]}: {percent(part, 'balanced_accuracy')} balanced, "
             f"over {len(part['labels'])} labels and {part['windows']} windows"
         )
     if "mean_of_splits" in score:
         lines.append(f"Mean of the splits' balanced accuracies: {score['mean_of_splits']:.1%}")
     if "before" in score:
-        lines.append(f"The old model's balanced accuracy: {_percent(score['before'], 'balanced_accuracy')}")
+        lines.append(f"The old model's balanced accuracy: {percent(score['before'], 'balanced_accuracy')}")
     lines += ["", "Per cent of each true label's windows (rows), by the label given (columns):"]
     old_labels = score["before"]["labels"] if "before" in score else {}
     columns = "".join(f"{label:>6}" for label in LABELS)
@@ -55,16 +55,16 @@ def _headline(score: dict[str, Any]) -> list[str]:
         lines[0] += f" In brackets: 95% intervals over {score['intervals_over']}."
     if score["lyd_gtu_windows"]:
         lines.append(
-            f"LYD/GTU confusion: {_percent(score, 'lyd_gtu_confusion')} of {score['lyd_gtu_windows']}"
+            f"LYD/GTU confusion: {percent(score, 'lyd_gtu_confusion')} of {score['lyd_gtu_windows']}"
         )
     return [
         *lines,
         f"Accuracy: {score['accuracy']:.1%}",
-        f"Balanced accuracy: {_percent(score, 'balanced_accuracy')} over {len(score['labels'])} labels",
+        f"Balanced accuracy: {percent(score, 'balanced_accuracy')} over {len(score['labels'])} labels",
     ]
 
 
-def _percent(score: dict[str, Any], figure: str) -> str:
+def percent(score: dict[str, Any], figure: str) -> str:
     interval = score[f"{figure}_95"]
     return f"{score[figure]:.1%}" + (f" [{interval[0]:.1%}, {interval[1]:.1%}]" if interval else "")
 

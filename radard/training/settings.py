@@ -22,9 +22,9 @@ class Settings:
     heads: int = 4
     dropout: float = 0.2
     attention_dropout: float = 0.0
-    epochs: int = 30
+    epochs: int = 20
     batch_size: int = 192  # windows
-    learning_rate: float = 3e-3
+    learning_rate: float = 4e-3
     gradient_clip: float = 2.0
     reflection: str = "none"
     seed: int = 0
@@ -53,7 +53,7 @@ STUDY: dict[str, Any] = {
     "gradient_clip": 4.4117,
     "reflection": "time",
 }
-FINE_TUNING: dict[str, Any] = {"epochs": 12, "learning_rate": 1e-3}
+FINE_TUNING: dict[str, Any] = {"epochs": 6, "learning_rate": 1e-3}
 REHEARSED_SCENES = 150  # so that fine-tuning forgets no fall that nobody staged
 ARCHITECTURE = ("backbone", "map_period_s", "window_maps", "hidden_units", "heads")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Sequence
+from typing import Any, List, Sequence, Tuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ HELD_OUT_ONE_IN = 5
 PEOPLE_FOR_A_SPLIT = 3
 BLOCK_S = 15.0
 PROTOCOL_PEOPLE = 5
+Parts = Tuple[List[str], str, str]  # who trains, who validates and who tests
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ def _split_by_time(takes: Sequence[Take]) -> Split:
     )
 
 
-def protocol_splits(people: Sequence[str]) -> list[tuple[list[str], str, str]]:
-    """Every choice of five people, as (three to train, one to validate, one to test).
+def protocol_splits(people: Sequence[str]) -> list[Parts]:
+    """Every choice of five people: three to train, one to validate and one to test.
 
     The study does not say who gets which part. Here the least tested person is tested next.
     """

@@ -57,8 +57,8 @@ class StudyCourse:
         self.windows += [reflections[index] for index in chosen[: round(REFLECTED_SHARE * len(self.windows))]]
         self.steps_per_epoch = math.ceil(len(self.windows) / settings.batch_size)
 
-    def optimizer(self, network: Network) -> torch.optim.Optimizer:
-        return torch.optim.Adam(network.head.parameters(), fused=True)
+    def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:
+        return [torch.optim.Adam(network.head.parameters(), fused=True)]
 
     def learning_rate(self, progress: float) -> float:
         return self._settings.learning_rate

@@ -11,7 +11,7 @@ from typing import Iterable, Sequence
 import numpy as np
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.labels import LABELS, Segment, window_label
+from radard.labels import LABELS, TRANSITIONS, Segment, window_label
 
 UNLABELLED = -1
 _NAMES = (*LABELS, "")  # so that UNLABELLED indexes the empty name
@@ -77,4 +77,5 @@ def window_labels(map_labels: np.ndarray, window_maps: int, map_period_s: float)
 @lru_cache(maxsize=1 << 16)
 def _window_label(map_labels: tuple[int, ...], map_period_s: float) -> int:
     name = window_label([_NAMES[label] for label in map_labels], map_period_s)
-    return LABELS.index(name) if name else UNLABELLED
+    # Unlabelled maps may hide a transition, which would have given the window its label.
+    return UNLABELLED if UNLABELLED in map_labels and name not in TRANSITIONS else LABELS.index(name)

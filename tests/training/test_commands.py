@@ -1,0 +1,128 @@
+import json
+import shutil
+import stat
+
+import pytest
+from click.testing import CliRunner
+
+from radard.cli.main import radard
+from radard.errors import InputError
+from radard.labels import Segment
+from radard.model.bundle import SHIPPED, load_bundle
+from radard.radar.recording_writer import RecordingWriter
+from radard.radar.source import Frame
+from radard.sim.source import SimulatedSource, demo_scene
+from radard.training import simulated
+from radard.training.recorded import labelled_recordings, recorded_takes
+
+
+def run(*arguments):
+    return CliRunner().invoke(radard, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.getbasetemp() / "training-cache"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home))
+    return home / "radard"
+
+
+@pytest.fixture(scope="module")
+def visit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data") / "visit"
+    run("simulate", folder, "--script", "demo")
+    return folder
+
+
+def write_short(folder, segments, lost=()):
+    source = SimulatedSource(demo_scene())
+    with RecordingWriter(folder, source.profile) as writer:
+        writer.add_labels(segments)
+        for index, frame in zip(range(60), iter(source.read, None)):
+            if index not in lost:
+                writer.write(Frame(frame.t_s, frame.counts))
+    return folder
+
+
+def test_no_take_spans_lost_frames(tmp_path):
+    folder = write_short(tmp_path / "gap", [Segment(0, 3, "EMPTY")], lost=range(20, 28))
+    takes = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
+    assert [len(take) for take in takes] == [5, 8]
+
+
+def test_edited_labels_count_though_the_maps_are_cached(tmp_path):
+    folder = write_short(tmp_path / "short", [Segment(0, 3, "EMPTY")])
+    (before,) = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
+    labels = folder / "labels.csv"
+    labels.write_text(labels.read_text().replace("EMPTY", "WALK"))
+    (after,) = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
+    assert after.path == before.path
+    assert (after.labels != before.labels).all()
+
+
+def test_a_copied_recording_counts_once(tmp_path):
+    shutil.copytree(write_short(tmp_path / "one", [Segment(0, 3, "EMPTY")]), tmp_path / "two")
+    assert len(labelled_recordings([tmp_path])) == 1
+
+
+def test_a_recording_without_labels_is_refused(tmp_path):
+    with pytest.raises(InputError, match="has no labels"):
+        run("evaluate", write_short(tmp_path / "bare", []))
+
+
+def test_evaluate_compares_labels_and_alarms(visit, tmp_path, cache):
+    report = json.loads(run("evaluate", visit, "--against", SHIPPED, "--plot", tmp_path / "c.png", "--json"))
+    score, alarms = report["scores"]["recordings"], report["alarms"]["recordings"]
+    assert score["simulated"]
+    assert score["confusion"] == score["before"]["confusion"]
+    assert score["balanced_accuracy"] > 0.5
+    assert alarms["outcomes"] == alarms["before"]["outcomes"]
+    assert alarms["outcomes"]["LYD within 15 s"]["of"] == 1
+    assert (tmp_path / "c.png").read_bytes().startswith(b"\x89PNG")
+    assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (cache, *cache.iterdir())} == {0}
+
+
+def test_a_bundle_with_one_frame_a_map_trains_and_runs(visit, tmp_path):
+    pytest.importorskip("torch")
+    text = run("train", visit, "--map-period", 0.05, "--epochs", 1, "--out", tmp_path)
+    assert "(simulated); by time" in text
+    manifest = load_bundle(tmp_path).manifest
+    assert (manifest.map_period_s, manifest.window_maps, manifest.stride_maps) == (0.05, 16, 2)
+    messages = map(json.loads, run("replay", visit, "--model", tmp_path, "--json").splitlines())
+    times_s = [message["payload"]["t"] for message in messages if message["topic"].endswith("activity")]
+    assert times_s[:3] == pytest.approx([0.8, 0.9, 1.0])
+
+
+def test_fine_tuning_rehearses_and_is_judged_only_on_what_it_has_not_seen(visit, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.setattr(simulated, "MIX", (("already_down", 1.0, 8.0),))
+    options = ("--from", "shipped", "--scenes", 1, "--epochs", 1, "--out", tmp_path, "--json")
+    trained = json.loads(run("train", visit, *options))["scores"]["recordings"]
+    trained_on = load_bundle(tmp_path).manifest.trained_on
+    assert (trained_on["from"], trained_on["scenes"]) == (load_bundle().id, 1)
+    report = json.loads(run("evaluate", visit, "--model", tmp_path, "--against", "shipped", "--json"))
+    score = report["scores"]["recordings"]
+    assert score["windows"] == trained["windows"] == 30
+    assert score["before"]["confusion"] == trained["before"]["confusion"]
+    assert report["alarms"] == {}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ((), "give --out"),
+        (("--protocol", "--out", "x"), "only scores"),
+        (("--protocol",), "five people"),
+        (("--out", "x", "--search", 2), "pretrained"),
+        (("--out", "x", "--window", 4, "--stride", 5), "--stride exceeds"),
+        (("--out", "x", "--from", "shipped", "--window", 12), "keeps the bundle's window_maps"),
+        (("--out", SHIPPED, "--from", "shipped"), "keep that one"),
+        (("--out", SHIPPED / "manifest.json"), "cannot write"),
+    ],
+)
+def test_senseless_options_are_refused_before_any_training(visit, options, cause, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        run("train", visit, *options)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+
+from radard.errors import InputError
+from radard.training import fit
+from radard.training.augment import augment
+from radard.training.export import export_bundle, import_weights
+from radard.training.scores import balanced_accuracy_of, bundle_outcomes
+from radard.training.settings import COMPACT_MAGNITUDES, Settings
+from radard.training.trainer import Trainer
+from tests.support.takes import make_take
+
+SMALL = Settings(window_maps=4, stride_maps=1, hidden_units=16, batch_size=32, epochs=2)
+STORY = (("WALK", 24), ("REST", 24), ("FLOOR", 24))
+
+
+@pytest.fixture
+def takes(tmp_path):
+    return [make_take(tmp_path, person, *STORY) for person in "abcd"]
+
+
+def test_what_is_learnt_holds_for_a_new_person_and_survives_export(tmp_path, takes):
+    settings = replace(SMALL, epochs=8)
+    trainer = Trainer(settings, tmp_path)
+    trained = trainer.train(settings, [takes[:3]])
+    bundle = export_bundle(trained, tmp_path / "bundle", {}, takes[0].read(0, 72))
+    outcomes = bundle_outcomes(bundle, takes[3:])
+    assert balanced_accuracy_of(outcomes.where(outcomes.steady)) > 0.9
+    assert np.array_equal(outcomes.predicted, trainer.outcomes(trained, takes[3:]).predicted)
+    stored_settings, weights = import_weights(bundle)
+    assert stored_settings == settings
+    torch.testing.assert_close(weights, dict(trained.network.state_dict()), rtol=0, atol=0)
+
+
+def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, takes, monkeypatch):
+    trainer = Trainer(SMALL, tmp_path)
+    unbroken = trainer.train(SMALL, [takes[:1]])
+    unbroken.checkpoint.unlink()
+    epochs, train_epoch = [], fit._train_epoch
+
+    def stop_once(*arguments):
+        epochs.append(arguments[-1])
+        if epochs == [0, 1]:
+            raise KeyboardInterrupt
+        return train_epoch(*arguments)
+
+    monkeypatch.setattr(fit, "_train_epoch", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train(SMALL, [takes[:1]])
+    resumed = trainer.train(SMALL, [takes[:1]])
+    assert epochs == [0, 1, 1]
+    torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict(), rtol=0, atol=0)
+
+
+def test_edited_labels_do_not_resume_an_old_run(tmp_path, takes):
+    settings = replace(SMALL, epochs=1)
+    trainer = Trainer(settings, tmp_path)
+    first = trainer.train(settings, [takes[:1]])
+    takes[0].labels[0] += 1
+    assert trainer.train(settings, [takes[:1]]).checkpoint != first.checkpoint
+
+
+def test_a_take_barely_longer_than_a_window_trains_and_a_shorter_one_is_refused(tmp_path, takes):
+    settings = replace(SMALL, epochs=1)
+    trainer = Trainer(settings, tmp_path)
+    trained = trainer.train(settings, [[takes[0][:5]]])
+    assert all(weights.isfinite().all() for weights in trained.network.parameters())
+    with pytest.raises(InputError, match="no labelled stretch lasts 4 maps"):
+        trainer.train(settings, [[takes[0][:3]]])
+
+
+def test_the_magnitudes_backbone_is_blind_to_angles(tmp_path, takes):
+    settings = replace(SMALL, backbone=COMPACT_MAGNITUDES, epochs=1)
+    backbone = Trainer(settings, tmp_path).train(settings, [takes[:1]]).backbone
+    maps = torch.from_numpy(takes[0].read(0, 4)).float()
+    tall = maps.clone()
+    tall[:, 4:] = 1
+    assert torch.equal(backbone(maps), backbone(tall))
+
+
+def test_augmentation_keeps_a_body_on_the_floor_approaching_and_sometimes_drops_angles(takes):
+    run = np.zeros_like(takes[0].read(0, 2))
+    run[:, :4, 15:25, 8:14], run[:, 4, 15:25, 8:14] = 40, -0.5
+    rng = np.random.default_rng(0)
+    runs = torch.stack([augment(run, rng) for _ in range(200)])
+    heights_m = runs[:, :, 4, 19:21, 10:12].mean((1, 2, 3))
+    assert 10 < (heights_m == 0).sum() < 40
+    assert (heights_m[heights_m != 0] < -0.25).all()
+    assert not runs[..., 16:].any()
