@@ -18,9 +18,12 @@ if TYPE_CHECKING:
 SYSTEMD_IS_RUNNING = Path("/run/systemd/system")
 
 
-@click.group()
-def command() -> None:
+@click.group(invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
     """Install, roll back or show the daemon's model."""
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
 
 
 @command.command()
