@@ -18,9 +18,10 @@ MOST = 0.7  # a door or a body changes a few bins
 FEWEST_LANDMARKS = 5
 BIN_WAVERS = 0.1  # between looks: a body that breathes does far more
 FADED_DB = 10.0
-STEADY_LOOKS = 4
-COVER_LOOKS = 15  # longer than somebody takes to pass before it
-FOLLOW_GAIN = 1 / 300
+LOOK_EVERY_S = 1.95
+STEADY_LOOKS = 3
+COVER_LOOKS = 8  # longer than somebody takes to pass before it
+FOLLOW_GAIN = 1 / 150
 
 
 class Picture(BaseModel):
@@ -33,8 +34,6 @@ class Picture(BaseModel):
 
 
 class Scenery:
-    """Takes a look about once a second."""
-
     def __init__(self, profile: RadarProfile) -> None:
         antennas, self._chirps, samples = profile.frame_shape
         window = periodic_hann(samples)

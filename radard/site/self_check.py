@@ -13,7 +13,7 @@ from radard.alerts.history import SPACING_S
 from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
-from radard.site.scenery import Picture, Scenery
+from radard.site.scenery import LOOK_EVERY_S, Picture, Scenery
 from radard.site.sighting import Sighting, leading_body
 from radard.site.upright import UprightEvidence, Way
 
@@ -28,6 +28,9 @@ LYING_ODDS_BY_SPEED = ((0.15, 5.0), (0.35, 8.0))  # for a body that has kept und
 SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
 SURE_ODDS = 3.5
 RETILT_DEG = 3
+# To spare the CPU, it rests between sightings that tell nothing new.
+CONFIRMED_ODDS = 12.0
+REST_S = 0.95
 
 COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
 KNOCKED = "the sensor has been knocked or moved"
@@ -48,7 +51,8 @@ class SelfCheck:
         self._doubt: str | None = None
         self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
         self._glimpse: tuple[float, tuple[float, float, float]] | None = None
-        self._mapped_s = self._judged_s = -math.inf
+        self._odds = 0.0  # against the way in use, as last judged
+        self._mapped_s = self._judged_s = self._looked_s = self._rested_s = -math.inf
 
     @property
     def fault(self) -> str | None:
@@ -63,17 +67,19 @@ class SelfCheck:
         if 0 <= t_s - self._mapped_s < SPACING_S:
             return
         self._mapped_s = t_s
-        self._sight(echoes, t_s)
-        if 0 <= t_s - self._judged_s < JUDGE_EVERY_S:
-            return
-        self._judged_s = t_s
+        if not 0 <= t_s - self._rested_s < REST_S:
+            self._sight(echoes, t_s)
         unseen_s = abs(t_s - self._sightings[-1][0]) if self._sightings else math.inf
-        if self.scenery.look(counts, echoes.noise_counts, sees_somebody=unseen_s < 2):
-            if echoes.cross is not None:  # without heights, a new view spoils nothing
+        if not 0 <= t_s - self._looked_s < LOOK_EVERY_S:
+            self._looked_s = t_s
+            knocked = self.scenery.look(counts, echoes.noise_counts, sees_somebody=unseen_s < LOOK_EVERY_S)
+            if knocked and echoes.cross is not None:  # without heights, a new view spoils nothing
                 self._evidence = UprightEvidence(self.placement, self._reach_m, knocked=True)
-                self._way, self._doubt = Way(), KNOCKED
+                self._way, self._doubt, self._odds = Way(), KNOCKED, 0.0
                 self._sightings.clear()
-        elif unseen_s < 2 * SETTLED_S:
+                return
+        if unseen_s < 2 * SETTLED_S and not 0 <= t_s - self._judged_s < JUDGE_EVERY_S:
+            self._judged_s = t_s
             self._judge(t_s)
 
     def snapshot(self) -> dict[str, Any]:
@@ -113,8 +119,10 @@ class SelfCheck:
             and sighting.speed_m_s <= FASTEST_BODY_M_S
             and sighting.range_m <= self._reach_m - SHORT_OF_REACH_M
         ):
-            self._evidence.add(body, at_m)
+            is_news = self._evidence.add(body, at_m)
             self._sightings.append((t_s, sighting))
+            if self._odds < (-CONFIRMED_ODDS if is_news else 0) and not self._doubt:
+                self._rested_s = t_s
 
     def _judge(self, t_s: float) -> None:
         evidence = self._evidence
@@ -130,6 +138,7 @@ class SelfCheck:
 
     def _is_wrong(self, t_s: float) -> bool:
         odds, odds_by_heights = self._evidence.odds_against(self._way)
+        self._odds = odds
         if odds > WRONG_ODDS and odds_by_heights > WRONG_BY_HEIGHTS_ODDS:
             return True
         speeds_m_s = [sighting.speed_m_s for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]

@@ -27,7 +27,7 @@ USUAL_TILT_ERROR_DEG = 5.0
 # Natural logs of prior odds against the mounting as declared.
 TURNED_ODDS, ASKEW_ODDS, TILTED_ODDS = -1.0, -8.0, -5.0
 KNOCKED_ODDS = -1.0
-MOST_EVIDENCE = 60.0  # so that a turn that the scenery missed still comes out
+MOST_EVIDENCE = 30.0  # so that a turn that the scenery missed still comes out
 
 # Upright, seated or bent, on the floor.
 LOWEST_M = np.array([0.9, 0.55, 0.05])[:, None, None]
@@ -83,12 +83,13 @@ class UprightEvidence:
         )
         return range_m * right, range_m * math.sqrt(max(1 - right * right - up * up, 0)), range_m * up
 
-    def add(self, body: BodyCells, place_m: tuple[float, float, float]) -> None:
+    def add(self, body: BodyCells, place_m: tuple[float, float, float]) -> bool:
+        """Whether the place was new enough to count."""
         at_m = np.array(place_m)
         apart_m = self._places_m - at_m[:, None]
         seen_here = np.count_nonzero((apart_m * apart_m).sum(axis=0) < PLACE_RADIUS_M**2)
         if seen_here >= SIGHTINGS_PER_PLACE:
-            return
+            return False
         self._places_m[:, self._counted % REMEMBERED_SIGHTINGS] = at_m
         self._counted += 1
 
@@ -101,6 +102,7 @@ class UprightEvidence:
         self._postures = postures / total
         summed = self.log_likelihood + np.log(total)
         self.log_likelihood = np.maximum(summed - summed.max(axis=(1, 2), keepdims=True), -MOST_EVIDENCE)
+        return True
 
     def likeliest(self) -> Way:
         """The declared tilt stands unless it is clearly wrong."""
