@@ -43,6 +43,8 @@ class TrackHistory(_History[Track]):
         """Whether the track was kept."""
         if self._entries and 0 <= track.t_s - self._entries[-1].t_s < SPACING_S:
             return False
+        if self._entries and track.has_heights != self._entries[-1].has_heights:
+            self._times_s, self._entries = [], []  # places with and without angles don't compare
         if self._times_s and (unwatched_s := now_s - self._times_s[-1]) > GAP_S:
             # Upright before an outage and on the floor after it is a descent, however long it lasted.
             self._times_s = [t_s + unwatched_s - 1 / TRACKS_PER_S for t_s in self._times_s]
