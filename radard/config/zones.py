@@ -1,5 +1,6 @@
 """Places where people rightly lie."""
 
+import re
 from typing import Literal, Optional, Tuple
 
 from pydantic import Field, field_validator, model_validator
@@ -14,7 +15,7 @@ _USUAL_LYING_S = {"bath": 1800.0, "bed": 12 * 3600.0}
 class ZoneConfig(Section):
     """Without `x_m` and `y_m`, `radard calibrate` finds where it is."""
 
-    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,32}$")
+    name: str
     kind: Literal["bath", "bed"] = "bath"
     lying_s: Optional[float] = Field(default=None, ge=1, le=86_400)
     x_m: Optional[Tuple[float, float]] = None
@@ -23,6 +24,13 @@ class ZoneConfig(Section):
     @property
     def longest_lying_s(self) -> float:
         return self.lying_s or _USUAL_LYING_S[self.kind]
+
+    @field_validator("name")
+    @classmethod
+    def _is_plain(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,32}", name):
+            raise ValueError("must be 1 to 32 of A-Z, a-z, 0-9, - and _, such as bath")
+        return name
 
     @field_validator("x_m", "y_m")
     @classmethod

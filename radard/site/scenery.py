@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import List, Tuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from radard.radar.profile import RadarProfile
 
 ROOM_BEGINS_M = 0.5  # nearer echoes are the board's own, its case's, or a cover's
 STANDS_OUT_DB = 15.0  # over the noise of a mean chirp
-BIN_DIFFERS = 0.15  # what a turn of 15 degrees does to one range bin
+BIN_DIFFERS = 0.1  # what a turn of 12 degrees does to one range bin
 MOST = 0.7  # a door or a body changes a few bins
 FEWEST_LANDMARKS = 5
 BIN_WAVERS = 0.1  # between looks: a body that breathes does far more
-FADED_DB = 10.0
+AS_ONE = 0.55  # the coherence of the landmarks' shifts
+FADED_DB, FADED_BEHIND_SOMETHING_DB = 20.0, 10.0
 LOOK_EVERY_S = 1.95
 STEADY_LOOKS = 3
 COVER_LOOKS = 8  # longer than somebody takes to pass before it
@@ -31,6 +33,14 @@ class Picture(BaseModel):
 
     settings: str
     values: List[Tuple[float, float]]
+    near_power: float
+
+
+@dataclass(frozen=True)
+class Change:
+    """Of most of the view, for good."""
+
+    shift_rad: tuple[float, ...]  # along the board's right and up, where all the landmarks moved as one
 
 
 class Scenery:
@@ -43,7 +53,9 @@ class Scenery:
         sweep = f"{profile.start_frequency_hz:.2e} {profile.end_frequency_hz:.2e} {samples}"
         gain = f"{profile.tx_power_level} {profile.if_gain_db} {profile.high_pass_hz}"
         self._settings = f"{profile.rx_antennas} {sweep} {gain}"
+        self._antenna_order = np.argsort(profile.rx_antennas)
         self._usual: np.ndarray | None = None
+        self._usual_near = 0.0
         self._latest: np.ndarray | None = None
         self._clear = 0.0  # the power that a landmark exceeds
         self._steady_looks = 0
@@ -58,44 +70,56 @@ class Scenery:
         if self._usual is None:
             return None
         values = self._usual.astype(np.complex128).reshape(-1, 1).view(np.float64).round(2).tolist()
-        return Picture(settings=self._settings, values=values)
+        return Picture(settings=self._settings, values=values, near_power=self._usual_near)
 
     def remember(self, picture: Picture | None, covered: bool = False) -> None:
         """One taken with other chirp settings is of no use."""
-        if picture and picture.settings == self._settings and len(picture.values) == np.prod(self._shape):
-            self._usual = np.array(picture.values, np.float32).view(np.complex64).reshape(self._shape)
+        if picture and (values := self._values_of(picture)) is not None:
+            self._usual, self._usual_near = values, picture.near_power
         self._dim_looks = COVER_LOOKS if covered else 0
 
-    def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool) -> bool:
-        """Whether the sensor has just been found knocked."""
+    def differs_from(self, picture: Picture | None) -> bool:
+        values = self._values_of(picture)
+        return values is not None and self._usual is not None and self._differ(values, self._usual)
+
+    def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool) -> Change | None:
         mean_chirp = counts.sum(axis=1, dtype=np.float32) / np.float32(self._chirps)
         spectrum = scipy.fft.rfft(mean_chirp * self._window)
         now, before = spectrum[:, self._room], self._latest
         self._latest = now
         self._clear = noise_counts**2 / self._chirps * 10 ** (STANDS_OUT_DB / 10)
         if now.size == 0 or before is None:
-            return False
-        power = _power(now)
-        if not sees_somebody and self._is_dim(power, spectrum[:, OFFSET_BINS : self._room.start]):
+            return None
+        power, near = _power(now), float(_power(spectrum[:, OFFSET_BINS : self._room.start]).sum())
+        if not sees_somebody and self._is_dim(power, near):
             self._dim_looks += 1
-            return False
+            return None
         self._dim_looks = 0
         is_steady = _most((_power(now - before) < BIN_WAVERS * power)[self._landmarks(power)])
         if self._usual is not None and not self._differ(self._usual, now):
             self._usual = self._usual + np.float32(FOLLOW_GAIN * is_steady) * (now - self._usual)
             self._steady_looks = 0
-            return False
+            return None
         self._steady_looks = self._steady_looks + 1 if is_steady else 0
         if self._steady_looks < STEADY_LOOKS:
-            return False
-        was_known, self._usual, self._steady_looks = self._usual is not None, now, 0
-        return was_known
+            return None
+        earlier, self._usual, self._usual_near, self._steady_looks = self._usual, now, near, 0
+        return None if earlier is None else Change(self._shift_rad(earlier, now))
 
-    def _is_dim(self, power: np.ndarray, near: np.ndarray) -> bool:
+    def _shift_rad(self, earlier: np.ndarray, now: np.ndarray) -> tuple[float, ...]:
+        if len(now) < 3:
+            return 0.0, 0.0
+        changes = (now * earlier.conj())[np.ix_(self._antenna_order, self._landmarks(_power(earlier)))]
+        shifts = np.exp(1j * np.angle(changes[:2] * changes[2].conj())).mean(axis=1)
+        return tuple((np.angle(shifts) * (np.abs(shifts).min() > AS_ONE)).tolist())
+
+    def _is_dim(self, power: np.ndarray, near: float) -> bool:
         if self._usual is None:  # no room is without an echo, while something is right before the antennas
-            return bool(power.max() < self._clear and near.size and _power(near).max() > 1000 * self._clear)
+            return bool(power.max() < self._clear and near > 1000 * self._clear)
         usual = _power(self._usual)
-        return _most((power < usual * 10 ** (-FADED_DB / 10))[self._landmarks(usual)])
+        faded_db = FADED_BEHIND_SOMETHING_DB if near > 2 * self._usual_near else FADED_DB
+        has_gone = power.max() < self._clear < usual.max() / 10
+        return bool(has_gone or power.sum() < usual.sum() * 10 ** (-faded_db / 10))
 
     def _differ(self, first: np.ndarray, second: np.ndarray) -> bool:
         """In level or direction. A phase that all antennas share drifts with temperature, and is ignored."""
@@ -107,6 +131,11 @@ class Scenery:
         """The strongest third of the range bins, as far as they stand out of the noise."""
         strongest = power.argsort()[-(len(power) // 3 + 1) :]
         return strongest[power[strongest] > self._clear]
+
+    def _values_of(self, picture: Picture | None) -> np.ndarray | None:
+        if not picture or picture.settings != self._settings or len(picture.values) != np.prod(self._shape):
+            return None
+        return np.array(picture.values, np.float32).view(np.complex64).reshape(self._shape)
 
 
 def _most(landmarks: np.ndarray) -> bool:

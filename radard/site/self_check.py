@@ -13,7 +13,7 @@ from radard.alerts.history import SPACING_S
 from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
-from radard.site.scenery import LOOK_EVERY_S, Picture, Scenery
+from radard.site.scenery import LOOK_EVERY_S, Change, Picture, Scenery
 from radard.site.sighting import Sighting, leading_body
 from radard.site.upright import UprightEvidence, Way
 
@@ -28,6 +28,7 @@ LYING_ODDS_BY_SPEED = ((0.15, 5.0), (0.35, 8.0))  # for a body that has kept und
 SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
 SURE_ODDS = 3.5
 RETILT_DEG = 3
+KNOCK_RAD = 0.5  # about 10 degrees
 # To spare the CPU, it rests between sightings that tell nothing new.
 CONFIRMED_ODDS = 12.0
 REST_S = 0.95
@@ -45,6 +46,7 @@ class SelfCheck:
         self.placement = placement
         self.scenery = Scenery(profile)
         self.scenery.remember(scenery)
+        self._given_scenery, self._has_other_view = scenery, False
         self._reach_m = profile.reach_m
         self._evidence = UprightEvidence(placement, self._reach_m)
         self._way = Way()
@@ -59,8 +61,9 @@ class SelfCheck:
         return COVERED if self.scenery.is_covered else self._doubt
 
     @property
-    def was_knocked(self) -> bool:
-        return self._evidence.knocked
+    def has_moved(self) -> bool:
+        """Since it was set up."""
+        return self._has_other_view or self._evidence.knocked or self.placement != self.given
 
     def on_map(self, echoes: Echoes, counts: np.ndarray, t_s: float) -> None:
         """`counts` is the map's last frame, and `t_s` the source's time."""
@@ -72,11 +75,10 @@ class SelfCheck:
         unseen_s = abs(t_s - self._sightings[-1][0]) if self._sightings else math.inf
         if not 0 <= t_s - self._looked_s < LOOK_EVERY_S:
             self._looked_s = t_s
-            knocked = self.scenery.look(counts, echoes.noise_counts, sees_somebody=unseen_s < LOOK_EVERY_S)
-            if knocked and echoes.cross is not None:  # without heights, a new view spoils nothing
-                self._evidence = UprightEvidence(self.placement, self._reach_m, knocked=True)
-                self._way, self._doubt, self._odds = Way(), KNOCKED, 0.0
-                self._sightings.clear()
+            if change := self.scenery.look(
+                counts, echoes.noise_counts, sees_somebody=unseen_s < LOOK_EVERY_S
+            ):
+                self._start_again(change)
                 return
         if unseen_s < 2 * SETTLED_S and not 0 <= t_s - self._judged_s < JUDGE_EVERY_S:
             self._judged_s = t_s
@@ -104,6 +106,16 @@ class SelfCheck:
         self._doubt = saved["doubt"]
         self._adopt(Way(*saved["way"]))
         self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
+        self._has_other_view = self.scenery.differs_from(self._given_scenery)
+
+    def _start_again(self, change: Change) -> None:
+        """A new view may be new furniture, and only bodies can tell. One that slid up or down is a knock."""
+        tilted = abs(change.shift_rad[1 - self.placement.quarter_turns % 2]) > KNOCK_RAD
+        self._evidence = UprightEvidence(self.placement, self._reach_m, tilted or self._evidence.knocked)
+        self._way, self._odds = Way(), 0.0
+        self._doubt = KNOCKED if tilted else self._doubt
+        self._sightings.clear()
+        self._has_other_view = self.scenery.differs_from(self._given_scenery)
 
     def _sight(self, echoes: Echoes, t_s: float) -> None:
         body = leading_body(echoes)

@@ -32,14 +32,10 @@ class SiteWatch:
         self.zones = Zones(config.zones, calibration.zones if calibration else {})
 
     @property
-    def has_moved(self) -> bool:
-        return self.check.placement != self.check.given or self.check.was_knocked
-
-    @property
     def lying_in(self) -> str | None:
         """The kind of zone that somebody rightly lies in."""
         zone = self.zones.excusing
-        return zone.kind if zone and not (self.has_moved or self.check.fault) else None
+        return zone.kind if zone and not (self.check.has_moved or self.check.fault) else None
 
     def on_map(
         self, observation: Observation, counts: np.ndarray, now_s: float, somebody_down: bool
@@ -47,7 +43,7 @@ class SiteWatch:
         """The track that alerts should see."""
         self.check.on_map(observation.echoes, counts, observation.t_s)
         track = observation.track
-        if self.has_moved or self.check.fault:
+        if self.check.has_moved or self.check.fault:
             return track
         if self._screen:
             track = self._screen(track, now_s, somebody_down)
@@ -56,10 +52,10 @@ class SiteWatch:
     def problems(self) -> list[str]:
         """What works less well than it could. A fault is told as MOUNTING."""
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in self.zones.unplaced]
-        if self.has_moved and not self.check.fault:
+        if self.check.has_moved and not self.check.fault:
             found = self.check.placement
             problems.append(
-                f"the sensor does not hang as it was set up, and is taken to have "
+                f"the sensor or its view is not as it was set up; it is taken to have "
                 f"quarter_turns {found.quarter_turns} and tilt_deg {found.tilt_deg:.0f}; "
                 "zones are off: run radard calibrate"
             )

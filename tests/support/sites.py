@@ -1,0 +1,60 @@
+"""Simulated sites for the tests of calibration and the self-check."""
+
+from dataclasses import replace
+
+from radard.dsp.placement import Placement
+from radard.dsp.track import Echo, Track
+from radard.radar.profile import PROFILES
+from radard.sim.room import Room, Spot
+from radard.sim.scenes import make_scene
+from radard.site.calibration import Calibration
+
+ROOM = Room(
+    -1.2,
+    1.3,
+    2.8,
+    2.5,
+    Spot(0.5, 2.8, 3.14),
+    Spot(-0.8, 2.0, -1.57),
+    Spot(0.6, 1.2, -1.57),
+    Spot(-0.5, 2.3, 3.14),
+)
+# Half the chirps and frames of `room`, to spare the CPU.
+LIGHT_PROFILE = replace(PROFILES["room"], chirps_per_frame=32, frame_period_s=0.1)
+
+
+def plain_site(placement, **overrides):
+    plain = {
+        "beam_deg": (80.0, 80.0),
+        "level_db": 3.0,
+        "fixtures": (),
+        "yaw_deg": 0.0,
+        "toilet_shadow_db": 0.0,
+    }
+    site = make_scene("empty", 1, 1, room=ROOM, profile=LIGHT_PROFILE, placement=placement).site
+    return replace(site, reflectivity=(0.3, 0.2, 0.3, 0.3, 0.3), **{**plain, **overrides})
+
+
+def calibration_with(**fields):
+    plain = {
+        "date": "2026-01-02",
+        "board_id": None,
+        "declared": Placement(),
+        "placement": Placement(),
+        "noise_counts": 2.0,
+        "reach_m": 3.0,
+        "floor_m": [(-1, 0.4), (1, 0.4), (1, 2), (-1, 2)],
+        "movers": [],
+        "outside": [],
+        "zones": {},
+        "scenery": None,
+        "checks": [],
+    }
+    return Calibration(**{**plain, **fields})
+
+
+def track_at(t_s, x_m, y_m, height_m, level_db=35.0, moving=False):
+    echo = Echo(level_db, (x_m**2 + y_m**2) ** 0.5, x_m, y_m, height_m, 0.5 if moving else 0.0)
+    if moving:
+        return Track(t_s, body=echo, mover=echo)
+    return Track(t_s, body=echo, breath=echo, low_breath=echo if height_m < 0.4 else None)
