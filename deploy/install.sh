@@ -145,6 +145,7 @@ build_release() {
     "${pip[@]}" --only-binary :all: --no-binary systemd-python --requirement "$pins" ${onnxruntime_wheel:+"$onnxruntime_wheel"}
     "${pip[@]}" --no-deps "$release/source" ${sdk_wheel:+"$sdk_wheel"}
     rm -r "$release/source"
+    install -m 0644 "$SOURCE/deploy/${UNIT##*/}" "$SOURCE/deploy/${RULE##*/}" "$release"
 }
 
 check_release() {
@@ -156,8 +157,8 @@ check_release() {
 }
 
 install_unit() {
-    install -D -m 0644 "$SOURCE/deploy/${UNIT##*/}" $UNIT
-    install -D -m 0644 "$SOURCE/deploy/${RULE##*/}" $RULE
+    install -D -m 0644 "$PREFIX/current/${UNIT##*/}" $UNIT
+    install -D -m 0644 "$PREFIX/current/${RULE##*/}" $RULE
     # From 243, systemd stops the whole service when the kernel kills an engine build for memory.
     if (($(systemctl --version | awk 'NR == 1 {print $2}') >= 243)); then
         mkdir -p $UNIT.d
@@ -169,23 +170,23 @@ install_unit() {
     { udevadm control --reload && udevadm trigger --subsystem-match=tty; } || say "udev did not reload: replug the radar"
 }
 
-point_at() {
+activate() {
+    sync
     ln -sfn "$1" $PREFIX/next
     mv -T $PREFIX/next $PREFIX/current
+    ln -sfn $PREFIX/current/bin/radard $COMMAND
+    install_unit
     sync
 }
 
 switch_to_release() {
     local previous
     previous=$(readlink $PREFIX/current || true)
-    sync
-    point_at "$release"
-    ln -sfn $PREFIX/current/bin/radard $COMMAND
-    install_unit
+    activate "$release"
     if systemd_is_running && ! systemctl restart radard.service; then
         journalctl --unit radard.service --lines 15 --no-pager >&2
         [[ -n $previous ]] || refuse "the service does not start, and will keep trying"
-        point_at "$previous"
+        activate "$previous"
         systemctl restart radard.service || refuse "neither the new release nor the previous one starts"
         refuse "the new release does not start, so the previous one is running again"
     fi
