@@ -57,10 +57,10 @@ class AlertEngine:
         step_s = 0.0 if in_bed else min(max(now_s - self._last_track_s, 0.0), MAX_TRACK_STEP_S)
         self._last_track_s = now_s
         present = self.presence.present
-        self._still_s = self._still_s + step_s if present and not track.moving else 0.0
+        self._still_s = self._still_s + step_s if present and not self.presence.moving else 0.0
         self._stayed_s = self._stayed_s + step_s if present else 0.0
 
-        if track.moving:
+        if self.presence.moving:
             self._end_all("NO_MOVEMENT")
         elif self._still_s >= self._config.no_movement_s:
             self._open_once("NO_MOVEMENT", self._still_s, track, now_s)

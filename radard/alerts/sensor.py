@@ -11,6 +11,8 @@ from radard.radar.profile import ADC_MAX_COUNTS
 SATURATED_SHARE = 0.5
 GARBAGE_STEP_COUNTS = 600  # random 12-bit values step by 1365 on average, and an empty room by a few
 PROBED_CHIRPS, PROBED_SAMPLES = 16, 8
+NEAR_RAIL_COUNTS = 200  # garbage and saturation both come this close to the ADC's limits
+INSPECT_EVERY_FRAMES = 20
 REMEMBERED_FRAMES = 16  # a stuck driver may cycle through several buffers
 
 NO_FRAMES = "no frames come from the sensor"
@@ -26,30 +28,44 @@ class FrameCheck:
         chirp_step, sample_step = max(shape[1] // PROBED_CHIRPS, 1), max(shape[2] // PROBED_SAMPLES, 1)
         self._probed = np.s_[:, ::chirp_step, sample_step // 2 :: sample_step]
         self._recent: deque[bytes] = deque(maxlen=REMEMBERED_FRAMES)
+        self._until_inspection = 0
 
     def flaw(self, counts: np.ndarray) -> str | None:
-        """Why (rx, chirps, samples) counts can't be used. One bad antenna is enough, as it spoils height."""
-        if counts.shape != self._shape or (peak := int(counts.max())) > ADC_MAX_COUNTS:
+        """Why (rx, chirps, samples) counts can't be used. Most frames need only a glance."""
+        if counts.shape != self._shape:
             return GARBAGE
-        probe = counts[self._probed].astype(np.int16)
-        if peak == ADC_MAX_COUNTS or probe.min() == 0:
-            clipped = (probe == 0) | (probe == ADC_MAX_COUNTS)
-            if probe.any() and clipped.mean(axis=(1, 2)).max() >= SATURATED_SHARE:
-                return SATURATED
-        steps = np.abs(probe[:, 1:] - probe[:, :-1]).reshape(len(probe), -1)
-        totals = steps.sum(axis=1).tolist()
+        probe = counts[self._probed].copy()
         fingerprint = probe.tobytes()
-        if min(totals) == 0 or fingerprint in self._recent:  # a live ADC is never without noise
-            return FROZEN
+        is_repeat = fingerprint in self._recent
         self._recent.append(fingerprint)
-        if max(totals) > GARBAGE_STEP_COUNTS * steps.shape[1] and _is_jagged(counts):
-            return GARBAGE
-        return None
+        self._until_inspection -= 1
+        nears_rail = probe.min() < NEAR_RAIL_COUNTS or probe.max() > ADC_MAX_COUNTS - NEAR_RAIL_COUNTS
+        if self._until_inspection > 0 and not (is_repeat or nears_rail):
+            return None
+        flaw = _inspect(counts, probe) or (FROZEN if is_repeat else None)
+        self._until_inspection = 0 if flaw else INSPECT_EVERY_FRAMES
+        return flaw
 
 
-def _is_jagged(counts: np.ndarray) -> bool:
-    """A hand close to the sensor also changes much from chirp to chirp, but smoothly along each."""
-    return bool(np.abs(np.diff(counts.astype(np.int16))).mean(axis=(1, 2)).max() > GARBAGE_STEP_COUNTS)
+def _inspect(counts: np.ndarray, probe: np.ndarray) -> str | None:
+    """One bad antenna is enough, since it spoils every height."""
+    if counts.max() > ADC_MAX_COUNTS:
+        return GARBAGE
+    clipped = (probe == 0) | (probe == ADC_MAX_COUNTS)
+    if probe.any() and clipped.mean(axis=(1, 2)).max() >= SATURATED_SHARE:
+        return SATURATED
+    steps_counts = _mean_steps_counts(probe, axis=1)
+    if steps_counts.min() == 0:  # a live ADC is never without noise
+        return FROZEN
+    # A hand close to the sensor also changes much from chirp to chirp, but smoothly along each.
+    if steps_counts.max() > GARBAGE_STEP_COUNTS and _mean_steps_counts(counts, 2).max() > GARBAGE_STEP_COUNTS:
+        return GARBAGE
+    return None
+
+
+def _mean_steps_counts(counts: np.ndarray, axis: int) -> np.ndarray:
+    """(rx,)"""
+    return np.abs(np.diff(counts.astype(np.int16), axis=axis)).mean(axis=(1, 2))
 
 
 class SensorWatch:

@@ -150,6 +150,13 @@ def test_a_short_outage_is_no_fault_but_a_trickle_of_frames_is(bundle):
     assert [alarm["type"] for alarm in on("alarm", feed(pipeline, trickle))] == ["SENSOR_FAULT"]
 
 
+@pytest.mark.parametrize("kind", ["zeros", "saturated", "random", "over 12 bits"])
+def test_a_single_broken_frame_never_reaches_the_front_end(bundle, kind):
+    pipeline = new_pipeline(bundle)
+    feed(pipeline, frames_of(lambda index: (BROKEN[kind][0] if index == 7 else noise_counts)(index), 0, 1))
+    assert pipeline.unusable_frames == 1
+
+
 def test_a_strong_echo_that_moves_fast_is_not_garbage(bundle):
     chirps, samples = np.ogrid[:64, :128]
     hand = 1500 * np.sin(2 * np.pi * 3 * samples / 128 + 2.5 * chirps)

@@ -52,10 +52,10 @@ class ToldFalls:
 
 
 class ToldPresence:
-    present = False
+    present = moving = False
 
     def on_track(self, track, _now_s, somebody_down):
-        self.present = track.present or somebody_down
+        self.present, self.moving = track.present or somebody_down, track.moving
 
     def snapshot(self, _now_s):
         return {"present": self.present}
