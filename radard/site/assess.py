@@ -173,7 +173,7 @@ def _reach_check(needed_m: float, profile_reach_m: float) -> Check:
 
 
 def _place_of(body: Echo | None) -> tuple[float, float] | None:
-    return body and (round(body.x_m, 2), round(body.y_m, 2))
+    return (round(body.x_m, 2), round(body.y_m, 2)) if body else None
 
 
 def _sitting_check(seen: _Seen) -> Check:

@@ -22,6 +22,7 @@ POSTURES = {
     "ahead": (1.08, 0.2, 1.0),
     "sit": (0.8, 0.2, 1.0),
     "lie": (LYING_M, 0.12, 4.0),
+    "rise": (0.42, 0.2, 3.0),  # the first that is seen of getting up, where the lying was not
 }
 TRUNK_SPREAD_M = 0.2  # between installers, and with the part of them that the beam favours
 HEIGHT_SPREAD_M = 0.05  # of a typed height; one that is far out is overruled
@@ -29,8 +30,8 @@ TILT_SPREAD_DEG = 20.0
 PHASE_SPREAD_RAD = 0.3
 AIM_SPREAD_M = 0.15
 FEWEST_SIGHTINGS = 8
-WORST_COST = 35.0  # a routine that was followed costs about 10
-SURE_MARGIN = 10.0  # in log likelihood, over the next best turn
+WORST_COST = 27.0  # a routine that was followed costs about 10
+SURE_MARGIN = 15.0  # in log likelihood, over the next best turn
 LEAST_SIDESTEP_M = 0.25
 
 
@@ -65,12 +66,11 @@ class _Sightings:
 
 
 def fit_placement(survey: Survey, declared: Placement) -> Fit:
-    groups = [(kind, survey.sightings(step)) for kind in POSTURES for step in survey.indices(kind)]
-    groups = [(kind, group) for kind, group in groups if len(group) >= FEWEST_SIGHTINGS]
+    groups = _groups(survey)
     kinds = [kind for kind, _ in groups]
     if "walk" not in kinds:
         return Fit(declared, "nobody was seen walking")
-    if "lie" not in kinds:
+    if "lie" not in kinds and "rise" not in kinds:
         return Fit(declared, "nobody was seen lying: hang the sensor lower, or tilt it further down")
     seen = _Sightings(groups, survey.profile.reach_m)
     by_turn = [
@@ -78,9 +78,8 @@ def fit_placement(survey: Survey, declared: Placement) -> Fit:
     ]
     (cost, placement), (next_cost, _) = sorted(by_turn, key=lambda fitted: fitted[0])[:2]
 
-    x_m, _, z_m = seen.positions_m(placement)
-    drop_m = np.median(z_m[seen.kinds == "walk"]) - np.median(z_m[seen.kinds == "lie"])
-    if cost > WORST_COST or next_cost - cost < SURE_MARGIN or drop_m < 0.5:
+    x_m = seen.positions_m(placement)[0]
+    if cost > WORST_COST or next_cost - cost < SURE_MARGIN:
         return Fit(
             declared, "no way up fits what was seen: follow the prompts, alone, and keep the water off"
         )
@@ -92,6 +91,18 @@ def fit_placement(survey: Survey, declared: Placement) -> Fit:
     if left_m < right_m if knows_sides else declared.mirrored:
         placement = replace(placement, mirrored=True, quarter_turns=-placement.quarter_turns % 4)
     return Fit(placement, None, bool(knows_sides))
+
+
+def _groups(survey: Survey) -> list[tuple[str, list[Sighting]]]:
+    groups = []
+    for kind in POSTURES:
+        for step in survey.indices(kind):
+            sightings = survey.sightings(step)
+            if kind == "lie" and len(sightings) < FEWEST_SIGHTINGS:
+                groups.append(("rise", survey.sightings(step + 1)[:FEWEST_SIGHTINGS]))
+            else:
+                groups.append((kind, sightings))
+    return [(kind, sightings) for kind, sightings in groups if len(sightings) >= FEWEST_SIGHTINGS]
 
 
 def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement]:

@@ -69,7 +69,7 @@ class Scenery:
     def picture(self) -> Picture | None:
         if self._usual is None:
             return None
-        values = self._usual.astype(np.complex128).reshape(-1, 1).view(np.float64).round(2).tolist()
+        values = [(round(each.real, 2), round(each.imag, 2)) for each in self._usual.ravel().tolist()]
         return Picture(settings=self._settings, values=values, near_power=self._usual_near)
 
     def remember(self, picture: Picture | None, covered: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Notices a sensor that is turned, knocked or covered, and corrects the placement where it can."""
+"""Notices a sensor that is turned, knocked or covered, and corrects a turn."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.site.scenery import LOOK_EVERY_S, Change, Picture, Scenery
 from radard.site.sighting import Sighting, leading_body
-from radard.site.upright import UprightEvidence, Way
+from radard.site.upright import UprightEvidence
 
 JUDGE_EVERY_S = 0.95
 # A ghost flickers, a fan is faster than any body, and at the reach's end echoes mix with their folds.
@@ -24,13 +24,13 @@ FASTEST_BODY_M_S = 1.2
 SHORT_OF_REACH_M = 0.3
 # Natural logs of odds. Less is asked where a wrong mounting would be hiding somebody on the floor.
 WRONG_ODDS, WRONG_BY_HEIGHTS_ODDS = 18.0, 4.0
-LYING_ODDS_BY_SPEED = ((0.15, 5.0), (0.35, 8.0))  # for a body that has kept under this speed
+LYING_ODDS_BY_SPEED = ((0.15, 5.5), (0.35, 8.5))  # for a body that has kept under this speed
 SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
-SURE_ODDS = 3.5
-RETILT_DEG = 3
+SURE_ODDS = 5.0
+SAME_TILT_DEG = 7.0
 KNOCK_RAD = 0.5  # about 10 degrees
 # To spare the CPU, it rests between sightings that tell nothing new.
-CONFIRMED_ODDS = 12.0
+CONFIRMED_ODDS, USUAL_HEIGHTS_M = 3.0, (0.7, 1.45)
 REST_S = 0.95
 
 COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
@@ -49,11 +49,11 @@ class SelfCheck:
         self._given_scenery, self._has_other_view = scenery, False
         self._reach_m = profile.reach_m
         self._evidence = UprightEvidence(placement, self._reach_m)
-        self._way = Way()
+        self._roll = 0
         self._doubt: str | None = None
         self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
         self._glimpse: tuple[float, tuple[float, float, float]] | None = None
-        self._odds = 0.0  # against the way in use, as last judged
+        self._odds = 0.0  # against the placement in use, as last judged
         self._mapped_s = self._judged_s = self._looked_s = self._rested_s = -math.inf
 
     @property
@@ -63,7 +63,7 @@ class SelfCheck:
     @property
     def has_moved(self) -> bool:
         """Since it was set up."""
-        return self._has_other_view or self._evidence.knocked or self.placement != self.given
+        return self._has_other_view or self.placement != self.given
 
     def on_map(self, echoes: Echoes, counts: np.ndarray, t_s: float) -> None:
         """`counts` is the map's last frame, and `t_s` the source's time."""
@@ -91,7 +91,7 @@ class SelfCheck:
             "weighed": asdict(self._evidence.placement),
             "knocked": self._evidence.knocked,
             "evidence": self._evidence.log_likelihood.round(1).tolist(),
-            "way": list(self._way),
+            "roll": self._roll,
             "doubt": self._doubt,
             "covered": self.scenery.is_covered,
             "scenery": picture and picture.model_dump(mode="json"),
@@ -104,15 +104,17 @@ class SelfCheck:
         self._evidence = UprightEvidence(Placement(**saved["weighed"]), self._reach_m, saved["knocked"])
         self._evidence.log_likelihood[:] = saved["evidence"]
         self._doubt = saved["doubt"]
-        self._adopt(Way(*saved["way"]))
+        self._adopt(int(saved["roll"]))
         self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
         self._has_other_view = self.scenery.differs_from(self._given_scenery)
 
     def _start_again(self, change: Change) -> None:
         """A new view may be new furniture, and only bodies can tell. One that slid up or down is a knock."""
         tilted = abs(change.shift_rad[1 - self.placement.quarter_turns % 2]) > KNOCK_RAD
-        self._evidence = UprightEvidence(self.placement, self._reach_m, tilted or self._evidence.knocked)
-        self._way, self._odds = Way(), 0.0
+        self._evidence = UprightEvidence(
+            self.placement, self._reach_m, knocked=tilted or self._doubt == KNOCKED
+        )
+        self._roll, self._odds = 0, 0.0
         self._doubt = KNOCKED if tilted else self._doubt
         self._sightings.clear()
         self._has_other_view = self.scenery.differs_from(self._given_scenery)
@@ -133,34 +135,43 @@ class SelfCheck:
         ):
             is_news = self._evidence.add(body, at_m)
             self._sightings.append((t_s, sighting))
-            if self._odds < (-CONFIRMED_ODDS if is_news else 0) and not self._doubt:
+            is_usual = USUAL_HEIGHTS_M[0] < self._evidence.height_m(self._roll, at_m) < USUAL_HEIGHTS_M[1]
+            is_dull = not is_news or (is_usual and self._odds < -CONFIRMED_ODDS)
+            if is_dull and self._odds < 0 and not self._doubt:
                 self._rested_s = t_s
 
     def _judge(self, t_s: float) -> None:
-        evidence = self._evidence
-        if self._doubt is None and self._is_wrong(t_s):
-            roll = (evidence.likeliest().roll - self._way.roll) % 8
-            self._doubt = f"heights can't be right: the sensor seems to be {_WRONG_ROLL[min(roll, 8 - roll)]}"
-        elif self._doubt or self._way != Way() or evidence.knocked:
-            way = evidence.likeliest()
-            retilts = way.roll == self._way.roll and abs(way.tilt_deg - self._way.tilt_deg) >= RETILT_DEG
-            if (self._doubt or retilts) and way.roll % 2 == 0 and evidence.odds_against(way)[0] < -SURE_ODDS:
-                self._adopt(way)
-                self._doubt = None
+        """Only a turn is corrected. The beam pulls echoes its own way, so bodies understate a wrong tilt."""
+        if self._doubt is None and not self._is_wrong(t_s):
+            return
+        roll, tilt_deg = self._evidence.likeliest()
+        if self._doubt is None:
+            eighths = min((roll - self._roll) % 8, (self._roll - roll) % 8)
+            self._doubt = f"heights can't be right: the sensor seems to be {_WRONG_ROLL[eighths]}"
+        elif (
+            roll % 2 == 0
+            and abs(tilt_deg) <= SAME_TILT_DEG
+            and self._evidence.odds_against(roll)[0] < -SURE_ODDS
+        ):
+            self._adopt(roll)
+            self._doubt = None
 
     def _is_wrong(self, t_s: float) -> bool:
-        odds, odds_by_heights = self._evidence.odds_against(self._way)
+        odds, odds_by_heights = self._evidence.odds_against(self._roll)
         self._odds = odds
         if odds > WRONG_ODDS and odds_by_heights > WRONG_BY_HEIGHTS_ODDS:
             return True
         speeds_m_s = [sighting.speed_m_s for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]
-        for limit_m_s, needed_odds in LYING_ODDS_BY_SPEED:
+        # Ghosts from a mirror can fake a shape for a whole visit, but hardly the heights too.
+        support = min(max(odds_by_heights, 0), WRONG_BY_HEIGHTS_ODDS) / 2
+        for limit_m_s, lying_odds in LYING_ODDS_BY_SPEED:
+            needed_odds = lying_odds - support
             if odds > needed_odds and sum(speed > limit_m_s for speed in speeds_m_s) <= SETTLED_BUT_FOR_MAPS:
                 latest = sorted(
                     (each for _, each in list(self._sightings)[-5:]), key=lambda each: each.range_m
                 )
-                return self._evidence.odds_of_lying_unseen(self._way, latest[len(latest) // 2]) > needed_odds
+                return self._evidence.odds_of_lying_unseen(self._roll, latest[len(latest) // 2]) > needed_odds
         return False
 
-    def _adopt(self, way: Way) -> None:
-        self._way, self.placement = way, self._evidence.placement_of(way)
+    def _adopt(self, roll: int) -> None:
+        self._roll, self.placement = roll, self._evidence.placement_of(roll)

@@ -11,7 +11,6 @@ from __future__ import annotations
 import cmath
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,6 @@ from radard.site.sighting import BodyCells, Sighting
 ROLLS = 8  # eighths of a turn: the odd ones are a sensor that hangs askew
 TILT_STEPS_DEG = np.arange(-48, 49, 4)
 TILT_TOLERANCE_DEG = 12
-TILT_LEFT_ALONE_DEG = 8
 USUAL_TILT_ERROR_DEG = 5.0
 # Natural logs of prior odds against the mounting as declared.
 TURNED_ODDS, ASKEW_ODDS, TILTED_ODDS = -1.0, -8.0, -5.0
@@ -46,14 +44,9 @@ SIGHTINGS_PER_PLACE = 12
 REMEMBERED_SIGHTINGS = 128
 
 
-class Way(NamedTuple):
-    """Counted from the placement that the evidence was given."""
-
-    roll: int = 0
-    tilt_deg: int = 0
-
-
 class UprightEvidence:
+    """Rolls and tilts count from `placement`. Odds are of a roll at about that placement's tilt."""
+
     def __init__(self, placement: Placement, reach_m: float, knocked: bool = False) -> None:
         self.placement, self.knocked, self._reach_m = placement, knocked, reach_m
         rolls_rad = 2 * np.pi * (np.arange(ROLLS) / ROLLS + placement.quarter_turns / 4)
@@ -83,6 +76,9 @@ class UprightEvidence:
         )
         return range_m * right, range_m * math.sqrt(max(1 - right * right - up * up, 0)), range_m * up
 
+    def height_m(self, roll: int, place_m: tuple[float, float, float]) -> float:
+        return self.placement.height_m + float(self._vertical[roll, len(TILT_STEPS_DEG) // 2] @ place_m)
+
     def add(self, body: BodyCells, place_m: tuple[float, float, float]) -> bool:
         """Whether the place was new enough to count."""
         at_m = np.array(place_m)
@@ -104,33 +100,29 @@ class UprightEvidence:
         self.log_likelihood = np.maximum(summed - summed.max(axis=(1, 2), keepdims=True), -MOST_EVIDENCE)
         return True
 
-    def likeliest(self) -> Way:
-        """The declared tilt stands unless it is clearly wrong."""
+    def likeliest(self) -> tuple[int, float]:
+        """A roll, and how much further down the sensor seems to be tilted."""
         chances = np.exp(self._prior + self.log_likelihood[0])
         roll = int(chances.sum(axis=1).argmax())
-        tilt_deg = round(float(np.average(TILT_STEPS_DEG, weights=chances[roll])))
-        return Way(roll, tilt_deg if abs(tilt_deg) > TILT_LEFT_ALONE_DEG else 0)
+        return roll, float(np.average(TILT_STEPS_DEG, weights=chances[roll]))
 
-    def odds_against(self, way: Way) -> tuple[float, float]:
+    def odds_against(self, roll: int) -> tuple[float, float]:
         """Natural logs: by all the evidence, and by heights alone."""
-        chances, near = np.exp(self._prior + self.log_likelihood), _near(way)
+        chances, near = np.exp(self._prior + self.log_likelihood), _near(roll)
         by_all, by_heights = np.log(chances[:, ~near].sum(axis=1) / chances[:, near].sum(axis=1)).tolist()
         return by_all, by_heights
 
-    def odds_of_lying_unseen(self, way: Way, sighting: Sighting) -> float:
-        """The log odds that `way` is wrong and this body is on the floor."""
-        chances, near = np.exp(self._prior + self.log_likelihood[0]), _near(way)
+    def odds_of_lying_unseen(self, roll: int, sighting: Sighting) -> float:
+        """The log odds that `roll` is wrong and this body is on the floor."""
+        chances, near = np.exp(self._prior + self.log_likelihood[0]), _near(roll)
         heights_m = self._heights_m(sighting)
         is_lying = ((heights_m > LYING_BAND_M[0]) & (heights_m < LYING_BAND_M[1])).any(axis=0)
         odds = math.log(chances[is_lying & ~near].sum() / chances[near].sum() + 1e-300)
-        read_m = np.interp(way.tilt_deg, TILT_STEPS_DEG, heights_m[0, way.roll])
+        read_m = self.height_m(roll, self.place_of(sighting))
         return odds + (LYING_ANYWAY_ODDS if LYING_BAND_M[0] - 0.3 < read_m < LYING_BAND_M[1] else 0)
 
-    def placement_of(self, way: Way) -> Placement:
-        quarter_turns = (self.placement.quarter_turns + way.roll // 2) % 4
-        return replace(
-            self.placement, quarter_turns=quarter_turns, tilt_deg=self.placement.tilt_deg + way.tilt_deg
-        )
+    def placement_of(self, roll: int) -> Placement:
+        return replace(self.placement, quarter_turns=(self.placement.quarter_turns + roll // 2) % 4)
 
     def _heights_m(self, sighting: Sighting) -> np.ndarray:
         """(readings, ROLLS, tilts). There is a second reading where the echo may have folded back."""
@@ -148,7 +140,5 @@ class UprightEvidence:
         return fit
 
 
-def _near(way: Way) -> np.ndarray:
-    return (np.arange(ROLLS) == way.roll)[:, None] & (
-        abs(TILT_STEPS_DEG - way.tilt_deg) <= TILT_TOLERANCE_DEG
-    )
+def _near(roll: int) -> np.ndarray:
+    return (np.arange(ROLLS) == roll)[:, None] & (abs(TILT_STEPS_DEG) <= TILT_TOLERANCE_DEG)

@@ -53,11 +53,10 @@ class SiteWatch:
         """What works less well than it could. A fault is told as MOUNTING."""
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in self.zones.unplaced]
         if self.check.has_moved and not self.check.fault:
-            found = self.check.placement
+            turns = self.check.placement.quarter_turns
             problems.append(
-                f"the sensor or its view is not as it was set up; it is taken to have "
-                f"quarter_turns {found.quarter_turns} and tilt_deg {found.tilt_deg:.0f}; "
-                "zones are off: run radard calibrate"
+                f"the sensor or its view is not as it was set up; quarter_turns is taken to be {turns}, "
+                "and zones are off: run radard calibrate"
             )
         return problems
 

@@ -91,7 +91,7 @@ def test_a_turned_sensor_announces_the_first_fall_and_catches_the_next_after_a_r
 
     first, second = (Pipeline(Config(), LIGHT_PROFILE, Classifier(load_bundle())) for _ in range(2))
     assert alarms(first)[0] == "MOUNTING"
-    assert "quarter_turns 2" in first.site.problems()[0]
+    assert "quarter_turns is taken to be 2" in first.site.problems()[0]
     second.site.restore(json.loads(json.dumps(first.snapshot(60)))["site"])
     second.use_profile(LIGHT_PROFILE)
     assert alarms(second) == ["LYD", "GTU"]
@@ -105,12 +105,13 @@ def test_what_was_learnt_is_dropped_when_the_config_is_corrected():
     assert (retyped.placement, retyped.fault) == (Placement(1.5), None)
 
 
-def test_a_knock_is_announced_in_an_empty_room_and_the_next_visit_finds_the_new_tilt():
+def test_a_knock_is_announced_in_an_empty_room_until_a_visit_shows_it_put_back():
     knocked = Placement(tilt_deg=28)
     check = SelfCheck(UPRIGHT, LIGHT_PROFILE)
-    parts = empty_room(), empty_room(knocked), frames_of("demo", knocked)
-    assert faults_during(one_after_another(*parts), check) == [KNOCKED, None]
-    assert check.placement.tilt_deg == pytest.approx(28, abs=7)
+    visit, later_visit = frames_of("demo", knocked), frames_of("demo", UPRIGHT, None, fixtures=())
+    assert faults_during(one_after_another(empty_room(), empty_room(knocked), visit), check) == [KNOCKED]
+    assert faults_during(one_after_another(empty_room(), later_visit), check) == [KNOCKED, None]
+    assert (check.placement, check.has_moved) == (UPRIGHT, False)
 
 
 def test_a_knock_while_the_daemon_was_stopped_is_announced():

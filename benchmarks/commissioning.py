@@ -1,0 +1,250 @@
+"""Measures calibration and the mounting self-check on simulated sites, through the daemon's pipeline."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import time
+from dataclasses import replace
+from typing import Any, Callable, Iterable, Iterator
+
+import numpy as np
+
+from radard.config import Config
+from radard.dsp.placement import Placement
+from radard.model.bundle import load_bundle
+from radard.model.classifier import Classifier
+from radard.pipeline import Pipeline
+from radard.radar.profile import PROFILES
+from radard.radar.source import Frame
+from radard.routine import follow_routine
+from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.render import render
+from radard.sim.scenes import Scene, make_scene
+from radard.sim.scripts_routine import routine_scene
+from radard.sim.site import Site
+from radard.site.assess import assess
+from radard.site.steps import routine_steps
+from radard.site.survey import Survey
+
+FIRST_PERSON = 200_000
+IN_VIEW_DB = 20.0
+ALARM_WITHIN_S = 15.0  # of reaching the floor
+ANNOUNCED_WITHIN_S = 30.0  # of starting to go down
+Row = dict  # of one site
+
+
+class Watched:
+    """A pipeline that lasts from one visit to the next. The time between them is a gap."""
+
+    def __init__(self, site: Site, placement: Placement) -> None:
+        self.pipeline = Pipeline(Config(), site.profile, Classifier(load_bundle(None)), placement)
+        self.alarms: list[tuple[float, str]] = []
+        self.heights_m: dict[float, float] = {}
+        self._begins_s = self._now_s = 0.0
+
+    def begin_visit(self) -> None:
+        """A carer has dealt with whoever was left on the floor."""
+        self.pipeline.alerts.falls.forget()
+        self.alarms, self.heights_m, self._begins_s = [], {}, self._now_s + 0.5
+
+    def push(self, frame: Frame) -> None:
+        self._now_s = self._begins_s + frame.t_s
+        for topic, payload in self.pipeline.on_frame(replace(frame, t_s=self._now_s), self._now_s):
+            if topic == "alarm":
+                self.alarms.append((frame.t_s, payload["type"]))
+            elif topic == "activity" and payload["height_m"] is not None:
+                self.heights_m[frame.t_s] = payload["height_m"]
+
+    def raised(self, kind: str, start_s: float = 0.0, end_s: float = np.inf) -> bool:
+        return any(each == kind and start_s <= t_s <= end_s for t_s, each in self.alarms)
+
+    def height_m(self, spans_s: Iterable[tuple[float, float]]) -> float:
+        heights_m = [h for a, b in spans_s for t_s, h in self.heights_m.items() if a < t_s < b]
+        return float(np.median(heights_m)) if len(heights_m) >= 5 else np.nan
+
+
+def frames_of(scene: Scene, until_s: float = np.inf) -> Iterator[Frame]:
+    for frame in render(scene.visit, scene.site, scene.water_s):
+        if frame.t_s > until_s:
+            return
+        yield frame
+
+
+def watch(scene: Scene, watchers: list[Watched], until_s: float = np.inf) -> None:
+    for watcher in watchers:
+        watcher.begin_visit()
+    for frame in frames_of(scene, until_s):
+        for watcher in watchers:
+            watcher.push(frame)
+
+
+def usual_site(person: int) -> Site:
+    return make_scene("empty", 0, person, profile=PROFILES["room"]).site
+
+
+def fall_at(site: Site, person: int, seed: int, with_water: bool = False) -> tuple[Scene, bool]:
+    """Also whether the place is in the sensor's view."""
+    if with_water:
+        site = replace(site, fixtures=tuple(sorted({*site.fixtures, "shower"})))
+    scene = make_scene("fall:shower" if with_water else "fall", seed, person, site=site)
+    return scene, site.movement_db(scene.visit.descents[0].position_m) >= IN_VIEW_DB
+
+
+def calibrated(person: int) -> Row:
+    """Any turn and sign, a tilt within 30 degrees, phase errors to 0.5 rad. Only the height is typed."""
+    rng, site = np.random.default_rng(person), usual_site(person)
+    tilt_deg, right_rad, up_rad = (rng.uniform(-1, 1, 3) * [30, 0.5, 0.5]).tolist()
+    truth = Placement(site.placement.height_m, tilt_deg, person % 4, person % 8 >= 4, right_rad, up_rad)
+    typed = Placement(site.declared.height_m)
+    site = replace(site, placement=truth, declared=typed)
+    steps = routine_steps()
+    survey = Survey(steps, site.profile)
+    for moment in follow_routine(steps, frames_of(routine_scene(0, person, site=site))):
+        survey.add(moment)
+    assessment = assess(survey, Config(), None, typed)
+    found = assessment.calibration.placement if assessment.calibration else None
+    row: Row = {"tilt_deg": tilt_deg, "stored": found is not None, "falls": []}
+    row["passed"] = all(check.passed for check in assessment.checks)
+    row["right"] = bool(
+        found and (found.quarter_turns, found.mirrored) == (truth.quarter_turns, truth.mirrored)
+    )
+    errors_m: dict[str, list[float]] = {"walking": [], "lying": [], "walking_trunk": [], "lying_trunk": []}
+    for seed in range(3):
+        scene, in_view = fall_at(site, person + 50_000, seed, with_water=seed == 2)
+        descent, joints_m = scene.visit.descents[0], scene.visit.actors[0].joints_m
+        ours, ideal = Watched(site, typed), Watched(site, truth)
+        ours.pipeline.use_calibration(assessment.calibration)
+        watch(scene, [ours, ideal], descent.floor_s + ALARM_WITHIN_S)
+        caught, ideally = (each.raised("LYD", descent.start_s) for each in (ours, ideal))
+        row["falls"].append({"in_view": in_view, "water": seed == 2, "caught": caught, "ideally": ideally})
+        row["mounting"] = row.get("mounting", False) or ours.raised("MOUNTING")
+        walks_s = [(s.start_s, s.end_s) for s in scene.visit.segments if s.label == "WALK"]
+        for name, spans_s in (("walking", walks_s), ("lying", [(descent.floor_s + 2, descent.floor_s + 15)])):
+            samples = np.concatenate([np.arange(a * RATE_HZ, b * RATE_HZ, dtype=int) for a, b in spans_s])
+            trunk_m = np.median(joints_m[samples][:, [JOINT["pelvis"], JOINT["chest"]], 2].mean(axis=1))
+            errors_m[name].append(ours.height_m(spans_s) - ideal.height_m(spans_s))
+            errors_m[f"{name}_trunk"].append(ours.height_m(spans_s) - float(trunk_m))
+    seen_m = {name: [each for each in errors if np.isfinite(each)] for name, errors in errors_m.items()}
+    return {
+        **row,
+        "errors_m": {name: float(np.median(each)) for name, each in seen_m.items() if each and found},
+    }
+
+
+def lie_downs(site: Site, watched: Watched, person: int) -> Row:
+    """The first, and two later ones."""
+    falls = []
+    for seed in range(3):
+        scene, in_view = fall_at(site, person, seed)
+        descent = scene.visit.descents[0]
+        watch(scene, [watched], np.inf if seed == 0 else descent.floor_s + ALARM_WITHIN_S)
+        end_s = descent.start_s + ANNOUNCED_WITHIN_S if seed == 0 else descent.floor_s + ALARM_WITHIN_S
+        caught = watched.raised("LYD", descent.start_s, end_s)
+        falls.append(
+            {"in_view": in_view, "caught": caught or (seed == 0 and watched.raised("MOUNTING", 0, end_s))}
+        )
+    turns = watched.pipeline.site.check.placement.quarter_turns
+    return {"falls": falls, "corrected": turns == site.placement.quarter_turns}
+
+
+def turned(person: int) -> Row:
+    site = usual_site(person)
+    site = replace(site, placement=replace(site.placement, quarter_turns=1 + person % 3))
+    return lie_downs(site, Watched(site, site.declared), person)
+
+
+def knocked(person: int) -> Row:
+    """By 20 to 40 degrees up or down, while the daemon runs."""
+    site = usual_site(person)
+    watched = Watched(site, site.declared)
+    watch(routine_scene(0, person, site=site), [watched], until_s=10)  # an empty room
+    knock_deg = np.random.default_rng(person).uniform(20, 40) * (-1) ** person
+    site = replace(site, placement=replace(site.placement, tilt_deg=site.placement.tilt_deg + knock_deg))
+    return lie_downs(site, watched, person)
+
+
+def rightly_mounted(person: int) -> Row:
+    """A first visit, when the self-check knows least, and some long ones. Every profile is drawn."""
+    script = ("fall", "hard", "daily", "fall:shower", "dog_asleep", "fall:beside_carer")[person % 6]
+    scene = make_scene(script, 0, person, duration_s=None if script.startswith("fall") else 70)
+    if person % 40 == 39:
+        scene = make_scene("long_stay", 0, person, duration_s=900)
+    watched = Watched(scene.site, scene.site.declared)
+    watch(scene, [watched])
+    return {"mounting": watched.raised("MOUNTING"), "duration_s": scene.visit.duration_s}
+
+
+def share(values: Iterable[Any]) -> str:
+    values = list(values)
+    return f"{sum(values)}/{len(values)} ({sum(values) / max(len(values), 1):.0%})"
+
+
+def report_calibrated(rows: list[Row]) -> Iterator[str]:
+    yield f"calibration stored: {share(row['stored'] for row in rows)}"
+    yield f"right turn and sign: {share(row['right'] for row in rows)}"
+    yield f"passed in every place: {share(row['passed'] for row in rows)}"
+    yield f"MOUNTING after calibration: {share(row['mounting'] for row in rows if row['stored'])}"
+    for name in ("walking", "lying", "walking_trunk", "lying_trunk"):
+        errors_m = np.abs([row["errors_m"][name] for row in rows if name in row["errors_m"]])
+        against = "the trunk's true height" if "trunk" in name else "that under the true mounting"
+        yield (
+            f"{name.split('_')[0]} height within 0.15 m of {against}: {share(errors_m <= 0.15)}, "
+            f"median {np.median(errors_m):.2f} m, worst {errors_m.max():.2f} m"
+        )
+    groups: dict[str, Callable[[Row, Row], bool]] = {
+        "all": lambda row, fall: True,
+        "in view": lambda row, fall: fall["in_view"],
+        "in view, under a shower": lambda row, fall: fall["in_view"] and fall["water"],
+        "sites that passed": lambda row, fall: row["passed"],
+    }
+    for name, belongs in groups.items():
+        falls = [fall for row in rows for fall in row["falls"] if belongs(row, fall)]
+        caught, ideally = (share(fall[key] for fall in falls) for key in ("caught", "ideally"))
+        yield f"LYD, {name}: {caught}; given the true mounting: {ideally}"
+
+
+def report_lie_downs(rows: list[Row]) -> Iterator[str]:
+    for name, which in (
+        ("first ends in LYD or MOUNTING", slice(1)),
+        ("later ones end in LYD", slice(1, None)),
+    ):
+        falls = [fall for row in rows for fall in row["falls"][which]]
+        in_view = share(fall["caught"] for fall in falls if fall["in_view"])
+        yield f"{name}: {share(fall['caught'] for fall in falls)}; in view: {in_view}"
+    yield f"the turn is right in the end: {share(row['corrected'] for row in rows)}"
+
+
+def report_rightly_mounted(rows: list[Row]) -> Iterator[str]:
+    hours = sum(row["duration_s"] for row in rows) / 3600
+    yield f"MOUNTING: {share(row['mounting'] for row in rows)} first visits, of {hours:.1f} hours in all"
+
+
+PARTS = {
+    "calibrated": (calibrated, 50, report_calibrated),
+    "turned": (turned, 48, report_lie_downs),
+    "knocked": (knocked, 12, report_lie_downs),
+    "right": (rightly_mounted, 120, report_rightly_mounted),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--share", type=float, default=1.0, help="of the sites")
+    parser.add_argument("--first-person", type=int, default=FIRST_PERSON)
+    parser.add_argument("--rows", action="store_true", help="also print each site's result")
+    options = parser.parse_args()
+    for index, (name, (measure, sites, report)) in enumerate(PARTS.items()):
+        if options.only in (None, name):
+            first, rows = options.first_person + 1000 * index, []
+            for person in range(first, first + round(sites * options.share)):
+                rows.append(measure(person))
+                if options.rows:
+                    print(person, json.dumps(rows[-1]), flush=True)
+            print(f"{name} (simulated):", *report(rows), sep="\n  ", flush=True)
+    print(f"{time.process_time():.0f} s of CPU, with bundle {load_bundle(None).id}")
+
+
+if __name__ == "__main__":
+    main()
