@@ -45,6 +45,8 @@ new MutationObserver(() => {
   requestAnimationFrame(() => setTimeout(() => ids.forEach((id) => (drawnAt[id] ??= Date.now() / 1000))));
 }).observe(document, { childList: true, subtree: true });
 """
+WHEN_TRENDS_ARE_DRAWN = "new Promise((done) => setInterval(() => drawnAt.trends && done(drawnAt.trends), 50))"
+WINDOW_OPENS_S = 2  # a new browser window keeps Chromium busy for a moment, whatever it shows
 
 
 def connected_room(broker, site):
@@ -94,6 +96,7 @@ def alarm_to_page(browser, folder, room_count, duration_s):
             page.add_init_script(NOTE_WHEN_DRAWN)
             page.goto(str(client.base_url))
             page.locator(".tile").nth(room_count - 1).wait_for()
+            time.sleep(WINDOW_OPENS_S)
             server = psutil.Process(process.pid)
             server.cpu_percent()
             sent_at, rate = publish(rooms, duration_s)
@@ -128,12 +131,12 @@ def room_page(browser, folder, room_count, days):
 def load_room(browser, address, site, days):
     with browser.new_page() as page:
         page.add_init_script(NOTE_WHEN_DRAWN)
+        time.sleep(WINDOW_OPENS_S)
 
         def seconds_to_draw(action):
             start_s = time.time()
             action()
-            wait_until(lambda: page.evaluate("drawnAt.trends"))
-            return page.evaluate("drawnAt.trends") - start_s
+            return page.evaluate(WHEN_TRENDS_ARE_DRAWN) - start_s
 
         first_s = seconds_to_draw(lambda: page.goto(f"{address}#room={site}"))
         page.evaluate("document.querySelector('#trends').replaceChildren(); drawnAt = {}")
@@ -146,6 +149,7 @@ def load_room(browser, address, site, days):
 def main(rooms, seconds):
     with tempfile.TemporaryDirectory() as live, tempfile.TemporaryDirectory() as past, chromium() as browser:
         met = [alarm_to_page(browser, Path(live), rooms, seconds), room_page(browser, Path(past), 50, 365)]
+    print(f"Load average {psutil.getloadavg()[0]:.1f} on {psutil.cpu_count()} cores")
     print(f"Both are under {TARGET_S} s." if all(met) else f"Over the target of {TARGET_S} s.")
     sys.exit(0 if all(met) else 1)
 

@@ -1,7 +1,7 @@
 // The room view: now, today, trends, incidents and records.
 import { get, post } from "./api.js";
 import { arrange, el, find } from "./dom.js";
-import { activityName, dateAndTime, duration } from "./format.js";
+import { activityName, dateAndTime, dayName, duration } from "./format.js";
 import { live } from "./live.js";
 import { timeline } from "./timeline.js";
 import { trend } from "./trends.js";
@@ -66,7 +66,8 @@ async function loadHistory() {
   showError(history instanceof Error ? history.message : "");
   if (history instanceof Error) return;
   find("#timeline").replaceChildren(...timeline(history.today, history.incidents));
-  find("#trends").replaceChildren(...history.metrics.map((metric) => trend(metric, history.days)));
+  const dayNames = history.days.map(dayName);
+  find("#trends").replaceChildren(...history.metrics.map((metric) => trend(metric, dayNames)));
   find("#incidents").replaceChildren(incidentTable(history.incidents));
 }
 

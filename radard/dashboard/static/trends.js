@@ -1,6 +1,5 @@
 // One small chart for each measure of daily living, against the resident's own usual range.
 import { el } from "./dom.js";
-import { dayName } from "./format.js";
 
 const VERDICTS = { above: "▲ Above usual", below: "▼ Below usual", usual: "As usual" };
 
@@ -25,7 +24,7 @@ export function trend({ title, unit, figures, usual, recent, verdict }, days) {
     usual &&
     el("i", { className: "usual", style: { bottom: height(usual[0]), height: height(usual[1] - usual[0]) } });
   const columns = figures.map((figure, n) =>
-    column(figure, dayName(days[n]), n === days.length - 1, unit, height),
+    column(figure, days[n], n === days.length - 1, unit, height),
   );
   const unwatchedDays = figures.filter(([value, watched]) => value === null && !watched).length;
   const ariaLabel = `${title} over ${days.length} days, of which ${unwatchedDays} unwatched. The figures are under Records.`;
@@ -54,7 +53,7 @@ export function trend({ title, unit, figures, usual, recent, verdict }, days) {
     el(
       "p",
       { className: "ends muted" },
-      el("span", {}, dayName(days[0])),
+      el("span", {}, days[0]),
       el("span", {}, `Today: ${today !== null ? amount(today, unit) : watchedToday ? "none" : "unwatched"}`),
     ),
     el(
