@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import sys
-from contextlib import ExitStack
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable, Iterator
 
 import click
 
@@ -16,12 +17,17 @@ from radard.errors import InputError
 
 if TYPE_CHECKING:
     from radard.config import Config
+    from radard.dsp.placement import Placement
     from radard.radar.recording import Recording
+    from radard.radar.source import Frame
     from radard.site.assess import Assessment
     from radard.site.calibration import Calibration
     from radard.site.steps import SiteStep
     from radard.site.survey import Survey
 
+    Outcome = tuple[Assessment, dict[str, Any]]
+
+TAKEN_UP_WITHIN_S = 3.0
 PICTURE_FILE = "coverage.png"
 _TURNS = ("upright", "a quarter turn", "upside down", "three quarter turns")
 
@@ -59,18 +65,17 @@ def command(
     config = load_config(config_path or installed_config())
     prepare_to_save(config.state_dir)
     steps = routine_steps([zone.name for zone in config.zones if zone.x_m is None])
+
+    def conclude(survey: Survey, board_id: str | None, typed: Placement) -> Outcome:
+        assessment = assess(survey, config, board_id, typed)
+        return assessment, _keep(assessment, config, picture or config.state_dir / PICTURE_FILE)
+
     if recording:
         opened = open_recording(recording)
-        survey, board_id, typed = (
-            _survey_recording(opened, steps),
-            opened.board_id,
-            choose_placement(config, opened),
-        )
+        survey = _survey_recording(opened, steps)
+        assessment, report = conclude(survey, opened.board_id, choose_placement(config, opened))
     else:
-        survey, board_id = _survey_live(config, steps, record_to)
-        typed = config.mounting.to_placement()
-    assessment = assess(survey, config, board_id, typed)
-    report = _keep(assessment, config, picture or config.state_dir / PICTURE_FILE)
+        assessment, report = _calibrate_live(config, steps, record_to, conclude)
     click.echo(json.dumps(report) if as_json else _as_text(assessment, report))
     if not report["passed"]:
         sys.exit(1)
@@ -86,7 +91,12 @@ def _survey_recording(recording: Recording, steps: list[SiteStep]) -> Survey:
     return survey
 
 
-def _survey_live(config: Config, steps: list[SiteStep], record_to: Path | None) -> tuple[Survey, str | None]:
+def _calibrate_live(
+    config: Config,
+    steps: list[SiteStep],
+    record_to: Path | None,
+    conclude: Callable[[Survey, str | None, Placement], Outcome],
+) -> Outcome:
     from radard.cli.prompts import Prompter, hangup_as_interrupt
     from radard.radar.recording_writer import RecordingWriter, require_room_for
     from radard.routine import follow_routine
@@ -98,24 +108,41 @@ def _survey_live(config: Config, steps: list[SiteStep], record_to: Path | None) 
             "a simulated source does not follow the routine: to rehearse, run "
             "`radard simulate --script routine FOLDER` and then `radard calibrate FOLDER`"
         )
-    duration_s = sum(step.duration_s for step in steps)
+    duration_s, placement = sum(step.duration_s for step in steps), config.mounting.to_placement()
     with hangup_as_interrupt(), borrow_sensor(config, staging=True) as sensor, ExitStack() as stack:
         survey, prompter, writer = Survey(steps, sensor.profile), Prompter(steps), None
         if record_to:
             require_room_for(record_to, sensor.profile, duration_s)
-            placement = config.mounting.to_placement()
             writer = RecordingWriter(record_to, sensor.profile, placement=placement, board_id=sensor.board_id)
             stack.enter_context(writer)
         click.echo(f"This takes {duration_s / 60:.0f} minutes. Ctrl-C stops, and changes nothing.", err=True)
         if sensor.from_service:
             click.echo("Until it ends, no fall pages anybody, not even a real one.", err=True)
         click.echo("Do it alone, and only if you can get up from the floor unaided.", err=True)
-        for moment in follow_routine(steps, sensor.frames(), prompter):
+        frames = sensor.frames()
+        for moment in follow_routine(steps, frames, prompter):
             survey.add(moment)
             if writer:
                 writer.write(moment.frame)
         prompter.clear()
-    return survey, sensor.board_id
+        click.echo("Stay on your feet while it is worked out.", err=True)
+        outcome = stack.enter_context(ThreadPoolExecutor(1)).submit(
+            conclude, survey, sensor.board_id, placement
+        )
+        if sensor.from_service:
+            _keep_staging(frames, outcome)
+        return outcome.result()
+
+
+def _keep_staging(frames: Iterator[Frame], outcome: Future[Outcome]) -> None:
+    """Until the service has the result, or a MOUNTING that is about to end would page somebody."""
+    working_s = 0.0
+    with suppress(InputError):  # the routine is over, so losing the sensor now costs nothing
+        for frame in frames:
+            if not outcome.done() or not working_s:
+                working_s = frame.t_s
+            elif frame.t_s - working_s > TAKEN_UP_WITHIN_S:
+                return
 
 
 def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, Any]:

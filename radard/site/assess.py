@@ -26,10 +26,12 @@ from radard.site.sighting import CLEAR_DB
 from radard.site.steps import PLACES
 from radard.site.store import may_replace_profile
 from radard.site.survey import Survey
+from radard.site.zones import Zones
 
 IGNORED_GRID_M = 0.2
 MOST_IGNORED = 200
 LEAST_SEEN_SHARE = 0.5
+STANDING_MAPS = 15  # that end the step before a lie-down
 HIGHEST_LYING_M = 0.5
 FIXED_MOVER_M_S = 0.3  # what is as fast and as strong as the walker, for seconds, is somebody
 ZONE_RADIUS_M = 0.45  # about the chest; more would excuse a fall beside the bath
@@ -78,13 +80,12 @@ def assess(survey: Survey, config: Config, board_id: str | None, typed: Placemen
         scenery=survey.scenery.picture,
         checks=[],
     )
-    screen = Screen(calibration)
     checks = [
         _mounting_check(fit.knows_sides),
         _reach_check(reach_m, (PROFILES["room"] if changes_profile else survey.profile).reach_m),
         empty_check,
         _sitting_check(seen),
-        *(_lying_check(seen, step, screen) for step in survey.indices("lie")),
+        *(_lying_check(seen, step, config, calibration) for step in survey.indices("lie")),
         *(_zone_check(name, body) for name, body in zones.items()),
     ]
     coverage = Coverage(fit.placement, floor_m, walking, lying)
@@ -183,18 +184,17 @@ def _sitting_check(seen: _Seen) -> Check:
         return Check(
             name="seated", passed=False, detail="not seen on the toilet: point the sensor more that way"
         )
-    passed = _alarm_s([*seen.tracks[step - 1], *seen.tracks[step]]) is None
+    passed = not _alarms([*seen.tracks[step - 1], *seen.tracks[step]])
     detail = _describe(body) + ("" if passed else ", which would raise a false alarm")
     return Check(name="seated", passed=passed, detail=detail, at_m=_place_of(body))
 
 
-def _lying_check(seen: _Seen, step: int, screen: Screen) -> Check:
+def _lying_check(seen: _Seen, step: int, config: Config, calibration: Calibration) -> Check:
     """Judged by the daemon's own fall watch, without the classifier's help."""
     place = seen.survey.steps[step].place
-    tracks = [
-        screen(track, track.t_s, False) for tracks in seen.tracks[step - 2 : step + 1] for track in tracks
-    ]
-    alarmed = _alarm_s(tracks[-len(seen.tracks[step - 1]) - len(seen.tracks[step]) - 15 :]) is not None
+    screen, zones = Screen(calibration), Zones(config.zones, calibration.zones)
+    tracks = [*seen.tracks[step - 2][-STANDING_MAPS:], *seen.tracks[step - 1], *seen.tracks[step]]
+    alarmed = _alarms([zones(screen(track, track.t_s, False), track.t_s, False) for track in tracks])
     name, bodies = f"lying: {place}", seen.lying_bodies(step)
     if not bodies:
         consequence = "only the descent raises an alarm" if alarmed else "no alarm came"
@@ -218,14 +218,10 @@ def _zone_check(name: str, body: Echo | None) -> Check:
     return Check(name=f"zone: {name}", passed=body is not None, detail=detail, at_m=_place_of(body))
 
 
-def _alarm_s(tracks: Sequence[Track]) -> float | None:
+def _alarms(tracks: Sequence[Track]) -> bool:
     watch = FallWatch()
-    for track in tracks:
-        if any(
-            isinstance(event, Down) for event in watch.on_track(track, track.t_s) + watch.on_tick(track.t_s)
-        ):
-            return track.t_s
-    return None
+    events = (event for t in tracks for event in [*watch.on_track(t, t.t_s), *watch.on_tick(t.t_s)])
+    return any(isinstance(event, Down) for event in events)
 
 
 def _describe(body: Echo) -> str:
