@@ -124,6 +124,17 @@ def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) 
     return Sighting("classifier", typical(places) if places else None, degraded=True, in_company=crowded)
 
 
+def by_the_classifier_alone(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+    """Without heights, lying still looks much like sitting still. So the lie-down counts for most."""
+    lie_down_s = min(labels.seconds_of("LYD", now_s - 16), 4)
+    if lie_down_s < 1 or lie_down_s + 4 * labels.belief(["FLOOR"], now_s - 6, now_s) < 4.2:
+        return None
+    if labels.belief(["FLOOR", "REST", "OTHER", "EMPTY"], now_s - 6, now_s) < 0.6:
+        return None
+    bodies = tracks.bodies(now_s - 6)
+    return Sighting("classifier", typical(bodies) if bodies else None, degraded=True)
+
+
 def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
     """The last of the track went down. It is an alarm only if nothing more is seen."""
     recent = tracks.between(now_s - 3)

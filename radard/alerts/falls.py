@@ -76,10 +76,14 @@ class FallWatch:
 
     def _sighting(self, track: Track, now_s: float) -> Sighting | None:
         tracks, labels = self._tracks, self._labels
-        sighting = None
         if track.has_heights:
-            sighting = descents.by_both(tracks, labels, now_s) or descents.by_the_track(tracks, now_s)
-        sighting = sighting or descents.by_the_classifier(tracks, labels, now_s)
+            sighting = (
+                descents.by_both(tracks, labels, now_s)
+                or descents.by_the_track(tracks, now_s)
+                or descents.by_the_classifier(tracks, labels, now_s)
+            )
+        else:
+            sighting = descents.by_the_classifier_alone(tracks, labels, now_s)
         if sighting is None and not self._fallen and int(now_s / LOOK_EVERY_S) % 4 == 0:
             return descents.found_lying(tracks, labels, now_s)
         return sighting
