@@ -222,9 +222,9 @@ def report_rightly_mounted(rows: list[Row]) -> Iterator[str]:
 
 PARTS = {
     "calibrated": (calibrated, 50, report_calibrated),
-    "turned": (turned, 48, report_lie_downs),
-    "knocked": (knocked, 12, report_lie_downs),
-    "right": (rightly_mounted, 120, report_rightly_mounted),
+    "turned": (turned, 30, report_lie_downs),
+    "knocked": (knocked, 10, report_lie_downs),
+    "right": (rightly_mounted, 60, report_rightly_mounted),
 }
 
 

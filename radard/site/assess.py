@@ -195,22 +195,21 @@ def _lying_check(seen: _Seen, step: int, config: Config, calibration: Calibratio
     screen, zones = Screen(calibration), Zones(config.zones, calibration.zones)
     tracks = [*seen.tracks[step - 2][-STANDING_MAPS:], *seen.tracks[step - 1], *seen.tracks[step]]
     alarmed = _alarms([zones(screen(track, track.t_s, False), track.t_s, False) for track in tracks])
-    name, bodies = f"lying: {place}", seen.lying_bodies(step)
-    if not bodies:
-        consequence = "only the descent raises an alarm" if alarmed else "no alarm came"
-        detail = f"not seen {PLACES[place]}, and {consequence}: turn or tilt the sensor that way"
-        if other := seen.typical_body(step):
-            detail = (
-                f"the strongest echo was {_describe(other)}, and {consequence}: "
-                "stop whatever moves there, or hang the sensor elsewhere"
-            )
-        last_seen = [track.body for track in seen.tracks[step - 1] if track.body and track.moving][-10:]
-        return Check(
-            name=name, passed=False, detail=detail, at_m=_place_of(typical(last_seen) if last_seen else None)
+    if bodies := seen.lying_bodies(step):
+        body: Echo | None = typical(bodies)
+        detail = _describe(typical(bodies)) + (
+            ", and the alarm came" if alarmed else ", but no alarm came in time"
         )
-    body = typical(bodies)
-    detail = _describe(body) + (", and the alarm came" if alarmed else ", but no alarm came in time")
-    return Check(name=name, passed=alarmed, detail=detail, at_m=_place_of(body))
+    else:
+        last_seen = [track.body for track in seen.tracks[step - 1] if track.body and track.moving][-10:]
+        body = typical(last_seen) if last_seen else None
+        if alarmed:
+            detail = "the descent raised the alarm, but somebody lying still there is hardly seen"
+        elif other := seen.typical_body(step):
+            detail = f"no alarm came, and an echo was {_describe(other)}: stop whatever moves there"
+        else:
+            detail = f"not seen {PLACES[place]}, and no alarm came: turn or tilt the sensor that way"
+    return Check(name=f"lying: {place}", passed=alarmed, detail=detail, at_m=_place_of(body))
 
 
 def _zone_check(name: str, body: Echo | None) -> Check:

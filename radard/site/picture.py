@@ -43,11 +43,12 @@ def as_png(coverage: Coverage, calibration: Calibration, zones: Mapping[str, Are
     ):
         if things:
             axes.plot([thing.x_m for thing in things], [thing.y_m for thing in things], style, label=label)
-    for index, check in enumerate(check for check in calibration.checks if check.at_m):
-        assert check.at_m is not None
+    for check in calibration.checks:
+        if check.at_m is None:
+            continue
         axes.plot(*check.at_m, "o" if check.passed else "X", color="darkgreen" if check.passed else "darkred")
         text = f"{check.name} ({'pass' if check.passed else 'FAIL'})"
-        offset = (0, 7 if index % 2 else -14)
+        offset = (0, -14 if check.name.startswith("lying") else 7)
         axes.annotate(text, check.at_m, offset, textcoords="offset points", ha="center", fontsize=8)
     for name, area in zones.items():
         corner_m, sides_m = (area.x_m[0], area.y_m[0]), (np.ptp(area.x_m), np.ptp(area.y_m))
