@@ -45,7 +45,9 @@ class LoopedVisit:
         for _ in range(20):  # a save opens two or three for a moment
             files.append(process.num_fds())
             time.sleep(0.02)
-        memory_mb = round(process.memory_info().rss / 1e6, 2)
+        memory = process.memory_info()
+        # Without the libraries' pages: the kernel takes idle ones back, which would hide a leak.
+        memory_mb = round((memory.rss - memory.shared) / 1e6, 2)
         self.samples.append({"memory_mb": memory_mb, "threads": process.num_threads(), "files": min(files)})
         click.echo(f"hour {len(self.samples)}: {self.samples[-1]}", err=True)
 
