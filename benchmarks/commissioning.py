@@ -196,6 +196,7 @@ def report_calibrated(rows: list[Row]) -> Iterator[str]:
         "all": lambda row, fall: True,
         "in view": lambda row, fall: fall["in_view"],
         "in view, under a shower": lambda row, fall: fall["in_view"] and fall["water"],
+        "level or tilted down": lambda row, fall: row["tilt_deg"] >= 0,
         "sites that passed": lambda row, fall: row["passed"],
     }
     for name, belongs in groups.items():

@@ -48,7 +48,7 @@ class SelfCheck:
         self.scenery.remember(scenery)
         self._given_scenery, self._has_other_view = scenery, False
         self._reach_m = profile.reach_m
-        self._evidence = UprightEvidence(placement, self._reach_m)
+        self._evidence = self._new_evidence(placement, knocked=False)
         self._roll = 0
         self._doubt: str | None = None
         self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
@@ -101,23 +101,24 @@ class SelfCheck:
         """What was learnt against another placement no longer counts."""
         if saved["given"] != asdict(self.given):
             return
-        self._evidence = UprightEvidence(Placement(**saved["weighed"]), self._reach_m, saved["knocked"])
+        self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
+        self._evidence = self._new_evidence(Placement(**saved["weighed"]), saved["knocked"])
         self._evidence.log_likelihood[:] = saved["evidence"]
         self._doubt = saved["doubt"]
         self._adopt(int(saved["roll"]))
-        self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
+
+    def _new_evidence(self, placement: Placement, knocked: bool) -> UprightEvidence:
         self._has_other_view = self.scenery.differs_from(self._given_scenery)
+        is_proven = self._given_scenery is not None and not self._has_other_view and placement == self.given
+        return UprightEvidence(placement, self._reach_m, knocked, is_proven)
 
     def _start_again(self, change: Change) -> None:
         """A new view may be new furniture, and only bodies can tell. One that slid up or down is a knock."""
         tilted = abs(change.shift_rad[1 - self.placement.quarter_turns % 2]) > KNOCK_RAD
-        self._evidence = UprightEvidence(
-            self.placement, self._reach_m, knocked=tilted or self._doubt == KNOCKED
-        )
+        self._evidence = self._new_evidence(self.placement, knocked=tilted or self._doubt == KNOCKED)
         self._roll, self._odds = 0, 0.0
         self._doubt = KNOCKED if tilted else self._doubt
         self._sightings.clear()
-        self._has_other_view = self.scenery.differs_from(self._given_scenery)
 
     def _sight(self, echoes: Echoes, t_s: float) -> None:
         body = leading_body(echoes)

@@ -25,6 +25,7 @@ USUAL_TILT_ERROR_DEG = 5.0
 # Natural logs of prior odds against the mounting as declared.
 TURNED_ODDS, ASKEW_ODDS, TILTED_ODDS = -1.0, -8.0, -5.0
 KNOCKED_ODDS = -1.0
+PROVEN_ODDS = -8.0  # against a calibration, while the view is the one that it saw
 MOST_EVIDENCE = 30.0  # so that a turn that the scenery missed still comes out
 
 # Upright, seated or bent, on the floor.
@@ -47,7 +48,9 @@ REMEMBERED_SIGHTINGS = 128
 class UprightEvidence:
     """Rolls and tilts count from `placement`. Odds are of a roll at about that placement's tilt."""
 
-    def __init__(self, placement: Placement, reach_m: float, knocked: bool = False) -> None:
+    def __init__(
+        self, placement: Placement, reach_m: float, knocked: bool = False, proven: bool = False
+    ) -> None:
         self.placement, self.knocked, self._reach_m = placement, knocked, reach_m
         rolls_rad = 2 * np.pi * (np.arange(ROLLS) / ROLLS + placement.quarter_turns / 4)
         self._up_on_board = np.array(
@@ -60,6 +63,8 @@ class UprightEvidence:
             -0.5 * (TILT_STEPS_DEG / USUAL_TILT_ERROR_DEG) ** 2, KNOCKED_ODDS if knocked else TILTED_ODDS
         )
         self._prior = np.array([0, *[ASKEW_ODDS, TURNED_ODDS] * 3, ASKEW_ODDS])[:, None] + tilted
+        if proven:
+            self._prior[~_near(0)] += PROVEN_ODDS
         # (2, ROLLS, tilts): by heights and shapes, and by heights alone.
         self.log_likelihood = np.zeros((2, *self._prior.shape))
         self._postures = np.full((3, *self.log_likelihood.shape), 1 / 3)

@@ -121,6 +121,15 @@ def test_a_knock_while_the_daemon_was_stopped_is_announced():
     assert faults_during(empty_room(Placement(tilt_deg=28)), after) == [KNOCKED]
 
 
+def test_a_calibrated_sensor_that_is_then_turned_is_announced_and_corrected():
+    calibrating = SelfCheck(UPRIGHT, LIGHT_PROFILE)
+    faults_during(empty_room(), calibrating)
+    check, turned = SelfCheck(UPRIGHT, LIGHT_PROFILE, calibrating.scenery.picture), Placement(quarter_turns=2)
+    faults = faults_during(one_after_another(empty_room(turned), frames_of("demo", turned)), check)
+    assert faults[0] is not None
+    assert (check.fault, check.placement, check.has_moved) == (None, turned, True)
+
+
 def test_new_furniture_is_no_knock():
     check = SelfCheck(UPRIGHT, LIGHT_PROFILE)
     assert faults_during(one_after_another(*(empty_room(seed=seed) for seed in range(4))), check) == []
