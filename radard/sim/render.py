@@ -52,15 +52,17 @@ def _static_beat(site: Site, paths: Paths, rng: np.random.Generator) -> np.ndarr
 
 
 def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.inf)) -> Iterator[Frame]:
-    profile, rng, paths = site.profile, np.random.default_rng([site.seed, 2]), Paths(site)
-    movers: list[fixtures.Mover] = [
-        BodySurface(a, site.sensor_m, site.specularity, rng) for a in visit.actors
+    profile, paths = site.profile, Paths(site)
+    # The room has random numbers of its own, so that it is the same whoever visits.
+    room_rng, rng = (np.random.default_rng([site.seed, part]) for part in (2, 3))
+    static = _static_beat(site, paths, room_rng)
+    movers = [
+        make(site, room_rng) for name, make in fixtures.MOVING_FIXTURES.items() if name in site.fixtures
     ]
-    movers += [make(site, rng) for name, make in fixtures.MOVING_FIXTURES.items() if name in site.fixtures]
+    waters = [_Water(site, kind, water_s, room_rng) for kind in ("shower", "tap") if kind in site.fixtures]
+    movers += [BodySurface(actor, site.sensor_m, site.specularity, rng) for actor in visit.actors]
     movers += [fixtures.shadows(site, actor, rng) for actor in visit.actors[:1]]
     movers += [fixtures.dropped_towel(start_s, from_m, rng) for start_s, from_m in visit.towel_drops]
-    waters = [_Water(site, kind, water_s, rng) for kind in ("shower", "tap") if kind in site.fixtures]
-    static = _static_beat(site, paths, rng)
     # Half a count more, since the cast to integers rounds down.
     noise = rng.standard_normal(NOISE_POOL_FRAMES * static.size, np.float32) * site.noise_counts
     noise += site.offset_counts + 0.5
