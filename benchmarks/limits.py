@@ -1,4 +1,4 @@
-"""Where the fall alarm breaks, in simulation: by signal level, phase error, tilt error and place on the floor.
+"""Where the fall alarm breaks in simulation: by signal level, phase error, tilt error and place.
 
 Usage: python benchmarks/limits.py PICTURE.png [FALLS_PER_CASE]
 """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Collection
 
 import numpy as np
 import scipy.fft
@@ -73,7 +73,7 @@ class RangeDoppler:
         self._to_speeds = np.ascontiguousarray(_resampling(grid.SPEEDS_M_S, native_m_s, width_m_s)[:, 1:])
         self._to_speeds[grid.STILL] = 0
 
-    def __call__(self, frames: Sequence[np.ndarray]) -> Spectra:
+    def __call__(self, frames: Collection[np.ndarray]) -> Spectra:
         """Each frame is (rx, chirps, samples) counts."""
         top = self._top_bin
         rows = np.stack(

@@ -39,7 +39,7 @@ def _by_a_wall(site: Site, rng: np.random.Generator, height_m: float) -> np.ndar
 def _gusts(rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
     rates_hz, phases = rng.uniform(0.02, 0.15, 2), rng.uniform(0, 6.3, 2)
     depth = rng.uniform(0, 0.35)
-    return lambda t: 1 + depth * sum(np.sin(6.283 * f * t + p) for f, p in zip(rates_hz, phases))
+    return lambda t: 1 + depth * np.sin(2 * np.pi * rates_hz * t[..., None] + phases).sum(axis=-1)
 
 
 def fan(site: Site, rng: np.random.Generator) -> Mover:
@@ -115,7 +115,7 @@ def water(site: Site, kind: str, frames: int, rng: np.random.Generator) -> Point
         spot, top_m, bottom_m, spread_m, level_db = (
             site.room.shower,
             rng.uniform(1.8, 2.1),
-            0,
+            0.0,
             0.2,
             site.water_db,
         )
@@ -142,7 +142,7 @@ def water(site: Site, kind: str, frames: int, rng: np.random.Generator) -> Point
 
 
 def shadows(site: Site, actor: Actor, rng: np.random.Generator) -> Mover:
-    """A body that passes before a wall dims and delays its echo, which real recordings show as slow movement."""
+    """A body before a wall dims and delays its echo, which real recordings show as slow movement."""
     behind_m = np.array([_by_a_wall(site, rng, rng.uniform(0.5, 1.8)) for _ in range(6)])
     rays, lengths_m = unit(behind_m - site.sensor_m), np.linalg.norm(behind_m - site.sensor_m, axis=-1)
     strength, delay_m = 10 ** rng.uniform(-1, 0, 6), rng.uniform(0.5e-3, 2e-3, 6)

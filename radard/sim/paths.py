@@ -83,7 +83,7 @@ class Paths:
         return Rays(range_m, speed_m_s, self._at_antennas(amplitude[:, row, point] * boost, sines, point))
 
     def _sample(self, amplitude: np.ndarray, direct_rays: int) -> tuple[np.ndarray, np.ndarray]:
-        """Every direct ray, and a priority sample of ghosts that keeps their energy. Fixed lots keep it steady."""
+        """Every direct ray, and a sample of ghosts with the energy of all. Fixed lots keep it steady."""
         power = (amplitude * amplitude).mean(axis=0) + 1e-20
         priority = power[direct_rays:] / self._lots[direct_rays : len(power)]
         order = np.argsort(-priority)

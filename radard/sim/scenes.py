@@ -41,7 +41,7 @@ def make_scene(
     at_m: tuple[float, float] | None = None,
     **site_overrides: Any,
 ) -> Scene:
-    """Give `site` for another visit to the same installation, or `site_overrides` to fix fields of a new one."""
+    """Give `site` for another visit to one installation, or `site_overrides` to fix fields of a new one."""
     entropy = [zlib.crc32(script.encode()), seed, person]
     room_rng, site_rng, visit_rng, water_rng = (np.random.default_rng([*entropy, part]) for part in range(4))
     if site is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Sequence
 
 from scipy.stats import binomtest
@@ -65,8 +65,10 @@ def descents_in(segments: Sequence[Segment]) -> list[Descent]:
     for index, segment in enumerate(segments):
         if segment.label == "LYD":
             rising = next((later for later in segments[index + 1 :] if later.label != "FLOOR"), None)
-            up = (rising.start_s, rising.end_s) if rising and rising.label == "GTU" else (None, None)
-            descents.append(Descent("recorded", segment.start_s, segment.end_s, *up, (math.nan,) * 3))
+            descent = Descent("recorded", segment.start_s, segment.end_s, None, None, (math.nan,) * 3)
+            if rising and rising.label == "GTU":
+                descent = replace(descent, rising_s=rising.start_s, standing_s=rising.end_s)
+            descents.append(descent)
     return descents
 
 

@@ -1,4 +1,4 @@
-"""Frames of analytic point targets, written from the radar equation and sharing no code with the simulator."""
+"""Frames of analytic point targets. They share no code with the simulator."""
 
 import numpy as np
 

@@ -20,7 +20,7 @@ JOINT = {name: index for index, name in enumerate(JOINTS)}
 
 @dataclass(frozen=True)
 class Clip:
-    """Starts with the pelvis above the origin, facing +y, with the body's right at +x and the floor at z = 0."""
+    """Starts with the pelvis above the origin, facing +y. The body's right is +x, and the floor z = 0."""
 
     joints_m: np.ndarray  # (samples at RATE_HZ, JOINTS, xyz) float32
     segments: tuple[Segment, ...]  # cover the whole clip
