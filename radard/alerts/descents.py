@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
@@ -20,7 +20,7 @@ HASTENED_M, HASTENED_S = 0.50, 5.0
 BESIDE_S = 5.0
 VANISHED_S = 10.0
 FOUND_S = 40.0
-CLEAR_DB = 15.0
+CLEAR_DB, GHOST_DB = 15.0, 19.0
 STILL_LOW_M = 0.45
 
 
@@ -71,31 +71,43 @@ def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) 
     if high_m > top_m + 0.15:
         return None
     place = typical(bodies)
+    # Somebody outside the beam shows only as a faint ghost, at any height.
+    if place.level_db < GHOST_DB and sum(height_m(m) < 0.5 for m in tracks.movers(now_s - dwell_s - 5)) < 3:
+        return None
     standing_m = upright_before(tracks, now_s - dwell_s, place)
     if standing_m is None or high_m - SHIFT_SHARE * (standing_m - STANDING_M) > top_m:
         return None
     return Sighting("track", place, standing_m)
 
 
-def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
-    """A standing carer holds the track, but a mover went down beside them and has not come up."""
+def landed_beside(tracks: TrackHistory, now_s: float, is_expected: bool = False) -> Sighting | None:
+    """A carer or a swinging door holds the track, but a mover went down beside it and has not come up.
+
+    Less is asked where the classifier saw a lie-down too, so that the landing `is_expected`.
+    """
     landed_s = now_s - BESIDE_S
     landing = tracks.movers(landed_s - 1.2, landed_s)[:3]
-    if len(landing) < 3 or not height_m(place := typical(landing)) < 0.38:
+    if len(landing) < 3 or not height_m(place := typical(landing)) < (0.5 if is_expected else 0.38):
         return None
     falling = tracks.movers(landed_s - 5, landed_s)[3:]
     starts = (typical(falling[index : index + 3]) for index in range(len(falling) - 2))
-    start = next((each for each in starts if height_m(each) > max(height_m(place) + 0.6, 0.85)), None)
+    least_m = max(height_m(place) + 0.4, 0.7) if is_expected else max(height_m(place) + 0.6, 0.85)
+    start = next((each for each in starts if height_m(each) > least_m), None)
     after = tracks.between(landed_s)
     breaths = [track.breath for track in after if track.breath]
     if start is None or start.ground_distance_m(place) > 1.2 or len(breaths) < len(after) / 2:
         return None
     carer = typical(breaths)
-    lows = [t.low_breath for t in after if t.low_breath and t.low_breath.ground_distance_m(place) < 0.8]
     rises = sum(height_m(m) > 0.7 and m.ground_distance_m(place) < 0.5 for m in tracks.movers(landed_s))
-    stands_apart = height_m(carer) > 0.85 and carer.ground_distance_m(place) > 0.55
+    if (
+        rises >= 3
+        or height_m(carer) < 0.85
+        or carer.ground_distance_m(place) < (0.3 if is_expected else 0.55)
+    ):
+        return None
+    lows = [t.low_breath for t in after if t.low_breath and t.low_breath.ground_distance_m(place) < 0.8]
     body_sized = max(mover.level_db for mover in [*landing, *falling[:4]]) > carer.level_db - 14
-    if stands_apart and body_sized and rises < 3 and len(lows) >= 0.3 * len(after):
+    if is_expected or (body_sized and len(lows) >= 0.3 * len(after)):
         return Sighting("track", place, height_m(start), in_company=True)
     return None
 
@@ -108,16 +120,21 @@ def by_the_track(tracks: TrackHistory, now_s: float) -> Sighting | None:
 
 
 def by_both(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
-    if labels.belief(["FLOOR"], now_s - HASTENED_S + 2, now_s) < 0.85:
-        return None
-    sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
-    return sighting and Sighting("track and classifier", sighting.place, sighting.standing_m)
+    sighting = None
+    if labels.belief(["FLOOR"], now_s - HASTENED_S + 2, now_s) >= 0.7:
+        sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
+    if sighting is None and labels.seconds_of("LYD", now_s - 9) - labels.seconds_of("GTU", now_s - 5) >= 1.8:
+        sighting = landed_beside(tracks, now_s, is_expected=True)
+    return sighting and replace(sighting, witness="track and classifier")
 
 
 def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
     """A lie-down and then the floor, where the track has no height or one that does not settle the matter."""
-    if labels.belief(["FLOOR"], now_s - 6, now_s) < 0.8 or labels.seconds_of("LYD", now_s - 18) < 1.5:
+    floor = labels.belief(["FLOOR"], now_s - 5, now_s)
+    if floor < 0.55 or labels.seconds_of("LYD", now_s - 17) < (1.5 if floor >= 0.8 else 2.7):
         return None
+    if sum(height_m(body) > 0.8 for body in tracks.bodies(now_s - 20)) < TRACKS_PER_S:
+        return None  # a dog lies down too, but was never upright
     recent = tracks.between(now_s - 6)
     places = [t.low_breath for t in recent if t.low_breath] or [t.body for t in recent if t.body]
     crowded = sum(t.body is not None and height_m(t.body) > SEATED_M for t in recent) > len(recent) / 2

@@ -67,7 +67,7 @@ class Fallen:
         on_the_way = [b for b in before if height_m(b) < self._upright_m and b.ground_distance_m(now) < 1.0]
         between = [b for b in on_the_way if height_m(b) > self._lying_m + 0.2]
         near = self.place is None or now.ground_distance_m(self.place) < 1.5
-        if len(between) >= (2 if near else 6):
+        if len(between) >= (3 if near else 6):
             return True
         # Water can hide the rise. Then the breathing on the floor has just ended, where the body stands.
         breathed, breathes = (
