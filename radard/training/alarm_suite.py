@@ -17,10 +17,10 @@ from radard.sim.scripts_falls import FALL_KINDS
 FIRST_PERSON = {"validation": 150_000, "test": 250_000}
 IN_VIEW_DB = 20.0
 WATER = {"shower", "tap"}
-# Script, the number of visits, and what is fixed for them.
+# Each part is one process's job: a script, the number of visits, and what is fixed for them.
 SUITE: tuple[tuple[str, int, dict[str, Any]], ...] = (
     *((f"fall:{kind}", 24, {}) for kind in FALL_KINDS),
-    ("hard", 200, {}),
+    *[("hard", 24, {})] * 8,
     ("already_down", 24, {}),
     ("dog_asleep", 12, {}),
     ("still", 8, {}),
@@ -52,16 +52,9 @@ def scenes_in_view(script: str, count: int, first_person: int, **options: Any) -
     return itertools.islice(filter(in_view, scenes), count)
 
 
-def suite_size(portion: float) -> int:
-    return sum(math.ceil(count * portion) for _, count, _ in SUITE)
-
-
-def suite(split: str, motion: Path | None, portion: float) -> Iterator[tuple[str, Scene]]:
-    """Scripts and scenes. Every scene has its own person, room and mounting."""
+def suite_part(index: int, split: str, motion: Path | None, portion: float) -> Iterator[Scene]:
+    """Every scene has its own person, room and mounting."""
+    script, count, options = SUITE[index]
     library = MotionLibrary(motion, split) if motion else None
-    for index, (script, count, options) in enumerate(SUITE):
-        first_person = FIRST_PERSON[split] + 1000 * index
-        for scene in scenes_in_view(
-            script, math.ceil(count * portion), first_person, library=library, **options
-        ):
-            yield script, scene
+    first_person = FIRST_PERSON[split] + 1000 * index
+    return scenes_in_view(script, math.ceil(count * portion), first_person, library=library, **options)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any, Iterable, Mapping, Sequence
@@ -12,7 +15,7 @@ import numpy as np
 from radard.config import Config
 from radard.dsp.placement import Placement
 from radard.labels import Prediction
-from radard.model.bundle import Bundle
+from radard.model.bundle import Bundle, load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
 from radard.radar.profile import RadarProfile
@@ -22,7 +25,7 @@ from radard.sim.render import render
 from radard.sim.scenes import Scene
 from radard.training import alarm_scores as scores
 from radard.training.alarm_scores import Heard, Verdict, false_lyd_times_s, judge, share
-from radard.training.alarm_suite import is_wet, suite, suite_size
+from radard.training.alarm_suite import SUITE, is_wet, suite_part
 from radard.training.progress import with_progress
 
 FOUND_WITHIN_S = 60.0
@@ -80,6 +83,13 @@ class _Tally:
         if verdict.delay_s is not None and not witness:
             self.delays_s.append(verdict.delay_s)
 
+    def absorb(self, other: _Tally) -> None:
+        for name, outcomes in other.outcomes.items():
+            self.outcomes[name] += outcomes
+        self.delays_s += other.delays_s
+        self.false_lyd += other.false_lyd
+        self.watched_s += other.watched_s
+
     def report(self, simulated: bool) -> dict[str, Any]:
         return {
             "simulated": simulated,
@@ -115,9 +125,17 @@ def alarms_on_recordings(
 
 
 def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: float = 1.0) -> dict[str, Any]:
-    tally, scenes = _Tally(), suite(split, motion, portion)
-    for _ in with_progress(range(suite_size(portion)), "Simulating for alarms"):
-        script, scene = next(scenes)
+    tally, score_part = _Tally(), partial(_score_part, bundle.folder, split, motion, portion)
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        parts = pool.map(score_part, range(len(SUITE)))
+        for _ in with_progress(SUITE, "Simulating for alarms"):
+            tally.absorb(next(parts))
+    return tally.report(simulated=True)
+
+
+def _score_part(bundle_folder: Path, split: str, motion: Path | None, portion: float, index: int) -> _Tally:
+    tally, bundle, script = _Tally(), load_bundle(bundle_folder), SUITE[index][0]
+    for scene in suite_part(index, split, motion, portion):
         alone = [_AlwaysOther(bundle)] if scene.visit.descents and not is_wet(scene) else []
         heard, *by_the_track = _hear(scene, [Classifier(bundle), *alone])
         for descent in scene.visit.descents:
@@ -131,7 +149,7 @@ def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: fl
             tally.watched_s += scene.visit.duration_s
         for name, outcome in _other_outcomes(script, scene, heard).items():
             tally.outcomes[name].append(outcome)
-    return tally.report(simulated=True)
+    return tally
 
 
 def _other_outcomes(script: str, scene: Scene, heard: Heard) -> dict[str, bool]:
