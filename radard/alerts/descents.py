@@ -1,10 +1,10 @@
-"""The witnesses to somebody going down. Each looks back from `now_s`, and keeps no state."""
+"""How the track shows that somebody is down. Each sign looks back from `now_s`, and keeps no state."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
+from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
@@ -16,12 +16,12 @@ LOOK_BACK_S = 14.0
 SHIFT_SHARE = 0.3
 # Floor level, and how long it must last. Crouching comes close to the upper one, so that takes longer.
 DWELLS = ((0.24, 7.0), (0.36, 10.0))
-HASTENED_M, HASTENED_S = 0.50, 5.0
-BESIDE_S = 5.0
+LANDING_M, EXPECTED_LANDING_M = 0.38, 0.5
+CARER_M, BESIDE_S = 0.85, 5.0
 VANISHED_S = 10.0
-FOUND_S = 40.0
-CLEAR_DB, GHOST_DB = 15.0, 19.0
 STILL_LOW_M = 0.45
+FOUND_M, FOUND_S = 0.38, 40.0
+CLEAR_DB, GHOST_DB = 15.0, 19.0
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ def landed_beside(tracks: TrackHistory, now_s: float, is_expected: bool = False)
     """
     landed_s = now_s - BESIDE_S
     landing = tracks.movers(landed_s - 1.2, landed_s)[:3]
-    if len(landing) < 3 or not height_m(place := typical(landing)) < (0.5 if is_expected else 0.38):
+    if len(landing) < 3 or not height_m(place := typical(landing)) < (
+        EXPECTED_LANDING_M if is_expected else LANDING_M
+    ):
         return None
     falling = tracks.movers(landed_s - 5, landed_s)[3:]
     starts = (typical(falling[index : index + 3]) for index in range(len(falling) - 2))
@@ -101,7 +103,7 @@ def landed_beside(tracks: TrackHistory, now_s: float, is_expected: bool = False)
     rises = sum(height_m(m) > 0.7 and m.ground_distance_m(place) < 0.5 for m in tracks.movers(landed_s))
     if (
         rises >= 3
-        or height_m(carer) < 0.85
+        or height_m(carer) < CARER_M
         or carer.ground_distance_m(place) < (0.3 if is_expected else 0.55)
     ):
         return None
@@ -117,39 +119,6 @@ def by_the_track(tracks: TrackHistory, now_s: float) -> Sighting | None:
         if sighting := lying_for(tracks, now_s, dwell_s, top_m):
             return sighting
     return landed_beside(tracks, now_s)
-
-
-def by_both(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
-    sighting = None
-    if labels.belief(["FLOOR"], now_s - HASTENED_S + 2, now_s) >= 0.7:
-        sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
-    if sighting is None and labels.seconds_of("LYD", now_s - 9) - labels.seconds_of("GTU", now_s - 5) >= 1.8:
-        sighting = landed_beside(tracks, now_s, is_expected=True)
-    return sighting and replace(sighting, witness="track and classifier")
-
-
-def by_the_classifier(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
-    """A lie-down and then the floor, where the track has no height or one that does not settle the matter."""
-    floor = labels.belief(["FLOOR"], now_s - 5, now_s)
-    if floor < 0.55 or labels.seconds_of("LYD", now_s - 17) < (1.5 if floor >= 0.8 else 2.7):
-        return None
-    if sum(height_m(body) > 0.8 for body in tracks.bodies(now_s - 20)) < TRACKS_PER_S:
-        return None  # a dog lies down too, but was never upright
-    recent = tracks.between(now_s - 6)
-    places = [t.low_breath for t in recent if t.low_breath] or [t.body for t in recent if t.body]
-    crowded = sum(t.body is not None and height_m(t.body) > SEATED_M for t in recent) > len(recent) / 2
-    return Sighting("classifier", typical(places) if places else None, degraded=True, in_company=crowded)
-
-
-def by_the_classifier_alone(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
-    """Without heights, lying still looks much like sitting still. So the lie-down counts for most."""
-    lie_down_s = min(labels.seconds_of("LYD", now_s - 16), 4)
-    if lie_down_s < 1 or lie_down_s + 4 * labels.belief(["FLOOR"], now_s - 6, now_s) < 4.2:
-        return None
-    if labels.belief(["FLOOR", "REST", "OTHER", "EMPTY"], now_s - 6, now_s) < 0.6:
-        return None
-    bodies = tracks.bodies(now_s - 6)
-    return Sighting("classifier", typical(bodies) if bodies else None, degraded=True)
 
 
 def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
@@ -169,19 +138,17 @@ def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
     return Sighting("track", last, standing_m, confirmed=False)
 
 
-def found_lying(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+def found_lying(tracks: TrackHistory, now_s: float) -> Sighting | None:
     """Something has breathed at floor level for a long time, though no descent was seen."""
     recent = tracks.between(now_s - FOUND_S)
     bodies = [track.body for track in recent if track.body]
     if len(recent) < 0.95 * FOUND_S * TRACKS_PER_S or not bodies:
         return None
-    if labels.belief(["FLOOR"], now_s - FOUND_S + 4, now_s) >= 0.85:
-        return Sighting("classifier", typical(bodies), descent_seen=False, confirmed=False, degraded=True)
     breaths = [track.breath for track in recent if track.breath and track.has_heights]
     if len(breaths) < 0.5 * len(recent):
         return None
     place = typical(breaths)
     stays = sum(height_m(b) < 0.55 and b.ground_distance_m(place) < 0.7 for b in bodies) >= 0.75 * len(bodies)
-    if height_m(place) > 0.38 or not stays or height_m(typical(bodies[:15])) > 0.5:
+    if height_m(place) > FOUND_M or not stays or height_m(typical(bodies[:15])) > 0.5:
         return None
     return Sighting("track", place, descent_seen=False, confirmed=False)

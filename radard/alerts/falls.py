@@ -6,16 +6,17 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from radard.alerts import descents
+from radard.alerts import descents, second_witness
 from radard.alerts.descents import Sighting
 from radard.alerts.fallen import Fallen
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
-LOOK_EVERY_S = 0.55
+LOOK_EVERY_S, SEARCH_EVERY_S = 0.55, 3.0
 HISTORY_S = descents.FOUND_S + 2
-SAME_PLACE_M = 0.8
+SAME_PLACE_M, SAME_DESCENT_S = 0.8, 20.0
+SURE_LIE_DOWN_S = 2.7
 MOST_FALLEN = 8
 
 
@@ -50,7 +51,7 @@ class FallWatch:
         self._tracks, self._labels = TrackHistory(HISTORY_S), LabelHistory(HISTORY_S)
         self._fallen: list[Fallen] = []
         self._dropping: Sighting | None = None
-        self._dropped_s = self._looked_s = self._went_down_s = self._got_up_s = -math.inf
+        self._dropped_s = self._looked_s = self._searched_s = self._went_down_s = self._got_up_s = -math.inf
 
     def on_track(self, track: Track, now_s: float) -> list[Down | Up]:
         if not self._tracks.add(track, now_s) or now_s - self._looked_s < LOOK_EVERY_S:
@@ -78,14 +79,17 @@ class FallWatch:
         tracks, labels = self._tracks, self._labels
         if track.has_heights:
             sighting = (
-                descents.by_both(tracks, labels, now_s)
+                second_witness.with_the_track(tracks, labels, now_s)
                 or descents.by_the_track(tracks, now_s)
-                or descents.by_the_classifier(tracks, labels, now_s)
+                or second_witness.despite_the_track(tracks, labels, now_s)
             )
         else:
-            sighting = descents.by_the_classifier_alone(tracks, labels, now_s)
-        if sighting is None and not self._fallen and int(now_s / LOOK_EVERY_S) % 4 == 0:
-            return descents.found_lying(tracks, labels, now_s)
+            sighting = second_witness.without_heights(tracks, labels, now_s)
+        if sighting is None and not self._fallen and now_s - self._searched_s >= SEARCH_EVERY_S:
+            self._searched_s = now_s
+            return descents.found_lying(tracks, now_s) or second_witness.found_on_the_floor(
+                tracks, labels, now_s
+            )
         return sighting
 
     def _follow_drop(self, now_s: float) -> None:
@@ -101,13 +105,14 @@ class FallWatch:
         """When a visitor leaves, the track sinks back to a body that is known."""
         if not self._fallen:
             return now_s - self._got_up_s > (2 if sighting.descent_seen else descents.FOUND_S)
-        if now_s - self._went_down_s < 20 or not any(fallen.visited for fallen in self._fallen):
+        if now_s - self._went_down_s < SAME_DESCENT_S or not any(fallen.visited for fallen in self._fallen):
             return False
         place = sighting.place
         elsewhere = place and all(
             f.place and f.place.ground_distance_m(place) > SAME_PLACE_M for f in self._fallen
         )
-        return bool(elsewhere) and len(self._fallen) < MOST_FALLEN
+        seen_again = self._labels.seconds_of("LYD", now_s - 12) >= SURE_LIE_DOWN_S
+        return bool(elsewhere or seen_again) and len(self._fallen) < MOST_FALLEN
 
     def _went_down(self, sighting: Sighting, now_s: float) -> Down:
         self._bodies_so_far += 1
