@@ -10,13 +10,18 @@ from torch import Tensor
 
 from radard.dsp import grid
 from radard.dsp.maps import ANGLES_FADE_IN_DB
+from radard.labels import LABELS
+from radard.training.takes import PLAYED_BACKWARDS, UNLABELLED, Take
 
 GAIN_DB = 5.0
 CONTRAST = 0.12
 SPECKLE_DB = 2.0
 CLEAR_OF_NOISE_DB = 10.0
-RANGE_SHIFT_BINS = 3
-SPEED_STRETCH = 0.12
+RANGE_GAIN_DB = 4.0
+RANGE_SHIFT_BINS = (-6, 5)
+TEMPO = 0.2
+BACKWARDS_SHARE = 0.35
+SPEED_STRETCH = 0.2
 HEIGHT_OFFSET_M = 0.07
 HEIGHT_STRETCH = 0.1
 TILT_DEG = 2.0
@@ -25,14 +30,27 @@ ANGLE_NOISE = 0.12  # in metres of height, and in sine of the bearing
 WITHOUT_ANGLES_SHARE = 0.12
 ONE_ANTENNA_SHARE = 0.3  # of the runs without angles
 
+_ONE_WAY = [LABELS.index("LYD"), LABELS.index("GTU")]
 _NOISE_POOL = torch.from_numpy(np.random.default_rng(0).standard_normal(1 << 20, np.float32))
 
 
-def augment(run: np.ndarray, rng: np.random.Generator) -> Tensor:
-    """(maps, *MAP_SHAPE) float16 to float32. All maps of a run change alike, as at one site."""
-    shift = rng.integers(-RANGE_SHIFT_BINS, RANGE_SHIFT_BINS + 1)
-    rows = (np.arange(grid.RANGE_BINS) + shift).clip(0, grid.RANGE_BINS - 1)
-    maps = torch.from_numpy(run.take(rows, axis=2)).float() @ _speed_stretch(1 + SPEED_STRETCH * _signed(rng))
+def draw_run(take: Take, start: int, count: int, rng: np.random.Generator) -> tuple[Tensor, np.ndarray]:
+    """Float32 maps from about `start`, and their labels. All of them change alike, as at one site.
+
+    Where the take is too short, its last map is repeated without a label.
+    """
+    tempo = math.exp(TEMPO * _signed(rng))
+    rows = np.round(tempo * np.arange(count)).astype(int)
+    start = max(min(start + (count - 1 - rows[-1]) // 2, len(take) - 1 - rows[-1]), 0)
+    stored = take.read(start, rows[-1] + 1)
+    beyond, rows = rows >= len(stored), rows.clip(max=len(stored) - 1)
+    labels = np.where(beyond, UNLABELLED, take.labels[start + rows]).astype(np.int64)
+    speed_factor = tempo * (1 + SPEED_STRETCH * _signed(rng))
+    # Nobody gets up as fast as they fall, but all else can be played backwards.
+    if rng.random() < BACKWARDS_SHARE and not np.isin(labels, _ONE_WAY).any():
+        rows, labels, speed_factor = rows[::-1], PLAYED_BACKWARDS[labels[::-1]], -speed_factor
+    ranges = (np.arange(grid.RANGE_BINS) + rng.integers(*RANGE_SHIFT_BINS)).clip(0, grid.RANGE_BINS - 1)
+    maps = torch.from_numpy(stored[rows].take(ranges, axis=2)).float() @ _speed_stretch(speed_factor)
     if rng.random() < WITHOUT_ANGLES_SHARE:
         maps[:, 4:] = 0
         if rng.random() < ONE_ANTENNA_SHARE:
@@ -40,7 +58,7 @@ def augment(run: np.ndarray, rng: np.random.Generator) -> Tensor:
     elif maps[:, 4].any():
         _disturb_angles(maps, rng)
     _disturb_levels(maps[:, :4], rng)
-    return maps
+    return maps, labels
 
 
 def _signed(rng: np.random.Generator) -> float:
@@ -56,7 +74,7 @@ def _noise_like(plane: Tensor, rng: np.random.Generator) -> Tensor:
 def _speed_stretch(factor: float) -> Tensor:
     """(from, to) interpolation weights. The zero-speed column is of another kind, and stays apart."""
     speeds = np.arange(grid.SPEED_BINS) - grid.STILL
-    sources = (np.sign(speeds) * np.maximum(np.abs(speeds) / factor, 1)).clip(speeds[0], speeds[-1])
+    sources = (np.sign(speeds * factor) * np.maximum(np.abs(speeds / factor), 1)).clip(speeds[0], speeds[-1])
     return torch.from_numpy(np.maximum(1 - np.abs(speeds[:, None] - sources), 0).astype(np.float32))
 
 
@@ -77,5 +95,8 @@ def _disturb_angles(maps: Tensor, rng: np.random.Generator) -> None:
 def _disturb_levels(decibels: Tensor, rng: np.random.Generator) -> None:
     """Echoes get louder or softer, and the noise floor stays at 0 dB."""
     change_db = _noise_like(decibels[:, :1], rng) * (SPECKLE_DB * rng.random() ** 2) + GAIN_DB * _signed(rng)
+    knots = np.linspace(0, grid.RANGE_BINS, 8)
+    by_range_db = np.interp(np.arange(grid.RANGE_BINS), knots, rng.normal(0, RANGE_GAIN_DB * rng.random(), 8))
+    change_db += torch.from_numpy(by_range_db).float()[:, None]
     echo = (decibels / CLEAR_OF_NOISE_DB).clamp_(max=1)
     decibels.addcmul_(echo, change_db).mul_(1 + CONTRAST * _signed(rng)).clamp_(min=0)

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from radard.labels import LABELS
-from radard.training.augment import augment
+from radard.training.augment import draw_run
 from radard.training.device import DEVICE, FAST_FLOAT, fast_precision
 from radard.training.network import Network
 from radard.training.settings import Settings
@@ -31,6 +31,7 @@ class _Runs:
     """Every run that some takes hold. Those with rare labels are drawn more often."""
 
     def __init__(self, takes: Sequence[Take], settings: Settings) -> None:
+        self.settings = settings
         self.takes = [take for take in takes if len(take) >= settings.window_maps]
         offsets = settings.stride_maps * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
@@ -50,14 +51,16 @@ class _Runs:
     def label_shares(self) -> np.ndarray:
         return _label_counts(self.labels, np.broadcast_to(self.chances[:, None], self.labels.shape))
 
-    def read(self, run: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Its maps, their labels and its windows' labels. A short take's last map is repeated, unlabelled."""
+    def draw(self, run: int, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+        """Its augmented maps, their labels and its windows' labels."""
         index, start = self.places[run]
-        take = self.takes[index]
-        maps = take.read(start, self.run_maps)
-        if len(maps) < self.run_maps:
-            maps = maps[np.minimum(np.arange(self.run_maps), len(maps) - 1)]
-        return maps, _padded(take.labels[start : start + self.run_maps], self.run_maps), self.labels[run]
+        maps, labels = draw_run(self.takes[index], start, self.run_maps, rng)
+        windows = window_labels(labels, self.settings.window_maps, self.settings.map_period_s)
+        return (
+            maps.to(FAST_FLOAT),
+            torch.from_numpy(labels),
+            torch.from_numpy(windows[:: self.settings.stride_maps]),
+        )
 
 
 def _padded(labels: np.ndarray, length: int) -> np.ndarray:
@@ -86,7 +89,8 @@ class EndToEndCourse:
 
     def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:
         """Muon for the hidden matrices: it needs about a third of Adam's steps here."""
-        hidden, others = [], []
+        hidden: list[Tensor] = []
+        others: list[Tensor] = []
         for name, weights in network.named_parameters():
             (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
         return [
@@ -101,10 +105,8 @@ class EndToEndCourse:
         shape = (self.steps_per_epoch, self._runs_per_group)
         drawn = [rng.choice(len(runs.chances), shape, p=runs.chances) for runs in self._groups]
         for step in range(self.steps_per_epoch):
-            batch = [runs.read(run) for runs, chosen in zip(self._groups, drawn) for run in chosen[step]]
-            run_maps, *run_labels = zip(*batch)
-            maps = torch.stack([augment(run, rng).to(DEVICE, FAST_FLOAT) for run in run_maps])
-            map_labels, labels = (torch.from_numpy(np.stack(part)).to(DEVICE) for part in run_labels)
+            batch = [runs.draw(run, rng) for runs, chosen in zip(self._groups, drawn) for run in chosen[step]]
+            maps, map_labels, labels = (torch.stack(part).to(DEVICE) for part in zip(*batch))
             with fast_precision():
                 features = network.backbone(maps.flatten(0, 1))
                 logits = network.window_logits(
@@ -114,6 +116,8 @@ class EndToEndCourse:
             yield self._loss(logits, labels) + MAP_LOSS_WEIGHT * self._loss(map_logits, map_labels)
 
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        if (labels == UNLABELLED).all():  # a change of tempo can leave a tiny batch so
+            return 0 * logits.float().sum()
         return cross_entropy(
             logits.float(),
             labels.flatten(),

@@ -96,7 +96,11 @@ def import_weights(bundle: Bundle) -> tuple[Settings, dict[str, Tensor]]:
         weights = {
             name: torch.from_numpy(values) for name, values in load_arrays(bundle.weights_path).items()
         }
-        Network(settings).load_state_dict(weights)
+        network = Network(settings).eval()
+        network.load_state_dict(weights)
+        features = network.backbone(torch.from_numpy(bundle.backbone.reference_inputs)).detach().numpy()
+        if not np.allclose(features, bundle.backbone.reference_outputs, rtol=1e-2, atol=1e-2):
+            raise ValueError("they give other features than the bundle's own backbone")
     except (KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
         raise InputError(f"the weights in {bundle.folder} do not fit this radard's network") from error
     return settings, weights

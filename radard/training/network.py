@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +12,8 @@ from radard.training.settings import COMPACT, Settings
 
 LEVEL_SCALE_DB = 20.0
 PROMINENCE_SCALE_DB = 7.0
+GHOST_DIMMING_DB = 18.0
+GHOSTS_BEGIN_M = (0.4, 1.0)  # behind the body
 HEIGHT_BAND_M = 0.3
 HEIGHT_BANDS_M = tuple(HEIGHT_BAND_M * band for band in range(7))
 
@@ -112,17 +115,25 @@ class CompactBackbone(nn.Module):
         self.mix = nn.Linear(inputs, self.feature_count, bias=False)
         self.norm = nn.BatchNorm1d(self.feature_count)
         self.ranges = nn.Buffer(torch.linspace(-4, 4, grid.RANGE_BINS), persistent=False)
+        behind = np.interp(grid.RANGES_M - grid.RANGES_M[:, None], GHOSTS_BEGIN_M, (0, 1))
+        self.behind = nn.Buffer(torch.from_numpy(behind).float(), persistent=False)
 
     def forward(self, maps: Tensor) -> Tensor:
-        fresh_db, height_m, right = maps[:, 3], maps[:, 4], maps[:, 5]
-        prominence = _prominence(fresh_db, fresh_db.amax((1, 2), keepdim=True))
+        direct_db, height_m, right = self._without_ghosts(maps[:, 3]), maps[:, 4], maps[:, 5]
+        prominence = _prominence(direct_db, direct_db.amax((1, 2), keepdim=True))
         weights = prominence * prominence
         centre = [(weights.sum(2) * self.ranges).sum(1)]
         if self.uses_angles:
             centre += [6 * (weights * height_m).sum((1, 2)), 4 * (weights * right).sum((1, 2))]
         position = (torch.stack(centre, 1) / weights.sum((1, 2))[:, None]).to(maps.dtype)
-        views = [self.along_range(maps, prominence), self.by_height(fresh_db, height_m), position]
+        views = [self.along_range(maps, prominence), self.by_height(direct_db, height_m), position]
         return self.norm(self.mix(torch.cat(views, 1)))
+
+    def _without_ghosts(self, fresh_db: Tensor) -> Tensor:
+        """Dims what lies well behind a strong echo: a bounce off a wall always comes later than its body."""
+        rows_db = fresh_db.amax(2)
+        shadow = torch.tanh(3 * (_prominence(rows_db, rows_db.amax(1, keepdim=True)) ** 2 @ self.behind))
+        return (fresh_db - GHOST_DIMMING_DB * shadow[:, :, None]).relu()
 
 
 class Head(nn.Module):

@@ -63,8 +63,8 @@ class PretrainedBackbone(nn.Module):
         self.name = name
         self.network, picture = load_network(name)
         self.size = tuple(picture["input_size"][1:])
-        self.register_buffer("mean", torch.tensor(picture["mean"])[:, None, None])
-        self.register_buffer("deviation", torch.tensor(picture["std"])[:, None, None])
+        self.mean = nn.Buffer(torch.tensor(picture["mean"])[:, None, None])
+        self.deviation = nn.Buffer(torch.tensor(picture["std"])[:, None, None])
         self.eval().requires_grad_(False)
         self.feature_count = self(torch.zeros(1, *grid.MAP_SHAPE)).shape[1]
 

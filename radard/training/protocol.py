@@ -30,7 +30,7 @@ def run_protocol(
         runs.append(
             {"training": training, "validation": validation, "test": test, "balanced_accuracy": accuracy}
         )
-    mean = float(np.mean([run["balanced_accuracy"] for run in runs]))
+    mean = float(np.mean([balanced_accuracy_of(each) for each in outcomes]))
     return {**score(joined(outcomes)), "mean_of_splits": mean, "splits": runs}
 
 

@@ -15,6 +15,8 @@ from radard.labels import LABELS, TRANSITIONS, Segment, window_label
 
 UNLABELLED = -1
 _NAMES = (*LABELS, "")  # so that UNLABELLED indexes the empty name
+_OPPOSITES = {"SIT": "STAND", "STAND": "SIT", "LYD": "GTU", "GTU": "LYD"}
+PLAYED_BACKWARDS = np.array([*(LABELS.index(_OPPOSITES.get(label, label)) for label in LABELS), UNLABELLED])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ pytest.importorskip("torch")
 import torch
 
 from radard.errors import InputError
+from radard.labels import LABELS
 from radard.training import fit
-from radard.training.augment import augment
+from radard.training.augment import draw_run
 from radard.training.export import export_bundle, import_weights
 from radard.training.scores import balanced_accuracy_of, bundle_outcomes
 from radard.training.settings import COMPACT_MAGNITUDES, Settings
@@ -84,12 +85,26 @@ def test_the_magnitudes_backbone_is_blind_to_angles(tmp_path, takes):
     assert torch.equal(backbone(maps), backbone(tall))
 
 
-def test_augmentation_keeps_a_body_on_the_floor_approaching_and_sometimes_drops_angles(takes):
-    run = np.zeros_like(takes[0].read(0, 2))
-    run[:, :4, 15:25, 8:14], run[:, 4, 15:25, 8:14] = 40, -0.5
+def approaching_on_the_floor(folder, label):
+    take = make_take(folder, "low", (label, 8))
+    maps = np.zeros_like(take.read(0, 8))
+    maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
+    maps.tofile(take.path)
     rng = np.random.default_rng(0)
-    runs = torch.stack([augment(run, rng) for _ in range(200)])
-    heights_m = runs[:, :, 4, 19:21, 10:12].mean((1, 2, 3))
-    assert 10 < (heights_m == 0).sum() < 40
+    runs, labels = zip(*(draw_run(take, 2, 2, rng) for _ in range(150)))
+    return torch.stack(runs), [LABELS[each[0]] for each in labels]
+
+
+def test_augmentation_keeps_a_fall_low_and_forwards_and_sometimes_drops_angles(tmp_path):
+    runs, labels = approaching_on_the_floor(tmp_path, "LYD")
+    heights_m = runs[:, :, 4, 18:24, 10].mean((1, 2))
+    assert 8 < (heights_m == 0).sum() < 30
     assert (heights_m[heights_m != 0] < -0.25).all()
     assert not runs[..., 16:].any()
+    assert set(labels) == {"LYD"}
+
+
+def test_sitting_down_becomes_standing_up_exactly_when_its_speeds_are_reversed(tmp_path):
+    runs, labels = approaching_on_the_floor(tmp_path, "SIT")
+    assert labels == ["STAND" if run[..., 17:].any() else "SIT" for run in runs]
+    assert set(labels) == {"SIT", "STAND"}
