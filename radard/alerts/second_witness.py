@@ -8,23 +8,24 @@ from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, l
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 
 HASTENED_M, HASTENED_S, HASTENING_BELIEF = 0.50, 5.0, 0.7
-LANDING_LIE_DOWN_S = 1.8
+LEAST_LIE_DOWN_S = 1.8
 # The belief in FLOOR, and the seconds of LYD that must come before it. Either pair will do.
-FLOOR_AFTER_LIE_DOWN = ((0.8, 1.5), (0.55, 2.7))
+FLOOR_AFTER_LIE_DOWN = ((0.8, 1.5), (0.6, 2.7))
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
 FOUND_BELIEF = 0.85
 # Without heights, a second of LYD scores 1 and a sure FLOOR scores as much as the longest LYD.
-LONGEST_LIE_DOWN_S, BLIND_SCORE = 4.0, 4.2
+LONGEST_LIE_DOWN_S, BLIND_SCORE = 4.0, 4.8
 QUIET_LABELS, QUIET_BELIEF = ("FLOOR", "REST", "OTHER", "EMPTY"), 0.6
 
 
 def with_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
     sighting = None
-    if labels.belief(["FLOOR"], now_s - 3, now_s) >= HASTENING_BELIEF:
+    on_the_floor = labels.belief(["FLOOR"], now_s - 3, now_s) >= HASTENING_BELIEF
+    if on_the_floor and labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) >= LEAST_LIE_DOWN_S:
         sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
     lie_down_s = labels.seconds_of("LYD", now_s - 9) - labels.seconds_of("GTU", now_s - 5)
-    if sighting is None and lie_down_s >= LANDING_LIE_DOWN_S:
+    if sighting is None and lie_down_s >= LEAST_LIE_DOWN_S:
         sighting = landed_beside(tracks, now_s, is_expected=True)
     return sighting and replace(sighting, witness="track and classifier")
 
