@@ -1,0 +1,108 @@
+"""What 15 minutes of recording gain at a simulated site that lies outside the training ranges."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from radard.dsp.placement import Placement
+from radard.model.bundle import load_bundle
+from radard.radar.profile import PROFILES
+from radard.radar.recording import Recording, open_recording
+from radard.radar.recording_writer import RecordingWriter
+from radard.sim.scenes import Scene, make_scene
+from radard.sim.scripts_falls import FALL_KINDS
+from radard.sim.site import Site
+from radard.sim.source import SimulatedSource
+from radard.training.alarms import falls_caught
+from radard.training.cache import open_cache
+from radard.training.corpus import Corpus
+from radard.training.evaluation import evaluate_labels
+from radard.training.job import train_bundle
+from radard.training.report import percent
+from radard.training.settings import REHEARSED_SCENES
+from radard.training.simulated import FIRST_PERSON
+
+RECORDED_S = 15 * 60
+JUDGED_S = 12 * 60
+FALLS_OF_EACH_KIND = 3
+# Each value lies beyond what sim/site.py draws for training, which is in the comments.
+ODD_SITE = {
+    # Up to 2.0 m high, with errors of up to 8 degrees and 0.3 rad.
+    "placement": Placement(2.3, 40, right_phase_rad=0.45, up_phase_rad=-0.4),
+    "declared": Placement(2.3, 30),
+    "reflectivity": (0.7, 0.5, 0.7, 0.7, 0.7),  # up to 0.55 for the floor, and one bright wall at most
+    "specularity": 8.0,  # up to 6
+    "beam_deg": (100.0, 100.0),  # up to 90
+}
+
+
+def record(scene: Scene, folder: Path, staged_only: bool) -> Recording:
+    """Nobody stages a real fall, so with `staged_only` the only descents labelled are lie-downs."""
+    falls = [descent for descent in scene.visit.descents if staged_only and descent.kind != "lie_down"]
+    segments = [
+        segment
+        for segment in scene.visit.segments
+        if segment.label != "LYD"
+        or not any(segment.start_s < fall.floor_s and fall.start_s < segment.end_s for fall in falls)
+    ]
+    with RecordingWriter(folder, scene.site.profile, simulated=True, placement=scene.site.declared) as writer:
+        writer.add_labels(segments)
+        for frame in iter(SimulatedSource(scene).read, None):
+            writer.write(frame)
+    return open_recording(folder)
+
+
+def visits(site: Site, person: int, first_seed: int, total_s: float) -> list[Scene]:
+    scenes: list[Scene] = []
+    while sum(scene.visit.duration_s for scene in scenes) < total_s:
+        scenes.append(make_scene("balanced", first_seed + len(scenes), person, site=site))
+    return scenes
+
+
+@click.command()
+@click.option("--split", type=click.Choice(["validation", "test"]), default="test")
+@click.option("--model", type=Path)
+@click.option("--cache", type=Path)
+def main(split: str, model: Path | None, cache: Path | None) -> None:
+    person, old = FIRST_PERSON[split] + 90_000, load_bundle(model)
+    site = make_scene("empty", person, person, profile=PROFILES["room"], **ODD_SITE).site
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        taught, judged = (
+            [record(scene, Path(tempfile.mkdtemp(dir=folder)), staged_only) for scene in scenes]
+            for scenes, staged_only in (
+                (visits(site, person, person, RECORDED_S), True),
+                (visits(site, person, person + 100, JUDGED_S), False),
+            )
+        )
+        corpus = Corpus(taught, REHEARSED_SCENES, None, open_cache(cache))
+        started_s = time.process_time()
+        elsewhere = train_bundle(corpus, {}, folder / "new", old)["scores"]["scenes"]
+        minutes = sum(recording.duration_s for recording in taught) / 60
+        print(f"Fine-tuned on {minutes:.1f} minutes in {time.process_time() - started_s:.0f} s of CPU")
+        new = load_bundle(folder / "new")
+        here = evaluate_labels(replace(corpus, recordings=judged, scenes=0), split, [new, old])["recordings"]
+    scripts = [f"fall:{kind}" for kind in FALL_KINDS] * FALLS_OF_EACH_KIND
+    for title, bundle, at_site, other in (
+        ("Before", old, here["before"], elsewhere["before"]),
+        ("After", new, here, elsewhere),
+    ):
+        falls = (make_scene(script, seed, person, site=site) for seed, script in enumerate(scripts, person))
+        caught = falls_caught(falls, bundle)
+        print(
+            f"{title}: balanced accuracy {percent(at_site, 'balanced_accuracy')} of {at_site['windows']} "
+            f"windows, LYD windows {at_site['labels']['LYD']['recall']:.1%}, "
+            f"LYD alarms {caught['count']}/{caught['of']}; "
+            f"at other sites {percent(other, 'balanced_accuracy')}, "
+            f"LYD windows {other['labels']['LYD']['recall']:.1%}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
