@@ -1,4 +1,5 @@
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -15,6 +16,7 @@ from radard.sim.render import render
 from radard.sim.scenes import make_scene
 from radard.sim.scripts_routine import routine_scene
 from radard.site.assess import assess
+from radard.site.fit import fit_placement
 from radard.site.steps import routine_steps
 from radard.site.store import load_calibration
 from radard.site.survey import Survey
@@ -115,7 +117,9 @@ def test_a_zone_is_where_the_installer_lay(survey, monkeypatch):
     ]
     monkeypatch.setattr(survey, "steps", steps)
     bath = assess(survey, Config(), None, Placement(1.4)).calibration.zones["bath"]
-    assert bath.holds(SITE.room.shower.x_m, SITE.room.shower.y_m)
+    # A zone is in measured places, and an echo comes from the nearest part of a body, not from its chest.
+    centre_m = sum(bath.x_m) / 2, sum(bath.y_m) / 2
+    assert math.dist(centre_m, (SITE.room.shower.x_m, SITE.room.shower.y_m)) < 0.6
     assert not bath.holds(0.3, 1.4)
 
 
@@ -126,6 +130,9 @@ def test_a_zone_is_where_the_installer_lay(survey, monkeypatch):
 def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
     survey, monkeypatch, radar, profile, passed
 ):
+    # The echoes were made with the longer reach, so the mounting is fitted with that.
+    fit = fit_placement(survey, Placement(1.4))
+    monkeypatch.setattr("radard.site.assess.fit_placement", lambda *_: fit)
     monkeypatch.setattr(survey, "profile", replace(LIGHT_PROFILE, end_frequency_hz=62.9e9))
     calibration = assess(survey, Config(radar=radar), None, Placement(1.4)).calibration
     assert calibration.profile == profile
