@@ -23,7 +23,7 @@ from radard.training.splits import people_of, protocol_splits
 from radard.training.takes import Take
 from radard.training.trainer import Trainer
 
-# Every model gets the compact one's head. The study's own, of 1026 units, takes 20 times as long to train.
+# Every model gets the compact one's head. The study's own, of 1026 units, takes far longer to train.
 SMALL_HEAD = {"hidden_units": Settings.hidden_units, "dropout": 0.3, "learning_rate": 1e-3, "epochs": 10}
 MODELS: list[dict[str, Any]] = [
     {"backbone": COMPACT},
