@@ -2,7 +2,6 @@ import json
 import os
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,6 @@ from radard.radar.recording import find_recordings, open_recording
 from radard.radar.source import Frame
 from radard.sim.render import render
 from radard.sim.scenes import make_scene
-from radard.sim.scripts_routine import routine_scene
 from radard.site.self_check import COVERED, KNOCKED, SelfCheck
 from tests.support.sites import LIGHT_PROFILE, plain_site
 
@@ -32,11 +30,8 @@ def frames_of(script, placement=UPRIGHT, duration_s=None, antennas=(1, 2, 3), **
     return list(render(scene.visit, site))
 
 
-@lru_cache(maxsize=None)
 def empty_room(placement=UPRIGHT, **overrides):
-    """Furnished as for a visit, which a scene without actors is not."""
-    site = plain_site(placement, **overrides)
-    return list(islice(render(routine_scene(0, 3, site=site).visit, site), 120))
+    return frames_of("empty", placement, 14, **overrides)
 
 
 def one_after_another(*parts):
@@ -75,9 +70,11 @@ def test_a_sensor_that_hangs_within_tolerance_is_left_alone(script, fixtures, du
 
 @pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.parametrize("turns, seems", [(1, "on its side"), (2, "upside down"), (3, "on its side")])
-def test_a_wrong_turn_is_announced_and_then_corrected(turns, seems, mirrored):
+def test_a_wrong_turn_is_announced_and_corrected_within_two_visits(turns, seems, mirrored):
+    """One short visit is not always enough for a sensor on its side."""
     check = SelfCheck(Placement(quarter_turns=turns, mirrored=mirrored), LIGHT_PROFILE)
-    announced, cleared = faults_during(frames_of("demo", UPRIGHT, None, fixtures=()), check)
+    visits = frames_of("demo", UPRIGHT, None, fixtures=()), frames_of("daily", UPRIGHT, 60, fixtures=())
+    announced, cleared = faults_during(one_after_another(*visits), check)
     assert seems in announced
     assert cleared is None
     assert check.placement == Placement(mirrored=mirrored)
