@@ -82,6 +82,6 @@ def floor_maps(falls_per_place, picture_path):
 
 
 if __name__ == "__main__":
-    falls = int(sys.argv[2]) if len(sys.argv) > 2 else 30
+    falls = int(sys.argv[2]) if len(sys.argv) > 2 else 21
     sweep(falls)
     floor_maps(max(falls // 7, 1), sys.argv[1])
