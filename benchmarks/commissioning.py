@@ -22,13 +22,12 @@ from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.render import render
 from radard.sim.scenes import Scene, make_scene
 from radard.sim.scripts_routine import routine_scene
-from radard.sim.site import Site
+from radard.sim.site import IN_VIEW_DB, Site
 from radard.site.assess import assess
 from radard.site.steps import routine_steps
 from radard.site.survey import Survey
 
 FIRST_PERSON = 200_000
-IN_VIEW_DB = 20.0
 ALARM_WITHIN_S = 15.0  # of reaching the floor
 ANNOUNCED_WITHIN_S = 30.0  # of starting to go down
 Row = dict  # of one site

@@ -15,6 +15,10 @@ MAX_JSON_BYTES = 1024 * 1024
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class NewerFile(InputError):
+    """A later radard wrote it, so it is neither read nor overwritten."""
+
+
 def read_json_object(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(read_small_file(path, MAX_JSON_BYTES), object_pairs_hook=_without_contradictions)
@@ -42,3 +46,13 @@ def checked(model: type[Model], content: Any, path: Path) -> Model:
             for problem in error.errors()[:3]
         ]
         raise InputError(f"{path}: {'; '.join(problems)}") from None
+
+
+def read_versioned(model: type[Model], path: Path, newest_version: int) -> Model:
+    content = read_json_object(path)
+    version = content.get("version")
+    if isinstance(version, int) and version > newest_version:
+        raise NewerFile(
+            f"{path}: has version {version}, and this radard reads {newest_version}: upgrade radard"
+        )
+    return checked(model, content, path)

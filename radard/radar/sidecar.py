@@ -11,8 +11,7 @@ from pydantic import Field, field_validator
 
 from radard.config.section import Section
 from radard.dsp.placement import Placement
-from radard.errors import InputError
-from radard.radar.json_file import checked, read_json_object
+from radard.radar.json_file import read_versioned
 
 SIDECAR_FILE = "radard.json"
 SIDECAR_VERSION = 1
@@ -36,10 +35,4 @@ class Sidecar(Section):
 def read_sidecar(path: Path) -> Sidecar:
     if not path.exists():
         return Sidecar()
-    content = read_json_object(path)
-    version = content.get("version")
-    if isinstance(version, int) and version > SIDECAR_VERSION:
-        raise InputError(
-            f"{path}: has version {version}, and this radard reads {SIDECAR_VERSION}: upgrade radard"
-        )
-    return checked(Sidecar, content, path)
+    return read_versioned(Sidecar, path, SIDECAR_VERSION)

@@ -15,6 +15,7 @@ from radard.sim.room import Room
 # A walking person's strongest cell, on the boresight, as measured in real recordings.
 REFERENCE_RANGE_M = 1.25
 REFERENCE_LEVEL_DB = 44.0
+IN_VIEW_DB = 20.0
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,11 @@ class Site:
         gain = float(self.antenna_gain(self.board_from_room() @ offset / range_m))
         spreading_db = 20 * self.range_exponent * math.log10(range_m / REFERENCE_RANGE_M)
         return REFERENCE_LEVEL_DB + self.level_db - spreading_db + 40 * math.log10(max(gain, 1e-6))
+
+    def has_in_view(self, position_m: tuple[float, float, float]) -> bool:
+        """Within reach, and loud enough for the accuracy targets to hold."""
+        in_reach = np.linalg.norm(position_m - self.sensor_m) <= self.profile.reach_m
+        return bool(in_reach and self.movement_db(position_m) >= IN_VIEW_DB)
 
 
 def draw_site(

@@ -8,27 +8,17 @@ from radard.atomic import make_folder, write_atomically
 from radard.config import Config
 from radard.dsp.placement import Placement
 from radard.errors import InputError
-from radard.radar.json_file import checked, read_json_object
+from radard.radar.json_file import NewerFile, read_versioned
 from radard.site.calibration import VERSION, Calibration
 
 CALIBRATION_FILE = "calibration.json"
-
-
-class NewerCalibration(InputError):
-    pass
 
 
 def load_calibration(state_dir: Path) -> Calibration | None:
     path = state_dir / CALIBRATION_FILE
     if not path.exists():
         return None
-    content = read_json_object(path)
-    version = content.get("version")
-    if isinstance(version, int) and version > VERSION:
-        raise NewerCalibration(
-            f"{path}: has version {version}, and this radard reads {VERSION}: upgrade radard"
-        )
-    return checked(Calibration, content, path)
+    return read_versioned(Calibration, path, VERSION)
 
 
 def prepare_to_save(state_dir: Path) -> None:
@@ -41,7 +31,7 @@ def prepare_to_save(state_dir: Path) -> None:
         load_calibration(state_dir)
     except PermissionError:
         raise InputError(f"{state_dir}: permission denied: run this with sudo") from None
-    except NewerCalibration:
+    except NewerFile:
         raise
     except InputError:
         return

@@ -15,7 +15,6 @@ LYD_WITHIN_S = 15.0
 GTU_WITHIN_S = 10.0
 ALL_BUT_STANDING_S = 2.0  # a GTU before this much of getting up is left counts as "still down"
 ABSENT_WITHIN_S = 30.0
-PRESENT_WITHIN_S = 10.0
 
 
 @dataclass

@@ -7,15 +7,12 @@ import math
 from pathlib import Path
 from typing import Any, Iterator
 
-import numpy as np
-
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.scenes import Scene, make_scene
 from radard.sim.scripts_falls import FALL_KINDS
 
 # Clear of the people whose labels are trained on or scored.
 FIRST_PERSON = {"validation": 150_000, "test": 250_000}
-IN_VIEW_DB = 20.0
 WATER = {"shower", "tap"}
 # Each part is one process's job: a script, the number of visits, and what is fixed for them.
 SUITE: tuple[tuple[str, int, dict[str, Any]], ...] = (
@@ -35,12 +32,7 @@ def in_view(scene: Scene) -> bool:
     places_m = [descent.position_m for descent in scene.visit.descents]
     if not places_m and scene.visit.actors and scene.visit.actors[0].visibility[-1] > 0.5:
         places_m = [tuple(scene.visit.actors[0].joints_m[-1, 1])]
-    site = scene.site
-    return all(
-        np.linalg.norm(place_m - site.sensor_m) <= site.profile.reach_m
-        and site.movement_db(place_m) >= IN_VIEW_DB
-        for place_m in places_m
-    )
+    return all(map(scene.site.has_in_view, places_m))
 
 
 def is_wet(scene: Scene) -> bool:

@@ -32,7 +32,6 @@ MIX = (
     ("empty", 0.04, 30.0),
     ("already_down", 0.02, 40.0),
 )
-IN_VIEW_DB = 20.0
 
 
 def simulated_takes(
@@ -78,9 +77,7 @@ def _render(scene: Scene, map_period_s: float, maps_path: Path) -> dict[str, np.
 def _in_view(scene: Scene, times_s: np.ndarray) -> np.ndarray:
     """True also while the room is empty."""
     in_view = ~within(times_s, scene.visit.occupied_s)
-    site = scene.site
     for row in np.flatnonzero(~in_view):
         chest_m = scene.visit.actors[0].joints_m[int(times_s[row] * RATE_HZ), JOINT["chest"]]
-        in_reach = np.linalg.norm(chest_m - site.sensor_m) <= site.profile.reach_m
-        in_view[row] = in_reach and site.movement_db(tuple(chest_m)) >= IN_VIEW_DB
+        in_view[row] = scene.site.has_in_view(tuple(chest_m))
     return in_view
