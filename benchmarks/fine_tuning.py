@@ -18,6 +18,7 @@ from radard.sim.scenes import Scene, make_scene
 from radard.sim.scripts_falls import FALL_KINDS
 from radard.sim.site import Site
 from radard.sim.source import SimulatedSource
+from radard.sim.surface import Surface
 from radard.training.alarms import falls_caught
 from radard.training.cache import open_cache
 from radard.training.corpus import Corpus
@@ -36,7 +37,7 @@ ODD_SITE = {
     "placement": Placement(2.3, 40, right_phase_rad=0.45, up_phase_rad=-0.4),
     "declared": Placement(2.3, 30),
     "reflectivity": (0.7, 0.5, 0.7, 0.7, 0.7),  # up to 0.55 for the floor, and one bright wall at most
-    "specularity": 8.0,  # up to 6
+    "surface": Surface(specularity=8.0),  # up to 6
     "beam_deg": (100.0, 100.0),  # up to 90
 }
 

@@ -145,7 +145,7 @@ def shadows(site: Site, actor: Actor, rng: np.random.Generator) -> Mover:
     """A body before a wall dims and delays its echo, which real recordings show as slow movement."""
     behind_m = np.array([_by_a_wall(site, rng, rng.uniform(0.5, 1.8)) for _ in range(6)])
     rays, lengths_m = unit(behind_m - site.sensor_m), np.linalg.norm(behind_m - site.sensor_m, axis=-1)
-    strength, delay_m = 10 ** rng.uniform(-1, 0, 6), rng.uniform(0.5e-3, 2e-3, 6)
+    strength, delay_m = site.indirect_share * 10 ** rng.uniform(-1, 0, 6), rng.uniform(0.5e-3, 2e-3, 6)
 
     def mover(times_s: np.ndarray, burst_s: float) -> Points | None:
         samples = np.minimum((times_s * RATE_HZ).round().astype(int), len(actor.joints_m) - 1)

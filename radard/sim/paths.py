@@ -44,7 +44,7 @@ class Paths:
         # Each point has detours of its own, which together make a tail that fades with their length.
         self._detour_m = rng.uniform(0.3, 4.0, (DETOURS, MOST_POINTS))
         fading = 10 ** (-rng.uniform(0, 3.5) * self._detour_m / 20)
-        self._detour_share = (rng.uniform(0.12, 0.5) * fading).astype(np.float32)
+        self._detour_share = (site.indirect_share * rng.uniform(0.12, 0.5) * fading).astype(np.float32)
         sines = rng.normal(0, 0.3, (DETOURS, 1, 2)) + rng.normal(0, 0.15, (DETOURS, MOST_POINTS, 2))
         self._detour_sines = sines.astype(np.float32)
         self._lots = rng.random(4096)

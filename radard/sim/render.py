@@ -60,7 +60,7 @@ def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.in
         make(site, room_rng) for name, make in fixtures.MOVING_FIXTURES.items() if name in site.fixtures
     ]
     waters = [_Water(site, kind, water_s, room_rng) for kind in ("shower", "tap") if kind in site.fixtures]
-    movers += [BodySurface(actor, site.sensor_m, site.specularity, rng) for actor in visit.actors]
+    movers += [BodySurface(actor, site.sensor_m, site.surface, rng) for actor in visit.actors]
     movers += [fixtures.shadows(site, actor, rng) for actor in visit.actors[:1]]
     movers += [fixtures.dropped_towel(start_s, from_m, rng) for start_s, from_m in visit.towel_drops]
     # Half a count more, since the cast to integers rounds down.

@@ -11,6 +11,7 @@ import numpy as np
 from radard.dsp.placement import Placement
 from radard.radar.profile import PROFILES, RadarProfile
 from radard.sim.room import Room
+from radard.sim.surface import Surface
 
 # A walking person's strongest cell, on the boresight, as measured in real recordings.
 REFERENCE_RANGE_M = 1.25
@@ -27,11 +28,13 @@ class Conditions:
     phase_error_rad: float
     level_db: tuple[float, float]
     missing_antennas_share: float
+    turned_share: float
+    odd_echoes_share: float  # of sites whose bodies and ghosts obey other physics than is thought likely
 
 
 CONDITIONS = {
-    "nominal": Conditions(5, 0.05, 0.15, (-6, 6), 0.0),
-    "wide": Conditions(8, 0.1, 0.3, (-12, 9), 0.06),
+    "nominal": Conditions(5, 0.05, 0.15, (-6, 6), 0.0, 0.0, 0.0),
+    "wide": Conditions(8, 0.1, 0.3, (-9, 10), 0.04, 0.05, 0.5),
 }
 
 
@@ -50,7 +53,8 @@ class Site:
     noise_counts: float
     offset_counts: float
     reflectivity: tuple[float, ...]  # of amplitude: floor, ceiling, left, right and far wall
-    specularity: float  # how sharply skin and clothes favour the sensor that they face
+    surface: Surface
+    indirect_share: float  # of the usual amplitude, for detours by fittings and shadows on the walls
     toilet_shadow_db: float
     fixtures: tuple[str, ...]  # keys of fixtures.MOVING_FIXTURES, and "shower" or "tap"
     water_db: float  # all its echoes against a person's at the same place
@@ -125,12 +129,34 @@ def draw_site(
         noise_counts=rng.uniform(1.3, 2.6),
         offset_counts=rng.uniform(1400, 2050),
         reflectivity=(rng.uniform(0.15, 0.55), rng.uniform(0.1, 0.35), *walls.tolist()),
-        specularity=rng.uniform(1, 6),
+        surface=Surface(specularity=rng.uniform(1, 6)),
+        indirect_share=1.0,
         toilet_shadow_db=rng.uniform(0, 20),
         fixtures=tuple(name for name, share in shares.items() if rng.random() < share),
         water_db=rng.uniform(-18, 3),
         seed=int(rng.integers(2**31)),
     )
+    if rng.random() < limits.turned_share:
+        site = replace(site, placement=replace(placement, quarter_turns=int(rng.integers(1, 4))))
+    if rng.random() < limits.odd_echoes_share:
+        site = _with_odd_echoes(site, rng)
     if "placement" in overrides:
         overrides.setdefault("declared", overrides["placement"])
     return replace(site, **overrides)
+
+
+def _with_odd_echoes(site: Site, rng: np.random.Generator) -> Site:
+    """No recording shows how a body reflects, so a model must not lean on one guess."""
+    surface = Surface(
+        specularity=rng.uniform(0.5, 6),
+        evenness=min(rng.uniform(0, 1.5), 1),
+        points_share=rng.uniform(0.2, 0.8),
+        limbs_db=rng.uniform(-3, 7),
+    )
+    return replace(
+        site,
+        surface=surface,
+        indirect_share=max(rng.uniform(-0.8, 1.3), 0),
+        range_exponent=rng.uniform(1.2, 2.1),
+        reflectivity=tuple((np.array(site.reflectivity) * rng.uniform(0.3, 1.15, 5)).tolist()),
+    )

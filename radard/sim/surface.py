@@ -17,7 +17,18 @@ _SIDE_PARTS = (
     ("hip", "knee", 0.075, 3, 0.13),
     ("knee", "ankle", 0.05, 3, 0.08),
 )
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread any share of the points over the whole body
 _BLOBS = (("head", 0.09, 3, 0.1), ("left_hand", 0.03, 1, 0.02), ("right_hand", 0.03, 1, 0.02))
+
+
+@dataclass(frozen=True)
+class Surface:
+    """How skin and clothes reflect."""
+
+    specularity: float  # how sharply they favour the sensor that they face
+    evenness: float = 0.0  # at 1 every point shines alike in all directions, even through the body
+    points_share: float = 1.0  # fewer points give coarser speckle
+    limbs_db: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -41,8 +52,8 @@ def _blend(start: str, end: str, fraction: float) -> np.ndarray:
 
 
 class BodySurface:
-    def __init__(self, actor: Actor, sensor_m: np.ndarray, specularity: float, rng: np.random.Generator):
-        self._actor, self._sensor_m, self._specularity = actor, sensor_m, specularity
+    def __init__(self, actor: Actor, sensor_m: np.ndarray, surface: Surface, rng: np.random.Generator):
+        self._actor, self._sensor_m, self._surface = actor, sensor_m, surface
         girth = rng.uniform(0.85, 1.25) * (0.7 if actor.is_dog else actor.stature_m / 1.7)
         self._diffuse = rng.uniform(0.15, 0.5)
 
@@ -74,11 +85,14 @@ class BodySurface:
         self._limbs, self._limb_axes = np.array(anchors), np.array(axes)
         self._radii_m = girth * np.array(radii)[:, None]
 
-        trunk_shares = np.full(count, rng.uniform(0.5, 1.1) * (2 + specularity) / count)
-        limb_shares = np.array(shares) * rng.uniform(0.6, 1.6)
+        unseen = (2 + surface.specularity) ** (1 - surface.evenness)  # makes up for the points that face away
+        trunk_shares = np.full(count, rng.uniform(0.5, 1.1) * unseen / count)
+        limb_shares = np.array(shares) * rng.uniform(0.6, 1.6) * 10 ** (surface.limbs_db / 10)
         speckle = np.sqrt(rng.gamma(3, 1 / 3, count + len(shares)))
         size = rng.uniform(0.3, 0.7) if actor.is_dog else girth
         self._amplitude = np.sqrt(np.concatenate([trunk_shares, limb_shares])) * speckle * size
+        self._amplitude /= np.sqrt(surface.points_share)
+        self._kept = np.flatnonzero(np.arange(len(speckle)) * _GOLDEN_RATIO % 1 < surface.points_share)
 
     def __call__(self, times_s: np.ndarray, burst_s: float) -> Points | None:
         samples = np.concatenate([times_s, times_s + burst_s]) * RATE_HZ
@@ -95,8 +109,10 @@ class BodySurface:
         limbs_m, limb_aspect = self._limb_points(joints_m)
         position_m = np.concatenate([trunk_m, limbs_m], axis=1)
         aspect = np.concatenate([trunk_aspect, limb_aspect], axis=1)[:frames]
+        amplitude = (aspect + self._surface.evenness * (1 - aspect)) * self._amplitude * visibility[:, None]
+        position_m = position_m[:, self._kept]
         velocity_m_s = (position_m[frames:] - position_m[:frames]) / burst_s
-        return Points(position_m[:frames], velocity_m_s, aspect * self._amplitude * visibility[:, None])
+        return Points(position_m[:frames], velocity_m_s, amplitude[:, self._kept])
 
     def _trunk_points(self, joints_m: np.ndarray, breath_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def between(start: str, end: str) -> np.ndarray:
@@ -123,4 +139,4 @@ class BodySurface:
         return axis_m + to_sensor * self._radii_m, self._glint(np.sqrt((1 - along * along).clip(0, 1)))
 
     def _glint(self, facing: np.ndarray) -> np.ndarray:
-        return self._diffuse + (1 - self._diffuse) * facing**self._specularity
+        return self._diffuse + (1 - self._diffuse) * facing**self._surface.specularity

@@ -11,7 +11,7 @@ from torch import Tensor
 from radard.dsp import grid
 from radard.dsp.maps import ANGLES_FADE_IN_DB
 from radard.labels import LABELS
-from radard.training.takes import PLAYED_BACKWARDS, UNLABELLED, Take
+from radard.training.takes import BACKWARDS, UNLABELLED, Take
 
 GAIN_DB = 5.0
 CONTRAST = 0.12
@@ -48,7 +48,7 @@ def draw_run(take: Take, start: int, count: int, rng: np.random.Generator) -> tu
     speed_factor = tempo * (1 + SPEED_STRETCH * _signed(rng))
     # Nobody gets up as fast as they fall, but all else can be played backwards.
     if rng.random() < BACKWARDS_SHARE and not np.isin(labels, _ONE_WAY).any():
-        rows, labels, speed_factor = rows[::-1], PLAYED_BACKWARDS[labels[::-1]], -speed_factor
+        rows, labels, speed_factor = rows[::-1], BACKWARDS[labels[::-1]], -speed_factor
     ranges = (np.arange(grid.RANGE_BINS) + rng.integers(*RANGE_SHIFT_BINS)).clip(0, grid.RANGE_BINS - 1)
     maps = torch.from_numpy(stored[rows].take(ranges, axis=2)).float() @ _speed_stretch(speed_factor)
     if rng.random() < WITHOUT_ANGLES_SHARE:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -20,18 +24,22 @@ FIRST_PERSON = {"train": 1_000, "validation": 100_000, "test": 200_000}
 CONDITIONS = {"train": "wide", "validation": "nominal", "test": "nominal"}
 # Script, its share of the scenes, and the seconds that are asked of it.
 MIX = (
-    ("balanced", 0.36, 120.0),
-    ("fall", 0.16, 40.0),
-    ("fall:shower", 0.08, 40.0),
-    ("fall:beside_carer", 0.06, 40.0),
-    ("fall:visitor", 0.02, 40.0),
+    ("balanced", 0.25, 120.0),
+    ("daily", 0.06, 70.0),
+    ("fall", 0.15, 40.0),
+    ("fall:shower", 0.06, 40.0),
+    ("fall:beside_carer", 0.09, 40.0),
+    ("fall:visitor", 0.03, 40.0),
     ("fall:sit_up", 0.03, 40.0),
     ("fall:crawl", 0.03, 40.0),
-    ("hard", 0.16, 90.0),
-    ("dog_asleep", 0.04, 45.0),
-    ("empty", 0.04, 30.0),
-    ("already_down", 0.02, 40.0),
+    ("hard", 0.18, 105.0),
+    ("still", 0.02, 35.0),
+    ("dog_asleep", 0.03, 45.0),
+    ("empty", 0.03, 30.0),
+    ("already_down", 0.04, 35.0),
 )
+# A daemon may start while somebody is in the room, and then learns them as part of it.
+LATE_START_SHARE, LATEST_START_S = 0.15, 16.0
 
 
 def simulated_takes(
@@ -41,37 +49,44 @@ def simulated_takes(
     library = MotionLibrary(motion, split) if motion else None
     clips = sorted((path.name, path.stat().st_size) for path in motion.rglob("*.bvh")) if motion else []
     recipe = digest(MIX, CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
-    takes = []
-    for number in with_progress(range(count), "Simulating"):
-        person = FIRST_PERSON[split] + number
-        name = digest(recipe, person)
-        maps_path, index_path = cache / f"{name}.maps", cache / f"{name}.npz"
-        if not (maps_path.exists() and index_path.exists()):
-            save_arrays(index_path, _render(_draw_scene(person, split, library), map_period_s, maps_path))
-            if (number + 1) % 50 == 0:
-                note(f"Simulated {number + 1}/{count} scenes")
-        takes.append(Take(name, str(person), maps_path, **load_arrays(index_path)))  # type: ignore[arg-type]
-    return takes
+    people = range(FIRST_PERSON[split], FIRST_PERSON[split] + count)
+    paths = {person: cache / f"{digest(recipe, person)}.maps" for person in people}
+    missing = {p: path for p, path in paths.items() if not (path.exists() and _index_of(path).exists())}
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        done = pool.map(partial(_simulate, split, library, map_period_s), missing, missing.values())
+        for number, _ in enumerate(with_progress(done, "Simulating", len(missing)), 1):
+            if number % 50 == 0:
+                note(f"Simulated {number}/{len(missing)} scenes")
+    return [
+        Take(path.stem, str(person), path, **load_arrays(_index_of(path)))  # type: ignore[arg-type]
+        for person, path in paths.items()
+    ]
 
 
-def _draw_scene(person: int, split: str, library: MotionLibrary | None) -> Scene:
-    choice = np.random.default_rng(person).choice(len(MIX), p=[share for _, share, _ in MIX])
-    script, _, duration_s = MIX[choice]
-    return make_scene(
+def _index_of(maps_path: Path) -> Path:
+    return maps_path.with_suffix(".npz")
+
+
+def _simulate(
+    split: str, library: MotionLibrary | None, map_period_s: float, person: int, maps_path: Path
+) -> None:
+    rng = np.random.default_rng(person)
+    script, _, duration_s = MIX[rng.choice(len(MIX), p=[share for _, share, _ in MIX])]
+    scene = make_scene(
         script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
     )
-
-
-def _render(scene: Scene, map_period_s: float, maps_path: Path) -> dict[str, np.ndarray]:
+    start_s = rng.uniform(0, LATEST_START_S) * (rng.random() < LATE_START_SHARE)
+    frames = itertools.dropwhile(lambda frame: frame.t_s < start_s, iter(SimulatedSource(scene).read, None))
     front_end = FrontEnd(scene.site.profile, scene.site.declared, map_period_s)
-    times_s = write_maps(maps_path, iter(SimulatedSource(scene).read, None), front_end)["times_s"]
+    times_s = write_maps(maps_path, frames, front_end)["times_s"]
     middles_s = times_s - map_period_s / 2
-    return {
+    index = {
         "times_s": times_s,
         "labels": labels_at(middles_s, scene.visit.segments),
         "captured": within(middles_s, scene.visit.captured_s),
         "in_view": _in_view(scene, middles_s),
     }
+    save_arrays(_index_of(maps_path), index)
 
 
 def _in_view(scene: Scene, times_s: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from radard.labels import LABELS
 from radard.training.device import DEVICE, fast_precision
 from radard.training.network import Network
 from radard.training.settings import Settings
-from radard.training.takes import PLAYED_BACKWARDS, UNLABELLED, Take, window_labels
+from radard.training.takes import BACKWARDS, UNLABELLED, Take, window_labels
 
 REFLECTED_SHARE = 0.3
 
@@ -37,7 +37,7 @@ def windows_of(takes: Sequence[Take], settings: Settings, backwards: bool = Fals
     windows = []
     for take in takes:
         order = slice(None, None, -1 if backwards else 1)
-        map_labels = PLAYED_BACKWARDS[take.labels] if backwards else take.labels
+        map_labels = BACKWARDS[take.labels] if backwards else take.labels
         labels = window_labels(map_labels[order], settings.window_maps, settings.map_period_s)[order]
         starts = range(0, len(labels), settings.stride_maps)
         windows += [Window(take, at, int(labels[at]), backwards) for at in starts if labels[at] != UNLABELLED]

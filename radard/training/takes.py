@@ -11,12 +11,11 @@ from typing import Iterable, Sequence
 import numpy as np
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.labels import LABELS, TRANSITIONS, Segment, window_label
+from radard.labels import LABELS, PLAYED_BACKWARDS, TRANSITIONS, Segment, window_label
 
 UNLABELLED = -1
 _NAMES = (*LABELS, "")  # so that UNLABELLED indexes the empty name
-_OPPOSITES = {"SIT": "STAND", "STAND": "SIT", "LYD": "GTU", "GTU": "LYD"}
-PLAYED_BACKWARDS = np.array([*(LABELS.index(_OPPOSITES.get(label, label)) for label in LABELS), UNLABELLED])
+BACKWARDS = np.array([*(LABELS.index(PLAYED_BACKWARDS.get(label, label)) for label in LABELS), UNLABELLED])
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,7 @@ def test_a_walk_arrives_with_one_foot_always_planted(number):
 
 
 @pytest.mark.parametrize(
-    ("act", "least_hz", "most_hz"), [(grooming.brush_teeth, 3, 5.5), (grooming.comb_hair, 0.45, 1.6)]
+    ("act", "least_hz", "most_hz"), [(grooming.brush_teeth, 2.5, 5.8), (grooming.comb_hair, 0.3, 1.8)]
 )
 def test_strokes_have_their_rhythm(act, least_hz, most_hz):
     for number in range(5):

@@ -89,6 +89,9 @@ def _play_captured(take: Take, kind: str, duration_s: float) -> bool:
         take.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
         take.move("STAND" if labels[-1] in ("SIT", "REST") else "OTHER", take.paced(0.8, 1.4), take.standing)
     else:
+        hold_s = duration_s - clip.duration_s
+        if kind in ("bend", "crouch") and hold_s > 1:
+            clip = clip.held_at_its_lowest(hold_s)
         take.play(clip, lead_in=labels[0], most_s=max(duration_s, 2.0))
         rise_m = abs(take.standing[2] - take.value("pelvis")) + abs(take.value("pitch")) / 2
         take.move(LABELS[take.labels[-1]], take.paced(0.5, 0.8) + 1.5 * rise_m, take.standing)

@@ -10,6 +10,7 @@ from radard.sim.motion.postures import at, bent, hanging
 from radard.sim.motion.take import Take
 
 SEAT_BEHIND_M = 0.36  # from the heels to the seated pelvis
+FROZEN_SHARE = 0.25  # of those who bend or crouch, and then only breathe
 
 
 def sit_down(take: Take) -> np.ndarray:
@@ -89,7 +90,7 @@ def bend(take: Take, duration_s: float) -> None:
 
 def crouch(take: Take, duration_s: float) -> None:
     low = changed(
-        postures.CROUCHING, pelvis=(0, 0, take.rng.uniform(0.32, 0.55)), pitch=take.rng.uniform(0.3, 0.8)
+        postures.CROUCHING, pelvis=(0, 0, take.rng.uniform(0.3, 0.6)), pitch=take.rng.uniform(0.2, 0.9)
     )
     _work_in(take, [at(low, y_m=-0.2)], duration_s)
 
@@ -118,6 +119,8 @@ def _work_in(take: Take, route: list[np.ndarray], duration_s: float, busy: bool 
     route = [take.varied(pose) for pose in route]
     take.move("OTHER", take.paced(0.9, 1.6) * len(route) ** 0.7, *route)
     end_s = take.now_s + duration_s
+    if not busy and rng.random() < FROZEN_SHARE:
+        take.hold("OTHER", duration_s)
     while take.now_s < end_s - 0.1:
         bout_s = min(rng.uniform(2, 9), end_s - take.now_s)
         if busy or rng.random() < 0.5:

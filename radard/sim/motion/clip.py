@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
-from radard.labels import Segment
+from radard.labels import PLAYED_BACKWARDS, Segment
 
 RATE_HZ = 60
+LYING_CHEST_M = 0.35
 # `head` is the centre of the skull, and a hand the centre of the palm. A dog's arms are its forelegs.
 JOINTS = (
     "pelvis", "chest", "neck", "head",
@@ -29,3 +31,27 @@ class Clip:
     @property
     def duration_s(self) -> float:
         return len(self.joints_m) / RATE_HZ
+
+    @property
+    def starts_lying(self) -> bool:
+        return bool(self.joints_m[0, JOINT["chest"], 2] < LYING_CHEST_M)
+
+    def backwards(self) -> Clip:
+        """It no longer starts at the origin."""
+        end_s = self.duration_s
+        segments = (
+            Segment(end_s - each.end_s, end_s - each.start_s, PLAYED_BACKWARDS.get(each.label, each.label))
+            for each in self.segments[::-1]
+        )
+        return replace(self, joints_m=self.joints_m[::-1], segments=tuple(segments))
+
+    def held_at_its_lowest(self, hold_s: float) -> Clip:
+        """Slows to a stop where the chest is lowest, and goes on after `hold_s`."""
+        lowest, held = int(self.joints_m[:, JOINT["chest"], 2].argmin()), round(hold_s * RATE_HZ)
+        index, ramp = np.arange(len(self.joints_m) + held), min(RATE_HZ // 2, held)
+        stopped = np.minimum(index - lowest, lowest + held - index) / ramp + 0.5
+        source = np.cumsum(1 - stopped.clip(0, 1)).clip(0, len(self.joints_m) - 1)
+        joints_m = CubicSpline(np.arange(len(self.joints_m)), self.joints_m)(source).astype(np.float32)
+        edges_s = [0.0, *(s.end_s + held / RATE_HZ * (s.end_s * RATE_HZ > lowest) for s in self.segments)]
+        segments = (Segment(a_s, b_s, s.label) for a_s, b_s, s in zip(edges_s, edges_s[1:], self.segments))
+        return replace(self, joints_m=joints_m, segments=tuple(segments))

@@ -29,7 +29,9 @@ def descend(take: Take, kind: str) -> None:
         first, second = take.pick(("fall", "lie_down"), ("lie_down", "fall"))
         clip = take.draw_captured(first, 1.0) or take.draw_captured(second, 1.0)
     elif kind == "lie_down":
-        clip = take.draw_captured(kind, 0.2)  # there are few, and `captured` plays them too
+        clip = take.draw_captured(kind, 0.15)  # there are few, and `captured` plays them too
+        if clip is None and (rising := take.draw_captured("get_up", 0.12)):
+            clip = rising.backwards() if rising.starts_lying else None
     elif kind == "trip" or (kind == "slip" and take.rng.random() < 0.5):
         _walk_into_it(take)
     start_s = take.now_s
@@ -151,7 +153,7 @@ def _lie_down(take: Take) -> None:
         [*kneeling, at(postures.SIDE_SITTING, 0.25, -0.3), _on_side(take, 0.3, -0.3)],
         [squat, at(postures.SIDE_SITTING, 0.35, -0.1), _on_side(take, 0.4, -0.1)],
     )
-    take.move("LYD", min(take.paced(2.4, 5.5), 9), *(take.varied(pose, 1.5) for pose in route), landed)
+    take.hesitantly("LYD", min(take.paced(2, 5.5), 9), *(take.varied(pose, 1.5) for pose in route), landed)
 
 
 _KEYFRAMED = {

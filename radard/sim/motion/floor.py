@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from radard.sim.motion import postures
 from radard.sim.motion.body import FIELDS, changed
-from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.clip import JOINT, RATE_HZ, Clip
 from radard.sim.motion.curves import ease, envelope, rhythm, sample_count
 from radard.sim.motion.postures import at, bent, lying
 from radard.sim.motion.take import Take
@@ -126,11 +127,20 @@ def _to_all_fours(take: Take) -> list[np.ndarray]:
     return [*rolling, pushing, at(postures.ALL_FOURS, y_m=-0.3)]
 
 
+def _captured_rise(take: Take) -> Clip | None:
+    lie_down = take.draw_captured("lie_down", 0.15)
+    if lie_down and (rising := lie_down.backwards()).starts_lying:
+        return rising
+    return take.draw_captured("get_up", 0.2)
+
+
 def get_up(take: Take) -> None:
     take.recentre()
-    clip = None if _is_sitting(take) else take.draw_captured("get_up")
+    clip = None if _is_sitting(take) else _captured_rise(take)
     if clip is not None:
-        take.play(clip, lead_in="FLOOR")
+        if not clip.starts_lying:  # the way to its first pose is part of getting up
+            clip = replace(clip, segments=(replace(clip.segments[0], label="GTU"), *clip.segments[1:]))
+        take.play(clip, lead_in=clip.segments[0].label)
         take.move("OTHER", take.paced(0.6, 1), take.standing)
         return
     if take.value("pitch") < 0 and take.rng.random() < 0.3 * take.person.tempo:  # straight over the feet
@@ -155,5 +165,5 @@ def get_up(take: Take) -> None:
         )
         route += [at(pose, x_m, y_m, yaw_rad) for pose in (*rising, at(take.standing, y_m=0.15))]
     duration_s = float(np.clip(len(route) * take.paced(0.6, 1.3), 3, 12))
-    take.move("GTU", duration_s, *(take.varied(pose) for pose in route[:-1]), route[-1])
+    take.hesitantly("GTU", duration_s, *(take.varied(pose) for pose in route[:-1]), route[-1])
     take.recentre()

@@ -43,7 +43,7 @@ def brush_teeth(take: Take, duration_s: float) -> None:
     stance = take.pick(take.standing, bent(rng.uniform(0.1, 0.45)))
     spare = take.pick(hanging(0.1), hanging(0.1), ON_BASIN, AT_WAIST, (-0.1, 0.25, -0.25))
     stance = changed(stance, left_hand=spare, right_hand=AT_MOUTH, flare=rng.uniform(0.3, 1.6))
-    rate_hz, stroke_m = rng.uniform(3.2, 5.2), rng.uniform(0.015, 0.05)
+    rate_hz, stroke_m, restless = rng.uniform((2.8, 0.015, 0.1), (5.4, 0.06, 1.0)).tolist()
     take.move("TEETH", take.paced(0.6, 1.0), stance)
     while take.now_s < end_s - 1:
         direction = np.array(take.pick((1, 0.3, 0), (0.5, 0.85, 0), (0.2, 0, 1), (0.8, 0.2, 0.6j)))
@@ -51,7 +51,7 @@ def brush_teeth(take: Take, duration_s: float) -> None:
         shake = stroke_m * rng.uniform(0.05, 0.35)
         beat_hz = rate_hz * rng.uniform(0.94, 1.06)
         take.sustain(
-            "TEETH", bout_s, 0.35, beat_hz, right_hand=direction * stroke_m / 2, twist=-shake, nod=shake
+            "TEETH", bout_s, restless, beat_hz, right_hand=direction * stroke_m / 2, twist=-shake, nod=shake
         )
         take.move("TEETH", rng.uniform(0.2, 0.5), take.varied(stance, 0.4))
     take.move("TEETH", take.paced(0.5, 0.9), take.standing)
@@ -59,7 +59,7 @@ def brush_teeth(take: Take, duration_s: float) -> None:
 
 def comb_hair(take: Take, duration_s: float) -> None:
     rng, end_s = take.rng, take.now_s + duration_s
-    rate_hz = rng.uniform(0.55, 1.4)
+    rate_hz = rng.uniform(0.35, 1.6)
     while take.now_s < end_s - 1:
         middle, stroke = take.pick(
             ((-0.1, 0.03, 0.33), (0, 0.13, 0.04j)),  # over the crown
@@ -67,14 +67,14 @@ def comb_hair(take: Take, duration_s: float) -> None:
             ((-0.09, -0.03, 0.3), (0.02j, 0.05, 0.07)),  # down the back
             ((-0.17, 0.1, 0.3), (0.09, 0.05j, 0.03)),  # across the fringe
         )
-        swing = np.array(stroke) * rng.uniform(0.7, 1.3)
+        swing = np.array(stroke) * rng.uniform(0.6, 1.5)
         spare, follows = take.pick((hanging(0.1), 0), (hanging(0.1), 0), (middle, -0.8), (middle, 0.2))
         lead, other = take.pick(*[("right_hand", "left_hand")] * 4, ("left_hand", "right_hand"))
         raised = changed(take.standing, flare=rng.uniform(0.7, 1.6), **{lead: middle, other: spare})
         _arms_to(take, take.varied(raised, 0.6))
         bout_s = min(rng.uniform(3, 8), max(end_s - take.now_s, 1.5))
         strokes = {lead: swing, other: follows * swing, "nod": 0.06, "twist": 0.03j}
-        take.sustain("HAIR", bout_s, 0.6, rate_hz * rng.uniform(0.9, 1.1), **strokes)
+        take.sustain("HAIR", bout_s, rng.uniform(0.2, 2.5), rate_hz * rng.uniform(0.9, 1.1), **strokes)
     _arms_to(take, take.standing)
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
 CAPTURED_SHARE = 0.35
+HESITANT_SHARE = 0.25
 # A transition's label holds only while the trunk is this far from both ends; then come these labels.
 VISIBLE_M = 0.015
 AROUND_TRANSITION = {
@@ -70,6 +71,15 @@ class Take(Timeline):
             hands=0.04,
         )
         return pose + amount * spread * self.rng.uniform(-1.5, 1.5, body.POSE_SIZE)
+
+    def hesitantly(self, label: str, duration_s: float, *keys: np.ndarray) -> None:
+        """As `move`, but some people stop on the way to gather themselves."""
+        shares = [duration_s / len(keys)] * len(keys)
+        if self.rng.random() < HESITANT_SHARE:
+            stop = int(self.rng.integers(len(keys) - 1))
+            keys = (*keys[: stop + 1], self.varied(keys[stop], 0.3), *keys[stop + 1 :])
+            shares.insert(stop + 1, self.rng.uniform(0.5, 3))
+        self.move(label, sum(shares), *keys, shares=shares)
 
     def add(self, label: str, poses: np.ndarray) -> None:
         self._unsolved.append(poses)
