@@ -41,7 +41,7 @@ TIMED_WINDOWS = 15
 def size_and_speed(trainer: Trainer, settings: Settings, takes: Sequence[Take]) -> tuple[float, float]:
     """Megabytes of both graphs, and the CPU milliseconds that the daemon's classifier takes a window."""
     trained = trainer.train(replace(settings, epochs=1), [takes[:1]])
-    trained.checkpoint.unlink()
+    trained.delete_checkpoints()
     maps = takes[0].read(0, settings.window_maps + TIMED_WINDOWS * settings.stride_maps).astype(np.float32)
     with tempfile.TemporaryDirectory() as folder:
         bundle = export_bundle(trained, Path(folder), {}, maps[: settings.window_maps])

@@ -1,4 +1,4 @@
-"""A bundle is a folder: a manifest, the backbone and head graphs, and their reference outputs."""
+"""A bundle is a folder: a manifest, the graphs, and their reference outputs."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ from radard.model.manifest import (
     GRID,
     HEAD,
     MANIFEST,
+    MEMORY,
     REFERENCE,
     WEIGHTS,
     Manifest,
@@ -30,6 +31,7 @@ from radard.model.manifest import (
     parse_manifest,
     read_manifest,
 )
+from radard.model.memory import STATES
 from radard.model.onnx_runtime import OnnxRunner
 
 SHIPPED = Path(radard.models.__file__).parent / "bathroom"
@@ -46,12 +48,13 @@ class Bundle:
     manifest: Manifest
     backbone: Graph
     head: Graph
+    memory: Graph | None
 
     @property
     def id(self) -> str:
-        """Twelve hex digits that change with either graph."""
+        """Twelve hex digits that change with any graph."""
         checksums = self.manifest.checksums
-        return _sha256((checksums[BACKBONE] + checksums[HEAD]).encode())[:12]
+        return _sha256((checksums[BACKBONE] + checksums[HEAD] + checksums.get(MEMORY, "")).encode())[:12]
 
     @property
     def feature_count(self) -> int:
@@ -63,9 +66,9 @@ class Bundle:
         return self.folder / WEIGHTS if WEIGHTS in self.manifest.checksums else None
 
     def verified(self) -> Bundle:
-        """Raises InputError unless both graphs reproduce their reference outputs on the CPU."""
-        self.verified_on_cpu(self.backbone)
-        self.verified_on_cpu(self.head)
+        """Raises InputError unless every graph reproduces its reference outputs on the CPU."""
+        for graph in filter(None, (self.backbone, self.head, self.memory)):
+            self.verified_on_cpu(graph)
         return self
 
     def verified_on_cpu(self, graph: Graph) -> OnnxRunner:
@@ -84,12 +87,13 @@ def load_bundle(path: str | Path | None = None) -> Bundle:
         folder = folder.parent
     manifest = read_manifest(folder)
     files = {name: _read_checked(folder / name, checksum) for name, checksum in manifest.checksums.items()}
-    maps, features, windows, probabilities = _parse_reference(files[REFERENCE], manifest, folder)
+    maps, features, windows, probabilities, *recalled = _parse_reference(files[REFERENCE], manifest, folder)
     return Bundle(
         folder,
         manifest,
         Graph("backbone", files[BACKBONE], maps, features),
         Graph("head", files[HEAD], windows, probabilities),
+        Graph("memory", files[MEMORY], *recalled) if recalled else None,
     )
 
 
@@ -105,14 +109,15 @@ def write_bundle(
     trained_on: dict[str, Any],
     reference_maps: np.ndarray,
     weights: bytes | None = None,
+    memory_onnx: bytes | None = None,
+    memory_windows: int | None = None,
 ) -> Bundle:
     """`reference_maps` is (maps, *MAP_SHAPE): a varied run of consecutive maps. `weights` is an .npz."""
     folder = Path(folder)
     _refuse_to_overwrite_newer(folder)
-    reference = _make_reference(backbone_onnx, head_onnx, reference_maps, window_maps)
+    reference = _make_reference(backbone_onnx, head_onnx, memory_onnx, reference_maps, window_maps)
     files = {BACKBONE: backbone_onnx, HEAD: head_onnx, REFERENCE: reference}
-    if weights is not None:
-        files[WEIGHTS] = weights
+    files.update({name: content for name, content in ((MEMORY, memory_onnx), (WEIGHTS, weights)) if content})
     fields = {
         "format_version": FORMAT_VERSION,
         "labels": labels,
@@ -121,6 +126,7 @@ def write_bundle(
         "map_period_s": map_period_s,
         "window_maps": window_maps,
         "stride_maps": stride_maps,
+        "memory_windows": memory_windows,
         "trained_on": trained_on,
         "checksums": {name: _sha256(content) for name, content in files.items()},
     }
@@ -161,29 +167,52 @@ def _read_checked(path: Path, checksum: str) -> bytes:
     return content
 
 
-def _make_reference(backbone_onnx: bytes, head_onnx: bytes, maps: np.ndarray, window_maps: int) -> bytes:
+def _make_reference(
+    backbone_onnx: bytes, head_onnx: bytes, memory_onnx: bytes | None, maps: np.ndarray, window_maps: int
+) -> bytes:
     backbone, head = OnnxRunner(backbone_onnx), OnnxRunner(head_onnx)
     maps = np.asarray(maps, np.float32)
     features = np.concatenate([backbone.run(radar_map[None]) for radar_map in maps])
     cases = np.unique(np.arange(REFERENCE_CASES) * len(maps) // REFERENCE_CASES)
     windows = features[(cases[:, None] + np.arange(window_maps)) % len(maps)]
     probabilities = np.concatenate([head.run(window[None]) for window in windows])
+    arrays = {
+        "maps": maps[cases],
+        "features": features[cases],
+        "windows": windows,
+        "probabilities": probabilities,
+    }
+    if memory_onnx:
+        arrays.update(_memory_reference(OnnxRunner(memory_onnx), windows[:, -1], probabilities))
     archive = io.BytesIO()
-    np.savez_compressed(
-        archive, maps=maps[cases], features=features[cases], windows=windows, probabilities=probabilities
-    )
+    np.savez_compressed(archive, **arrays)  # type: ignore[arg-type]
     return archive.getvalue()
 
 
+def _memory_reference(
+    memory: OnnxRunner, features: np.ndarray, probabilities: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The cases follow each other, so that later ones carry a state."""
+    steps = np.concatenate([features, probabilities], axis=1)
+    before = np.zeros((len(steps), *memory.input_shape[1:]), np.float32)
+    before[..., : steps.shape[1]] = steps[:, None]
+    after = [memory.run(before[:1])[0]]
+    for rows in before[1:]:
+        rows[:, steps.shape[1] :] = after[-1][:, probabilities.shape[1] :]
+        after.append(memory.run(rows[None])[0])
+    return {"memory_before": before, "memory_after": np.array(after)}
+
+
 def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[np.ndarray]:
-    """The reference's maps, features, windows and probabilities, checked against the manifest."""
+    """The reference's inputs and outputs, graph by graph, checked against the manifest."""
+    of_memory = ("memory_before", "memory_after") if manifest.memory_windows else ()
     try:
         with np.load(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.zip.infolist()) > MAX_REFERENCE_BYTES:
                 raise ValueError("it unpacks to more than 256 MiB")
             arrays = {
                 name: archive[name].astype(np.float32)
-                for name in ("maps", "features", "windows", "probabilities")
+                for name in ("maps", "features", "windows", "probabilities", *of_memory)
             }
         cases, feature_count = arrays["features"].shape
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
@@ -194,6 +223,9 @@ def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[n
         "windows": (cases, manifest.window_maps, feature_count),
         "probabilities": (cases, len(manifest.labels)),
     }
+    if of_memory:
+        width = max([feature_count + len(manifest.labels), *arrays["memory_before"].shape[2:]])
+        shapes.update(zip(of_memory, [(cases, STATES, width), (cases, STATES, width - feature_count)]))
     for name, shape in shapes.items():
         if arrays[name].shape != shape:
             raise InputError(

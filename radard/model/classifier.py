@@ -9,6 +9,7 @@ import numpy as np
 from radard.labels import Prediction
 from radard.model.backends import Backends
 from radard.model.bundle import Bundle
+from radard.model.memory import StaggeredMemory
 from radard.model.ring import FeatureRing
 
 
@@ -19,6 +20,10 @@ class Classifier:
         manifest = bundle.manifest
         self.bundle = bundle
         self.model_problem: str | None = None  # set where this bundle stands in for a damaged one
+        self._memory = None
+        if bundle.memory and manifest.memory_windows:  # too small to gain from a GPU
+            run, width = bundle.verified_on_cpu(bundle.memory).run, bundle.memory.reference_inputs.shape[-1]
+            self._memory = StaggeredMemory(run, width, manifest.memory_windows)
         self.backends = Backends(bundle, backend, cache_dir)
         self._ring = FeatureRing(manifest.window_maps, manifest.stride_maps, bundle.feature_count)
 
@@ -36,6 +41,8 @@ class Classifier:
         """Takes a map of MAP_SHAPE that ends at `t_s`. Gives a prediction when a window is due."""
         if after_gap:
             self._ring.clear()
+            if self._memory:
+                self._memory.clear()
         features = self.backends.run(self.bundle.backbone, np.asarray(radar_map, np.float32)[None])
         window = self._ring.push(features[0])
         if window is None:
@@ -43,6 +50,9 @@ class Classifier:
         probabilities = self.backends.run(self.bundle.head, window[None])[0]
         if not np.isfinite(probabilities).all():
             return None
+        if self._memory:
+            newest = window[-self.bundle.manifest.stride_maps :]
+            probabilities = self._memory.correct(newest.sum(axis=0) / len(newest), probabilities)
         return Prediction(t_s, dict(zip(self.bundle.manifest.labels, probabilities.tolist())))
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, Dict, Literal, Tuple
+from typing import Any, Dict, Literal, Optional, Tuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 BACKBONE = "backbone.onnx"
 HEAD = "head.onnx"
+MEMORY = "memory.onnx"
 REFERENCE = "reference.npz"
 WEIGHTS = "weights.npz"
 MAX_MANIFEST_BYTES = 1 << 20
@@ -38,6 +39,7 @@ class Manifest(BaseModel):
     map_period_s: float = Field(ge=0.01, le=2)
     window_maps: int = Field(ge=1, le=1024)
     stride_maps: int = Field(ge=1)
+    memory_windows: Optional[int] = Field(default=None, ge=2)
     trained_on: Dict[str, Any]
     checksums: Dict[str, str]  # SHA-256 by file name
 
@@ -51,8 +53,10 @@ class Manifest(BaseModel):
     @field_validator("checksums")
     @classmethod
     def _names_the_files(cls, checksums: dict[str, str]) -> dict[str, str]:
-        if set(checksums) - {WEIGHTS} != {BACKBONE, HEAD, REFERENCE}:
-            raise ValueError(f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {WEIGHTS}")
+        if set(checksums) - {MEMORY, WEIGHTS} != {BACKBONE, HEAD, REFERENCE}:
+            raise ValueError(
+                f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {MEMORY} and {WEIGHTS}"
+            )
         return checksums
 
     @model_validator(mode="after")
@@ -61,6 +65,8 @@ class Manifest(BaseModel):
             raise ValueError(f"made for the grid {self.grid}, but this radard's maps have {GRID}")
         if self.channels != grid.CHANNELS:
             raise ValueError(f"made for the channels {self.channels}, but maps have {grid.CHANNELS}")
+        if (MEMORY in self.checksums) != (self.memory_windows is not None):
+            raise ValueError(f"memory_windows and {MEMORY} go together")
         if self.stride_maps > self.window_maps:
             raise ValueError("stride_maps exceeds window_maps, so some maps would never be classified")
         return self

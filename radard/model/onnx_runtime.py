@@ -25,7 +25,8 @@ class OnnxRunner:
         provider = require_provider(backend)
         try:
             self._session = onnxruntime.InferenceSession(onnx, _one_thread(), providers=[provider])
-            self._input_name = self._session.get_inputs()[0].name
+            first_input = self._session.get_inputs()[0]
+            self._input_name, self.input_shape = first_input.name, first_input.shape
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise BackendError(f"ONNX Runtime cannot load the graph: {error}") from error
         # Left alone, it moves to the CPU with only a warning, at loading or after a failed run.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Iterator
 
 import numpy as np
 import torch
@@ -27,10 +28,11 @@ HEIGHT_STRETCH = 0.1
 TILT_DEG = 2.0
 BEARING_OFFSET = 0.2
 ANGLE_NOISE = 0.12  # in metres of height, and in sine of the bearing
-WITHOUT_ANGLES_SHARE = 0.12
+WITHOUT_ANGLES_SHARE = 0.14
 ONE_ANTENNA_SHARE = 0.3  # of the runs without angles
 
-_ONE_WAY = [LABELS.index("LYD"), LABELS.index("GTU")]
+MAPS_AT_ONCE = 64
+_LYD = LABELS.index("LYD")
 _NOISE_POOL = torch.from_numpy(np.random.default_rng(0).standard_normal(1 << 20, np.float32))
 
 
@@ -47,18 +49,32 @@ def draw_run(take: Take, start: int, count: int, rng: np.random.Generator) -> tu
     labels = np.where(beyond, UNLABELLED, take.labels[start + rows]).astype(np.int64)
     speed_factor = tempo * (1 + SPEED_STRETCH * _signed(rng))
     # Nobody gets up as fast as they fall, but all else can be played backwards.
-    if rng.random() < BACKWARDS_SHARE and not np.isin(labels, _ONE_WAY).any():
+    if rng.random() < BACKWARDS_SHARE and _LYD not in labels:
         rows, labels, speed_factor = rows[::-1], BACKWARDS[labels[::-1]], -speed_factor
+    return _disguised(stored[rows], speed_factor, rng), labels
+
+
+def draw_take(take: Take, rng: np.random.Generator) -> Iterator[tuple[Tensor, np.ndarray]]:
+    """The same for a whole take, in pieces."""
+    tempo = min(math.exp(TEMPO * _signed(rng)), len(take) / MAPS_AT_ONCE) if len(take) > MAPS_AT_ONCE else 1
+    rows = np.arange(0, len(take), tempo).astype(int)
+    speed_factor, site_seed = tempo * (1 + SPEED_STRETCH * _signed(rng)), rng.integers(1 << 62)
+    for piece in np.split(rows, range(MAPS_AT_ONCE, len(rows), MAPS_AT_ONCE)):
+        stored = take.read(piece[0], piece[-1] - piece[0] + 1)[piece - piece[0]]
+        yield _disguised(stored, speed_factor, np.random.default_rng(site_seed)), take.labels[piece]
+
+
+def _disguised(stored: np.ndarray, speed_factor: float, rng: np.random.Generator) -> Tensor:
     ranges = (np.arange(grid.RANGE_BINS) + rng.integers(*RANGE_SHIFT_BINS)).clip(0, grid.RANGE_BINS - 1)
-    maps = torch.from_numpy(stored[rows].take(ranges, axis=2)).float() @ _speed_stretch(speed_factor)
+    maps = torch.from_numpy(stored.take(ranges, axis=2)).float() @ _speed_stretch(speed_factor)
     if rng.random() < WITHOUT_ANGLES_SHARE:
         maps[:, 4:] = 0
         if rng.random() < ONE_ANTENNA_SHARE:
             maps[:, :2] = maps[:, 2:3]
-    elif maps[:, 4].any():
+    else:
         _disturb_angles(maps, rng)
     _disturb_levels(maps[:, :4], rng)
-    return maps, labels
+    return maps
 
 
 def _signed(rng: np.random.Generator) -> float:
@@ -67,7 +83,7 @@ def _signed(rng: np.random.Generator) -> float:
 
 def _noise_like(plane: Tensor, rng: np.random.Generator) -> Tensor:
     """Cut from a pool, since drawing it afresh would cost more than the network."""
-    start = rng.integers(len(_NOISE_POOL) - plane.numel() + 1)
+    start = int(rng.random() * (len(_NOISE_POOL) - plane.numel()))
     return _NOISE_POOL[start : start + plane.numel()].view(plane.shape)
 
 
@@ -82,6 +98,7 @@ def _disturb_angles(maps: Tensor, rng: np.random.Generator) -> None:
     faint_db, clear_db = ANGLES_FADE_IN_DB
     clarity = torch.maximum(maps[:, 2], maps[:, 3]).sub_(faint_db).div_(clear_db - faint_db).clamp_(0, 1)
     height_m, right = maps[:, 4], maps[:, 5]
+    clarity *= bool(height_m[0].any() or height_m[-1].any())  # or the take has no angles to disturb
     tilt_m = math.radians(TILT_DEG * _signed(rng)) * torch.from_numpy(grid.RANGES_M)[:, None]
     height_m.mul_(1 + HEIGHT_STRETCH * _signed(rng)).addcmul_(
         clarity, tilt_m + HEIGHT_OFFSET_M * _signed(rng)

@@ -6,7 +6,7 @@ A batch is made of runs of consecutive maps, so that one pass of a map serves se
 from __future__ import annotations
 
 import math
-from typing import Iterator, Sequence
+from typing import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -20,7 +20,8 @@ from radard.training.network import Network
 from radard.training.settings import Settings
 from radard.training.takes import UNLABELLED, Take, window_labels
 
-WINDOWS_PER_RUN = 8
+WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
+OUT_OF_VIEW_APPEAL = 0.3
 MAP_LOSS_WEIGHT = 0.3
 LABEL_SMOOTHING = 0.02
 WEIGHT_DECAY = 0.1
@@ -33,19 +34,20 @@ class _Runs:
     def __init__(self, takes: Sequence[Take], settings: Settings) -> None:
         self.settings = settings
         self.takes = [take for take in takes if len(take) >= settings.window_maps]
-        offsets = settings.stride_maps * np.arange(WINDOWS_PER_RUN)
+        offsets = _spacing_maps(settings) * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
-        places, labels = [], []
+        places, labels, in_view = [], [], []
         for index, take in enumerate(self.takes):
             starts = np.arange(max(len(take) - self.run_maps, 0) + 1)
             windows = window_labels(take.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
+            in_view.append(take.in_view[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
-        self.window_count = sum(len(take) for take in self.takes) // settings.stride_maps
+        self.window_count = sum(len(take) for take in self.takes) // _spacing_maps(settings)
         # Drawing evens out half of the imbalance, in logarithms, and the loss's weights the rest.
         rarity = np.append(np.maximum(_label_counts(self.labels), 1) ** -0.5, 0)
-        appeal = rarity[self.labels].mean(1)
+        appeal = rarity[self.labels].mean(1) * np.where(np.concatenate(in_view), 1, OUT_OF_VIEW_APPEAL)
         self.chances = appeal / appeal.sum()
 
     def label_shares(self) -> np.ndarray:
@@ -59,8 +61,12 @@ class _Runs:
         return (
             maps.to(FAST_FLOAT),
             torch.from_numpy(labels),
-            torch.from_numpy(windows[:: self.settings.stride_maps]),
+            torch.from_numpy(windows[:: _spacing_maps(self.settings)]),
         )
+
+
+def _spacing_maps(settings: Settings) -> int:
+    return max(settings.window_maps // WINDOWS_PER_RUN, 1)
 
 
 def _padded(labels: np.ndarray, length: int) -> np.ndarray:
@@ -82,24 +88,22 @@ class EndToEndCourse:
         self.steps_per_epoch = math.ceil(
             sum(runs.window_count for runs in self._groups) / settings.batch_size
         )
-        shares = sum(runs.label_shares() for runs in self._groups)
-        # The floor keeps a label with a handful of windows from swamping the rest.
-        weights = 1 / np.maximum(shares / np.max(shares), 0.05)
-        self._label_weights = torch.tensor(weights, dtype=torch.float32, device=DEVICE)
+        self._loss = balanced_loss(np.sum([runs.label_shares() for runs in self._groups], axis=0))
 
     def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:
         """Muon for the hidden matrices: it needs about a third of Adam's steps here."""
         hidden: list[Tensor] = []
         others: list[Tensor] = []
         for name, weights in network.named_parameters():
-            (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
+            if not name.startswith("memory."):
+                (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
         return [
             torch.optim.Muon(hidden, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
             torch.optim.Adam(others, fused=True),
         ]
 
     def learning_rate(self, progress: float) -> float:
-        return self._settings.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+        return self._settings.learning_rate * warm_up_and_decay(progress)
 
     def losses(self, network: Network, rng: np.random.Generator) -> Iterator[Tensor]:
         shape = (self.steps_per_epoch, self._runs_per_group)
@@ -110,18 +114,29 @@ class EndToEndCourse:
             with fast_precision():
                 features = network.backbone(maps.flatten(0, 1))
                 logits = network.window_logits(
-                    features.unflatten(0, maps.shape[:2]), self._settings.stride_maps
+                    features.unflatten(0, maps.shape[:2]), _spacing_maps(self._settings)
                 )
                 map_logits = network.map_classifier(features)
             yield self._loss(logits, labels) + MAP_LOSS_WEIGHT * self._loss(map_logits, map_labels)
 
-    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+
+def warm_up_and_decay(progress: float) -> float:
+    return min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+
+
+def balanced_loss(label_shares: np.ndarray) -> Callable[[Tensor, Tensor], Tensor]:
+    # The floor keeps a label with a handful of windows from swamping the rest.
+    weights = torch.from_numpy(1 / np.maximum(label_shares / label_shares.max(), 0.05)).float().to(DEVICE)
+
+    def loss(logits: Tensor, labels: Tensor) -> Tensor:
         if (labels == UNLABELLED).all():  # a change of tempo can leave a tiny batch so
             return 0 * logits.float().sum()
         return cross_entropy(
             logits.float(),
             labels.flatten(),
-            self._label_weights,
+            weights,
             ignore_index=UNLABELLED,
             label_smoothing=LABEL_SMOOTHING,
         )
+
+    return loss

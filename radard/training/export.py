@@ -18,8 +18,10 @@ from radard.dsp.grid import MAP_SHAPE
 from radard.errors import InputError
 from radard.labels import LABELS
 from radard.model.bundle import Bundle, write_bundle
+from radard.model.memory import STATES
 from radard.model.operators import MAX_IR_VERSION, MAX_OPSET, tensorrt_problems
 from radard.training.cache import load_arrays
+from radard.training.memory import MemoryStep
 from radard.training.network import Network
 from radard.training.settings import Settings
 from radard.training.trainer import Trained
@@ -28,7 +30,7 @@ from radard.training.trainer import Trained
 def export_bundle(
     trained: Trained, folder: Path, trained_on: dict[str, Any], reference_maps: np.ndarray
 ) -> Bundle:
-    settings, head = trained.settings, trained.network.head
+    settings, head, memory = trained.settings, trained.network.head, trained.network.memory
     window = torch.zeros(1, settings.window_maps, head.lstm.input_size)
     return write_bundle(
         folder,
@@ -41,7 +43,13 @@ def export_bundle(
         trained_on={**trained_on, "settings": asdict(settings)},
         reference_maps=reference_maps,
         weights=None if settings.is_pretrained else _to_npz(trained.network),
+        memory_onnx=memory and _memory_onnx(MemoryStep(memory)),
+        memory_windows=memory and settings.memory_windows,
     )
+
+
+def _memory_onnx(step: MemoryStep) -> bytes:
+    return _to_onnx(step, torch.zeros(1, STATES, sum(step.widths)), "before", "after")
 
 
 def backbone_onnx(backbone: nn.Module) -> bytes:

@@ -22,7 +22,7 @@ from radard.training.scores import Outcomes, balanced_accuracy_of, outcomes_of
 from radard.training.settings import Settings
 from radard.training.takes import Take
 
-WINDOWS_AT_ONCE = 256
+MAPS_AT_ONCE = 512
 
 
 class Course(Protocol):
@@ -98,10 +98,9 @@ def network_outcomes(network: Network, takes: Sequence[Take], settings: Settings
 
 @torch.no_grad()
 def _predict(network: Network, settings: Settings, take: Take) -> np.ndarray:
-    advance = WINDOWS_AT_ONCE * settings.stride_maps
-    labels = []
-    for start in range(0, len(take) - settings.window_maps + 1, advance):
-        rows = take.read(start, advance - settings.stride_maps + settings.window_maps)
-        features = network.backbone(torch.from_numpy(rows).to(DEVICE, torch.float32))
-        labels.append(network.window_logits(features[None], settings.stride_maps).argmax(1))
-    return torch.cat(labels).cpu().numpy()
+    parts = (torch.from_numpy(take.read(start, MAPS_AT_ONCE)) for start in range(0, len(take), MAPS_AT_ONCE))
+    features = torch.cat([network.backbone(rows.to(DEVICE, torch.float32)) for rows in parts])
+    steps = network.memory_steps(features, settings.stride_maps)
+    if network.memory:
+        return network.memory.staggered(steps, settings.memory_windows).argmax(1).cpu().numpy()
+    return steps[:, features.shape[1] :].argmax(1).cpu().numpy()

@@ -39,7 +39,7 @@ def train_bundle(
     search: Search | None = None,
 ) -> dict[str, Any]:
     """`chosen` holds the settings that the user gave. With `base`, training goes on from that bundle."""
-    settings, weights = new_settings(chosen), None
+    settings, weights = new_settings(chosen, has_scenes=corpus.scenes > 0), None
     if base:
         base_settings, weights = import_weights(base)
         settings = fine_tuning_settings(base_settings, chosen)
@@ -64,7 +64,7 @@ def train_bundle(
     )
     trained_on = _provenance(corpus, settings, recorded.training, simulated.training, base)
     bundle = export_bundle(trained, out, trained_on, varied.read(0, REFERENCE_MAPS))
-    trained.checkpoint.unlink()
+    trained.delete_checkpoints()
 
     scores = {}
     for name, split in (("recordings", recorded), ("scenes", simulated)):

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 
 from radard.dsp import grid
 from radard.labels import LABELS
+from radard.training.memory import Memory
 from radard.training.settings import COMPACT, Settings
 
+WINDOWS_AT_ONCE = 256
 LEVEL_SCALE_DB = 20.0
 PROMINENCE_SCALE_DB = 7.0
 GHOST_DIMMING_DB = 18.0
@@ -83,7 +85,7 @@ class _ByHeight(nn.Module):
         super().__init__()
         self.uses_angles = uses_angles
         spectra = len(HEIGHT_BANDS_M) + 2 if uses_angles else 1
-        self.layers = nn.Sequential(_dense(spectra * grid.SPEED_BINS, 128), _dense(128, self.width))
+        self.layers = nn.Sequential(_dense(spectra * grid.SPEED_BINS, 160), _dense(160, self.width))
 
     def forward(self, fresh_db: Tensor, height_m: Tensor) -> Tensor:
         strongest_db = fresh_db.amax(1)
@@ -112,7 +114,7 @@ class CompactBackbone(nn.Module):
         self.uses_angles = uses_angles
         self.along_range, self.by_height = _AlongRange(uses_angles), _ByHeight(uses_angles)
         inputs = 2 * _AlongRange.width + _ByHeight.width + (3 if uses_angles else 1)
-        self.mix = nn.Linear(inputs, self.feature_count, bias=False)
+        self.mix = nn.Sequential(_dense(inputs, 192), nn.Linear(192, self.feature_count, bias=False))
         self.norm = nn.BatchNorm1d(self.feature_count)
         self.ranges = nn.Buffer(torch.linspace(-4, 4, grid.RANGE_BINS), persistent=False)
         behind = np.interp(grid.RANGES_M - grid.RANGES_M[:, None], GHOSTS_BEGIN_M, (0, 1))
@@ -172,6 +174,7 @@ class Network(nn.Module):
         self.head = Head(
             feature_count, settings.hidden_units, settings.heads, settings.dropout, settings.attention_dropout
         )
+        self.memory = Memory(feature_count, settings.memory_units) if settings.memory_units else None
         # Labels single maps, in training only: a short path for the backbone's gradient.
         self.map_classifier = nn.Linear(feature_count, len(LABELS))
 
@@ -179,3 +182,9 @@ class Network(nn.Module):
         """(runs, maps, features) to (runs * windows, labels)."""
         windows = features.unfold(1, self.window_maps, stride_maps)
         return self.head(windows.transpose(2, 3).flatten(0, 1))
+
+    def memory_steps(self, features: Tensor, stride_maps: int) -> Tensor:
+        """(maps, features) to (windows, features + labels): the newest maps, and the head's probabilities."""
+        windows = features.unfold(0, self.window_maps, stride_maps).transpose(1, 2)
+        logits = torch.cat([self.head(some) for some in windows.split(WINDOWS_AT_ONCE)])
+        return torch.cat([windows[:, -stride_maps:].mean(1).float(), logits.float().softmax(1)], 1)

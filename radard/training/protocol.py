@@ -42,5 +42,5 @@ def _test_outcomes(trainer: Trainer, settings: Settings, parts: Sequence[Sequenc
     if not path.exists():
         trained = trainer.train(settings, [training], validation)
         save_arrays(path, trainer.outcomes(trained, test).arrays())
-        trained.checkpoint.unlink()
+        trained.delete_checkpoints()
     return Outcomes(**load_arrays(path))

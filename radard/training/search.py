@@ -50,7 +50,7 @@ def best_settings(
         trained = trainer.train(replace(settings, **trial.params), [split.training])
         accuracy = balanced_accuracy_of(trainer.outcomes(trained, split.held_out))
         study.tell(trial, accuracy)
-        trained.checkpoint.unlink()
+        trained.delete_checkpoints()
         note(f"Trial {finished + 1}/{trials}: {accuracy:.1%}")
     note(f"Best of {finished} trials: {study.best_value:.1%} with {study.best_params}")
     return replace(settings, **study.best_params)

@@ -9,6 +9,7 @@ from radard.errors import InputError
 
 COMPACT = "compact"
 COMPACT_MAGNITUDES = "compact-magnitudes"
+MEMORY_UNITS, MEMORY_S = 96, 64.0
 REFLECTIONS = ("time", "doppler", "none")
 
 
@@ -20,10 +21,11 @@ class Settings:
     stride_maps: int = 2
     hidden_units: int = 96
     heads: int = 4
+    memory_units: int = 0
     dropout: float = 0.2
     attention_dropout: float = 0.0
     epochs: int = 20
-    batch_size: int = 192  # windows
+    batch_size: int = 96  # windows
     learning_rate: float = 4e-3
     gradient_clip: float = 2.0
     reflection: str = "none"
@@ -36,6 +38,11 @@ class Settings:
             raise InputError("--heads exceeds --hidden-units, which the heads share")
         if self.reflection != "none" and not self.is_pretrained:
             raise InputError("--reflection goes with a pretrained --backbone")
+
+    @property
+    def memory_windows(self) -> int:
+        """An even number."""
+        return 2 * max(round(MEMORY_S / (2 * self.stride_maps * self.map_period_s)), 1)
 
     @property
     def is_pretrained(self) -> bool:
@@ -58,10 +65,14 @@ REHEARSED_SCENES = 150  # so that fine-tuning forgets no fall that nobody staged
 ARCHITECTURE = ("backbone", "map_period_s", "window_maps", "hidden_units", "heads")
 
 
-def new_settings(chosen: dict[str, Any]) -> Settings:
-    """The defaults that suit the chosen backbone, overridden by whatever else was chosen."""
+def new_settings(chosen: dict[str, Any], has_scenes: bool = False) -> Settings:
+    """The defaults that suit the chosen backbone, overridden by whatever else was chosen.
+
+    A memory needs simulated scenes: from recordings alone it would learn the order of their prompts.
+    """
     is_pretrained = Settings(chosen.get("backbone", COMPACT)).is_pretrained
-    return Settings(**{**(STUDY if is_pretrained else {}), **chosen})
+    defaults = STUDY if is_pretrained else {"memory_units": MEMORY_UNITS * has_scenes}
+    return Settings(**{**defaults, **chosen})
 
 
 def fine_tuning_settings(base: Settings, chosen: dict[str, Any]) -> Settings:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Sequence
 
@@ -10,10 +10,12 @@ import torch
 from torch import nn
 
 from radard.errors import InputError
+from radard.training import memory_course
 from radard.training.cache import digest, digest_of_takes
 from radard.training.end_to_end import EndToEndCourse
 from radard.training.fit import Course, fit, network_outcomes
 from radard.training.network import Network
+from radard.training.progress import note
 from radard.training.scores import Outcomes, has_windows
 from radard.training.settings import Settings
 from radard.training.study import StudyCourse
@@ -25,7 +27,12 @@ class Trained:
     settings: Settings
     network: Network
     backbone: nn.Module  # from maps to features
-    checkpoint: Path  # to delete once the result is safe
+    checkpoints: list[Path]
+
+    def delete_checkpoints(self) -> None:
+        """Once the result is safe."""
+        for checkpoint in self.checkpoints:
+            checkpoint.unlink()
 
 
 class Trainer:
@@ -54,7 +61,13 @@ class Trainer:
         data = [digest_of_takes(takes) for takes in (*groups, validation)]
         checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"
         fit(network, self._course(settings, groups), settings, checkpoint, self._inputs(validation))
-        return Trained(settings, network, self.frozen or network.backbone, checkpoint)
+        checkpoints = [checkpoint]
+        if network.memory:
+            note("Teaching the memory")
+            checkpoints.append(checkpoint.with_suffix(".memory.checkpoint"))
+            course = memory_course.MemoryCourse(network, groups, settings)
+            fit(network, course, replace(settings, epochs=memory_course.EPOCHS), checkpoints[-1], validation)
+        return Trained(settings, network, self.frozen or network.backbone, checkpoints)
 
     def outcomes(self, trained: Trained, takes: Sequence[Take]) -> Outcomes:
         return network_outcomes(trained.network, self._inputs(takes), trained.settings)

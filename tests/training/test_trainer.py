@@ -10,7 +10,7 @@ import torch
 from radard.errors import InputError
 from radard.labels import LABELS
 from radard.training import fit
-from radard.training.augment import draw_run
+from radard.training.augment import draw_run, draw_take
 from radard.training.export import export_bundle, import_weights
 from radard.training.scores import balanced_accuracy_of, bundle_outcomes
 from radard.training.settings import COMPACT_MAGNITUDES, Settings
@@ -39,10 +39,34 @@ def test_what_is_learnt_holds_for_a_new_person_and_survives_export(tmp_path, tak
     torch.testing.assert_close(weights, dict(trained.network.state_dict()), rtol=0, atol=0)
 
 
+def test_the_memory_tells_two_alike_stretches_apart_by_what_led_to_them(tmp_path):
+    story = (("LYD", 8), ("FLOOR", 30), ("WALK", 8), ("FLOOR", 30)) * 3
+    takes = [make_take(tmp_path, person, *story) for person in "abcdefgh"]
+    for take in takes:  # the same maps mean an empty room after a walk
+        take.labels[(np.arange(len(take)) % 76) >= 46] = LABELS.index("EMPTY")
+    # Long maps make the memory's minute short in windows, so that its two states take turns.
+    settings = replace(SMALL, memory_units=24, epochs=3, map_period_s=0.8, learning_rate=0.02)
+    trainer = Trainer(settings, tmp_path)
+    trained = trainer.train(settings, [takes[:7] * 3])
+    bundle = export_bundle(trained, tmp_path / "bundle", {}, takes[0].read(0, 72)).verified()
+    outcomes = bundle_outcomes(bundle, takes[7:])
+    assert balanced_accuracy_of(outcomes.where(outcomes.steady)) > 0.9
+    assert np.array_equal(outcomes.predicted, trainer.outcomes(trained, takes[7:]).predicted)
+
+
+def test_a_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
+    take = make_take(tmp_path, "long", ("REST", 300))
+    np.full_like(take.read(0, 300), 30).tofile(take.path)
+    for seed in range(12):
+        pieces, labels = zip(*draw_take(take, np.random.default_rng(seed)))
+        assert sum(map(len, pieces)) == sum(map(len, labels)) == pytest.approx(300, rel=0.25)
+        torch.testing.assert_close(pieces[0][0], pieces[2][0])
+
+
 def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, takes, monkeypatch):
     trainer = Trainer(SMALL, tmp_path)
     unbroken = trainer.train(SMALL, [takes[:1]])
-    unbroken.checkpoint.unlink()
+    unbroken.delete_checkpoints()
     epochs, train_epoch = [], fit._train_epoch
 
     def stop_once(*arguments):
@@ -64,7 +88,7 @@ def test_edited_labels_do_not_resume_an_old_run(tmp_path, takes):
     trainer = Trainer(settings, tmp_path)
     first = trainer.train(settings, [takes[:1]])
     takes[0].labels[0] += 1
-    assert trainer.train(settings, [takes[:1]]).checkpoint != first.checkpoint
+    assert trainer.train(settings, [takes[:1]]).checkpoints != first.checkpoints
 
 
 def test_a_take_barely_longer_than_a_window_trains_and_a_shorter_one_is_refused(tmp_path, takes):
