@@ -12,7 +12,7 @@ from radard.cli.replay import command as replay_command
 from radard.dsp.placement import Placement
 from radard.radar.recording_writer import RecordingWriter
 from radard.sim.source import SimulatedSource, demo_scene
-from tests.support.broker import Broker, Subscriber
+from tests.support.broker import Subscriber
 
 HIGH_UP = Placement(height_m=1.9, tilt_deg=25)
 REAL_RECORDINGS = os.environ.get("RADARD_RECORDINGS")
@@ -26,12 +26,6 @@ def recording(tmp_path_factory):
         for frame in iter(source.read, None):
             writer.write(frame)
     return folder
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Broker(tmp_path) as broker:
-        yield broker
 
 
 def radard(*arguments):

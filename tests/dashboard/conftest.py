@@ -1,12 +1,6 @@
 import pytest
 
-from tests.support.broker import Broker, Subscriber
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Broker(tmp_path) as running:
-        yield running
+from tests.support.broker import Subscriber
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import socket
 
-import pytest
-
 from radard.config.mqtt import MqttConfig
 from radard.mqtt.topics import Message
 from tests.support.broker import Broker, Subscriber, needs_mosquitto, wait_until
@@ -9,12 +7,6 @@ from tests.support.link import kept, linked, wait_for_problem
 from tests.support.proxy import Proxy
 
 COMMAND_TOPIC = "radard/flat-12/command"
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Broker(tmp_path) as broker:
-        yield broker
 
 
 def ids(subscriber, topic):

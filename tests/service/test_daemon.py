@@ -18,7 +18,7 @@ from radard.service.acquisition import QUEUE_FRAMES, Acquisition
 from radard.service.borrow import borrow_sensor
 from radard.service.store import StateStore
 from tests.support.alerts import ToldFalls
-from tests.support.broker import Broker, Subscriber, free_port, wait_until
+from tests.support.broker import Subscriber, free_port, wait_until
 from tests.support.daemon import PROFILE, LiveSensor, has_problem, noise_counts, running, site_config
 
 COMMAND_TOPIC = "radard/flat-12/command"
@@ -27,12 +27,6 @@ COMMAND_TOPIC = "radard/flat-12/command"
 @pytest.fixture(scope="module")
 def bundle():
     return load_bundle()
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Broker(tmp_path) as broker:
-        yield broker
 
 
 @pytest.fixture
