@@ -9,15 +9,19 @@ from typing import Sequence
 import numpy as np
 
 from radard.dsp import grid
-from radard.dsp.slow import SlowFilter
+from radard.dsp.slow import SlowFilter, SlowMovement
 from radard.dsp.spectra import RangeDoppler
-from radard.dsp.steady import SteadyMovers
+from radard.dsp.steady import FAST_M_S, SteadyMovers
 from radard.radar.profile import RadarProfile
 
 NOISE_SETTLES_S = 2.0
 QUANTISATION_NOISE_COUNTS2 = 1 / 12
 STEADY_MARGIN = 4.5  # speckle seldom lifts a cell this far over its mean
 BREATH_MARGIN = 3.0
+SWAY_OVER_WATER, SWAY_OVER_BREATH = 8.0, 1.5
+SWAY_NEAR_BREATH = np.ones(7, np.float32)  # range bins
+_WATER_COLUMNS = (np.abs(grid.SPEEDS_M_S) >= FAST_M_S).astype(np.float32)
+_WATER_COLUMNS /= _WATER_COLUMNS.sum()
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Echoes:
     steady: np.ndarray  # water, fans and the like; 1 where there is only noise
     cross: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3); None with antennas missing
     noise_counts: float  # RMS
+    trunk: np.ndarray  # (RANGE_BINS,): the breathing, or what sways beside it where that is stronger
+    trunk_cross: np.ndarray | None  # (2, RANGE_BINS)
 
 
 class EchoFinder:
@@ -59,7 +65,8 @@ class EchoFinder:
         fresh[:, grid.STILL] = np.maximum(slow.breath / mean_noise - BREATH_MARGIN, 0)
         if spectra.cross is not None:
             spectra.cross[:, :, grid.STILL] = slow.cross
-        return Echoes(power, fresh, steady, spectra.cross, math.sqrt(mean_noise))
+        trunk = _trunk(slow, mean_noise, fresh[:, grid.STILL], steady)
+        return Echoes(power, fresh, steady, spectra.cross, math.sqrt(mean_noise), *trunk)
 
     def skip_gap(self) -> None:
         """The steady movers and the noise outlast a gap; the phase of a breath does not."""
@@ -72,3 +79,14 @@ class EchoFinder:
         # Bounded upward, since a body close by lifts every cell for a moment.
         self._noise += self._noise_gain * (np.minimum(measured, 2 * self._noise) - self._noise)
         return self._noise
+
+
+def _trunk(
+    slow: SlowMovement, noise: float, breath: np.ndarray, steady: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """A trunk may sway too fast to pass for breathing. Its legs then do, and would make it read too low."""
+    if slow.cross is None or slow.sway_cross is None or not breath.any():
+        return breath, slow.cross
+    sway = slow.sway / np.float32(noise) - SWAY_OVER_WATER * (steady @ _WATER_COLUMNS)
+    leads = (sway > SWAY_OVER_BREATH * breath) & (np.convolve(breath, SWAY_NEAR_BREATH, "same") > 0)
+    return np.where(leads, sway, breath), np.where(leads, slow.sway_cross, slow.cross)

@@ -74,9 +74,9 @@ class FrontEnd:
         self._after_gap = True
 
     def _observe(self, t_s: float, echoes: Echoes) -> Observation:
-        positions_m = None
-        if echoes.cross is not None and self.trusts_angles:
-            positions_m = cell_positions_m(echoes.cross, self.placement, self.profile.reach_m)
+        positions_m = (
+            cell_positions_m(echoes, self.placement, self.profile.reach_m) if self.trusts_angles else None
+        )
         after_gap, self._after_gap = self._after_gap, False
         track = find_track(t_s, echoes, positions_m, self.profile.reach_m)
         return Observation(t_s, radar_map(echoes, positions_m), track, echoes, after_gap)

@@ -21,6 +21,8 @@ class SlowMovement:
     power: np.ndarray  # (rx, RANGE_BINS): all that differs from the background
     breath: np.ndarray  # (RANGE_BINS,): the smooth, arc-drawing part; 0 where it could be chance
     cross: np.ndarray | None  # (2, RANGE_BINS): of the breath where there is one
+    sway: np.ndarray  # (RANGE_BINS,): all of `power` that is no vibration, smooth or not
+    sway_cross: np.ndarray | None  # (2, RANGE_BINS)
 
 
 class SlowFilter:
@@ -31,7 +33,7 @@ class SlowFilter:
         self._has_angles = has_angles
         self._background: np.ndarray | None = None
         self._last_change: np.ndarray | None = None
-        self._history = np.zeros((self._window_maps, 5, to_ranges.shape[0]), np.complex64)
+        self._history = np.zeros((self._window_maps, 6, to_ranges.shape[0]), np.complex64)
         self._maps_seen = 0
 
     def __call__(self, static: np.ndarray) -> SlowMovement:
@@ -39,7 +41,7 @@ class SlowFilter:
         now, before = self._changes(static)
         frames, antennas, _ = now.shape
         conjugate = now.conj()
-        products = [now * conjugate, before * conjugate, now * before]
+        products = [now * conjugate, before * conjugate, (now * before)[:, -1:], now[:, -1:] ** 2]
         if self._has_angles:
             lagged = now[:, :2] * before[:, 2:].conj() + before[:, :2] * conjugate[:, 2:]
             products += [lagged, now[:, :2] * conjugate[:, 2:]]
@@ -49,16 +51,19 @@ class SlowFilter:
         latest = self._history[self._maps_seen % self._window_maps]
         self._maps_seen += 1
         latest[:2] = means[: 2 * antennas].reshape(2, antennas, -1).sum(axis=1) / antennas
-        latest[2] = means[3 * antennas - 1] * (latest[0].real / (power[-1] + 1e-9))
+        latest[2:4] = means[2 * antennas : 2 * antennas + 2] * (latest[0].real / (power[-1] + 1e-9))
         if self._has_angles:
-            latest[3:] = means[9:11]
+            latest[4:] = means[8:10]
         window = self._history.sum(axis=0) / self._window_maps
-        arc = window[1].real - np.abs(window[2])
+        lines = np.abs(window[2:4])
+        arc = window[1].real - lines[0]
         credible = (arc > ARC_SHARE * window[0].real) & (self._maps_seen >= self._window_maps)
         # The cap drops a body at once from the place that it has left.
         breath = np.minimum(arc, 4 * latest[0].real) * credible
-        cross = np.where(credible, window[3:], means[11:]) if self._has_angles else None
-        return SlowMovement(power, breath, cross)
+        sway = latest[0].real * (1 - lines[1] / (window[0].real + 1e-9))
+        if not self._has_angles:
+            return SlowMovement(power, breath, None, sway, None)
+        return SlowMovement(power, breath, np.where(credible, window[4:], means[10:]), sway, means[10:])
 
     def skip_gap(self) -> None:
         self._background = self._last_change = None

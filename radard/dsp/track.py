@@ -20,12 +20,17 @@ FAINTEST_DB = 8.0
 MOVING_DB = 17.0
 BREATH_SPEED_M_S = 0.2  # breathing leaks into the speeds below this
 
-_SPEEDS = grid.SPEEDS_M_S
-_FAST, _STILL = np.abs(_SPEEDS) > BREATH_SPEED_M_S, _SPEEDS == 0
-# Sums over speed, for the body, the mover and the breath; and the same of speed squared.
-_KINDS = np.stack([np.ones_like(_SPEEDS), _FAST, _STILL], axis=1).astype(np.float32)
+_SPEEDS = np.append(grid.SPEEDS_M_S, np.float32(0))  # the last column is the trunk's
+_COLUMNS = np.arange(len(_SPEEDS))
+_FAST, _STILL, _TRUNK = (
+    np.abs(_SPEEDS) > BREATH_SPEED_M_S,
+    _COLUMNS == grid.STILL,
+    _COLUMNS == grid.SPEED_BINS,
+)
+# Sums over speed, for the body, the mover, the breath and the low breath; and the same of speed squared.
+_KINDS = np.stack([~_STILL, _FAST, _TRUNK, _STILL], axis=1).astype(np.float32)
 _KINDS_BY_SPEED2 = _KINDS * _SPEEDS[:, None] ** 2
-_MOVING_AND_FAST = np.stack([~_STILL, _FAST], axis=1).astype(np.float32)
+_MOVING_AND_FAST = np.stack([~_STILL, _FAST], axis=1)[:-1].astype(np.float32)
 _NEAREST = int(np.searchsorted(grid.RANGES_M, NEAREST_BODY_M))
 _RANGES_M = grid.RANGES_M[_NEAREST:, None]
 # Row n marks the ranges of a body whose echo begins at range n.
@@ -86,12 +91,13 @@ def find_track(
     if positions_m is not None:
         positions_m = positions_m[:, _NEAREST:]
         weights *= (positions_m[2] > BODY_HEIGHTS_M[0]) & (positions_m[2] < BODY_HEIGHTS_M[1])
-        moments[3:, :, :3] = (weights * positions_m) @ _KINDS
-    moments[0, :, :3] = weights @ _KINDS
+        weights[:, grid.STILL] *= positions_m[2, :, grid.STILL] < FLOOR_BAND_TOP_M
+        moments[3:] = (weights * positions_m) @ _KINDS
+    else:
+        weights[:, grid.STILL] = 0
+    moments[0] = weights @ _KINDS
     moments[1] = moments[0] * _RANGES_M
-    moments[2, :, :3] = weights @ _KINDS_BY_SPEED2
-    if positions_m is not None:
-        moments[..., 3] = moments[..., 2] * (positions_m[2, :, grid.STILL] < FLOOR_BAND_TOP_M)
+    moments[2] = weights @ _KINDS_BY_SPEED2
     leading = (moments[0] >= LEADING_SHARE * moments[0].max(axis=0)).argmax(axis=0)
     body, mover, breath, low_breath = (
         _echo(sums, has_heights) for sums in np.einsum("mrk,kr->km", moments, _BODY_SPANS[leading]).tolist()
@@ -106,7 +112,8 @@ def _weights(echoes: Echoes) -> tuple[np.ndarray, float]:
     water = float(steady[:, 1].sum())
     # What little of the water's speckle gets through is nothing beside the water itself.
     stands_out = fresh @ _MOVING_AND_FAST[:, :1] > SPECKLE_OF_ROW * steady[:, :1] + SPECKLE_OF_ALL * water
-    return fresh * (stands_out | _STILL), 10 * math.log10(1 + water)
+    weights = np.concatenate([fresh, echoes.trunk[_NEAREST:, None]], axis=1)
+    return weights * (stands_out | _STILL | _TRUNK), 10 * math.log10(1 + water)
 
 
 def _echo(sums: list[float], has_heights: bool) -> Echo | None:

@@ -94,8 +94,7 @@ class Survey:
         """For each step, what the daemon would have tracked."""
         tracks: list[list[Track]] = [[] for _ in self.steps]
         for each in self._maps:
-            assert each.echoes.cross is not None
-            positions_m = cell_positions_m(each.echoes.cross, placement, self.profile.reach_m)
+            positions_m = cell_positions_m(each.echoes, placement, self.profile.reach_m)
             tracks[each.step].append(find_track(each.t_s, each.echoes, positions_m, self.profile.reach_m))
         return tracks
 
