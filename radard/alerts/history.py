@@ -95,12 +95,13 @@ def typical(echoes: Sequence[Echo]) -> Echo:
     )
 
 
+def step_m(a: Echo, b: Echo) -> float:
+    return math.hypot(a.x_m - b.x_m, a.y_m - b.y_m, (a.height_m or 0) - (b.height_m or 0))
+
+
 def is_one_body(echoes: Sequence[Echo]) -> bool:
     """A body stays together from one map to the next, where splashes jump about."""
-    steps_m = [
-        math.hypot(a.x_m - b.x_m, a.y_m - b.y_m, (a.height_m or 0) - (b.height_m or 0))
-        for a, b in zip(echoes, echoes[1:])
-    ]
+    steps_m = [step_m(*pair) for pair in zip(echoes, echoes[1:])]
     return bool(steps_m) and quantile(steps_m, 0.6) < ONE_BODY_STEP_M
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,11 +23,8 @@ BREATH_SPEED_M_S = 0.2  # breathing leaks into the speeds below this
 
 _SPEEDS = np.append(grid.SPEEDS_M_S, np.float32(0))  # the last column is the trunk's
 _COLUMNS = np.arange(len(_SPEEDS))
-_FAST, _STILL, _TRUNK = (
-    np.abs(_SPEEDS) > BREATH_SPEED_M_S,
-    _COLUMNS == grid.STILL,
-    _COLUMNS == grid.SPEED_BINS,
-)
+_FAST = np.abs(_SPEEDS) > BREATH_SPEED_M_S
+_STILL, _TRUNK = _COLUMNS == grid.STILL, _COLUMNS == grid.SPEED_BINS
 # Sums over speed, for the body, the mover, the breath and the low breath; and the same of speed squared.
 _KINDS = np.stack([~_STILL, _FAST, _TRUNK, _STILL], axis=1).astype(np.float32)
 _KINDS_BY_SPEED2 = _KINDS * _SPEEDS[:, None] ** 2
@@ -63,7 +61,7 @@ class Track:
     has_heights: bool = True
     reach_m: float = math.inf
 
-    @property
+    @cached_property
     def moving(self) -> bool:
         """Somebody did more than breathe."""
         if self.mover is None:

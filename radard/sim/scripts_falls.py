@@ -12,6 +12,7 @@ from radard.sim.motion import chores, floor
 from radard.sim.motion.activities import do, spots_at
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.descents import FALLS, WALL_BEHIND_M, descend
+from radard.sim.motion.dog import dog_visit
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
@@ -21,7 +22,7 @@ from radard.sim.visit import Visit
 
 DESCENTS = (*FALLS, "lie_down", "captured")
 IN_THE_OPEN = ("trip", "slip", "faint", "lie_down")
-FALL_KINDS = (*DESCENTS, "beside_carer", "visitor", "sit_up", "crawl", "twice", "shower")
+FALL_KINDS = (*DESCENTS, "beside_carer", "visitor", "sit_up", "crawl", "twice", "shower", "dog")
 Place = Union[str, Tuple[float, float]]  # a name that spots_at knows, or where the chest comes to rest
 
 
@@ -75,6 +76,10 @@ def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[fl
         _stay_upright(stage)
     if kind in ("beside_carer", "visitor"):
         return finish(stage, (_visitor if kind == "visitor" else _carer)(stage, fallen))
+    if kind == "dog":
+        comes_s, goes_s = rng.uniform(1, fallen.floor_s), rng.uniform(fallen.floor_s + 10, stage.now_s + 10)
+        dog = dog_visit(stage.room, rng, stage.library, len(stage.labels), comes_s, goes_s)
+        return finish(stage, dogs=[dog])
     return finish(stage)
 
 

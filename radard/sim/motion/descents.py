@@ -23,7 +23,7 @@ BRACING = (0.1, 0.5, -0.05)
 def descend(take: Take, kind: str) -> None:
     """`kind` is one of FALLS, lie_down, or captured (a lie-down when there is no capture to play)."""
     if kind == "toilet":
-        rest(take, sit_down(take), take.rng.uniform(2, 5))
+        rest(take, sit_down(take), 2 + 26 * take.rng.random() ** 2)
     clip = None
     if kind == "captured":
         first, second = take.pick(("fall", "lie_down"), ("lie_down", "fall"))
