@@ -16,6 +16,7 @@ from torch.nn.functional import cross_entropy
 from radard.labels import LABELS
 from radard.training.augment import draw_run
 from radard.training.device import DEVICE, FAST_FLOAT, fast_precision
+from radard.training.muon import Muon
 from radard.training.network import Network
 from radard.training.settings import Settings
 from radard.training.takes import UNLABELLED, Take, window_labels
@@ -97,10 +98,7 @@ class EndToEndCourse:
         for name, weights in network.named_parameters():
             if not name.startswith("memory."):
                 (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
-        return [
-            torch.optim.Muon(hidden, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.Adam(others, fused=True),
-        ]
+        return [Muon(hidden, WEIGHT_DECAY), torch.optim.Adam(others, fused=True)]
 
     def learning_rate(self, progress: float) -> float:
         return self._settings.learning_rate * warm_up_and_decay(progress)

@@ -7,10 +7,12 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Iterator
 
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
+from radard.radar.source import Frame
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.scenes import Scene, make_scene
@@ -26,13 +28,14 @@ CONDITIONS = {"train": "wide", "validation": "nominal", "test": "nominal"}
 MIX = (
     ("balanced", 0.25, 120.0),
     ("daily", 0.06, 70.0),
-    ("fall", 0.15, 40.0),
+    ("fall", 0.14, 40.0),
     ("fall:shower", 0.06, 40.0),
     ("fall:beside_carer", 0.09, 40.0),
     ("fall:visitor", 0.03, 40.0),
     ("fall:sit_up", 0.03, 40.0),
     ("fall:crawl", 0.03, 40.0),
-    ("hard", 0.18, 105.0),
+    ("fall:dog", 0.02, 40.0),
+    ("hard", 0.17, 105.0),
     ("still", 0.02, 35.0),
     ("dog_asleep", 0.03, 45.0),
     ("empty", 0.03, 30.0),
@@ -67,16 +70,24 @@ def _index_of(maps_path: Path) -> Path:
     return maps_path.with_suffix(".npz")
 
 
-def _simulate(
-    split: str, library: MotionLibrary | None, map_period_s: float, person: int, maps_path: Path
-) -> None:
+def scene_and_frames(
+    split: str, library: MotionLibrary | None, person: int
+) -> tuple[str, Scene, Iterator[Frame]]:
+    """A person's script, their scene, and what a daemon gets to see of it."""
     rng = np.random.default_rng(person)
     script, _, duration_s = MIX[rng.choice(len(MIX), p=[share for _, share, _ in MIX])]
     scene = make_scene(
         script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
     )
     start_s = rng.uniform(0, LATEST_START_S) * (rng.random() < LATE_START_SHARE)
-    frames = itertools.dropwhile(lambda frame: frame.t_s < start_s, iter(SimulatedSource(scene).read, None))
+    frames = iter(SimulatedSource(scene).read, None)
+    return script, scene, itertools.dropwhile(lambda frame: frame.t_s < start_s, frames)
+
+
+def _simulate(
+    split: str, library: MotionLibrary | None, map_period_s: float, person: int, maps_path: Path
+) -> None:
+    _, scene, frames = scene_and_frames(split, library, person)
     front_end = FrontEnd(scene.site.profile, scene.site.declared, map_period_s)
     times_s = write_maps(maps_path, frames, front_end)["times_s"]
     middles_s = times_s - map_period_s / 2
