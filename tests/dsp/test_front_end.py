@@ -99,6 +99,15 @@ def test_breathing_stands_out_with_its_height_and_is_not_movement():
     assert not any(o.track.moving for o in seen)
 
 
+def test_a_trunk_that_sways_fast_is_not_read_at_the_height_of_its_slow_legs():
+    trunk = point_frames(ROOM, 10, lambda t: 2 + 0.012 * np.sin(2.7 * t), up=-0.2, amplitude=30)
+    legs = point_frames(ROOM, 10, lambda t: 2.25 + 0.002 * np.sin(1.5 * t), up=-0.45, amplitude=10, seed=1)
+    frames = (replace(a, counts=a.counts + b.counts - 1900) for a, b in zip(trunk, legs))
+    tracks = [observation.track for observation in observe(ROOM, frames)[20:]]
+    assert np.median([track.low_breath.height_m for track in tracks]) == pytest.approx(0.26, abs=0.1)
+    assert np.median([track.breath.height_m for track in tracks]) == pytest.approx(0.87, abs=0.15)
+
+
 @pytest.mark.parametrize("rate_hz", [0.4, 3, 5, 19.7, 50])
 def test_a_vibrating_fixture_is_no_body(rate_hz):
     frames = point_frames(ROOM, 8, lambda t: 1 + 1e-4 * np.sin(2 * np.pi * rate_hz * t), amplitude=60)
