@@ -1,27 +1,23 @@
-"""How the track shows that somebody is down. Each sign looks back from `now_s`, and keeps no state."""
+"""When the track alone says that somebody is down. Each function looks back from `now_s`, and keeps no state."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
+from radard.alerts import odds, signs
 from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
-LEAST_DROP_M = 0.35
-BODY_LENGTH_M = 1.7  # a fall takes the trunk no further than this
-LOOK_BACK_S = 14.0
-# A wrong tilt or a short body shifts the standing height too, so part of that shift is taken out.
-SHIFT_SHARE = 0.3
-# Floor level, and how long it must last. Crouching comes close to the upper one, so that takes longer.
-DWELLS = ((0.24, 7.0), (0.36, 10.0))
-LANDING_M, EXPECTED_LANDING_M = 0.38, 0.5
-CARER_M, BESIDE_S = 0.85, 5.0
+SURE_ODDS, DROPPED_ODDS = 1.0, 2.5
+# From standing or sitting to flat on the floor needs no weighing, however the way down looked.
+PLAINLY_UPRIGHT_M, PLAINLY_LYING_M, PLAINLY_STILL_M = 0.9, 0.3, 0.4
+# Nobody crouches this long, so far less is asked of a body that is still low.
+LINGERING_S, LINGERING_ODDS = 45.0, -2.0
 VANISHED_S = 10.0
 STILL_LOW_M = 0.45
-FOUND_M, FOUND_S = 0.38, 40.0
-CLEAR_DB, GHOST_DB = 15.0, 19.0
+FOUND_M, FOUND_S = 0.42, 50.0
 
 
 @dataclass(frozen=True)
@@ -37,105 +33,49 @@ class Sighting:
     in_company: bool = False
 
 
-def upright_before(tracks: TrackHistory, end_s: float, place: Echo) -> float | None:
-    """The height that the body now at `place` came down from, if it did."""
-    heights_m = []
-    for back_s in range(int(LOOK_BACK_S)):
-        bodies = tracks.bodies(end_s - back_s - 1.4, end_s - back_s)
-        if len(bodies) >= 5:
-            middle = sorted(bodies, key=height_m)[len(bodies) // 2]
-            if middle.ground_distance_m(place) <= BODY_LENGTH_M:
-                heights_m.append(height_m(middle))
-    heights_m = sorted(heights_m)[-3:]
-    if not heights_m or heights_m[-1] < max(SEATED_M, height_m(place) + LEAST_DROP_M):
-        return None
-    return quantile([each for each in heights_m if each >= heights_m[-1] - 0.3])
-
-
 def last_upright(tracks: TrackHistory, now_s: float) -> Echo | None:
-    upright = [body for body in tracks.bodies(now_s - LOOK_BACK_S) if height_m(body) >= SEATED_M]
+    upright = [body for body in tracks.bodies(now_s - signs.LOOK_BACK_S) if height_m(body) >= SEATED_M]
     return typical(upright[:15]) if len(upright) >= 5 else None
 
 
-def lying_for(tracks: TrackHistory, now_s: float, dwell_s: float, top_m: float) -> Sighting | None:
-    """The track came down to below `top_m`, and has stayed there."""
-    recent = tracks.between(now_s - dwell_s)
-    bodies = [track.body for track in recent if track.body]
-    if not bodies or quantile([height_m(body) for body in bodies[:7]]) > top_m + 0.1:
+def lying(
+    tracks: TrackHistory, now_s: float, least_odds: float = SURE_ODDS, dwell_s: float = signs.LYING_S
+) -> Sighting | None:
+    seen = signs.lying(tracks, now_s, dwell_s)
+    if seen is None or not (_is_plain(seen.values) or odds.LYING.odds(seen.values) >= least_odds):
         return None
-    breathing = sum(track.breath is not None for track in recent) >= 0.3 * dwell_s * TRACKS_PER_S
-    struggling = dwell_s >= 10 and len(bodies) >= 0.8 * dwell_s * TRACKS_PER_S
-    if not breathing and not struggling:
-        return None
-    high_m = quantile([height_m(body) for body in bodies], 0.75)
-    if high_m > top_m + 0.15:
-        return None
-    place = typical(bodies)
-    # Somebody outside the beam shows only as a faint ghost, at any height.
-    if place.level_db < GHOST_DB and sum(height_m(m) < 0.5 for m in tracks.movers(now_s - dwell_s - 5)) < 3:
-        return None
-    standing_m = upright_before(tracks, now_s - dwell_s, place)
-    if standing_m is None or high_m - SHIFT_SHARE * (standing_m - STANDING_M) > top_m:
-        return None
-    return Sighting("track", place, standing_m)
+    return Sighting("track", seen.place, seen.standing_m)
 
 
-def landed_beside(tracks: TrackHistory, now_s: float, is_expected: bool = False) -> Sighting | None:
-    """A carer or a swinging door holds the track, but a mover went down beside it and has not come up.
-
-    Less is asked where the classifier saw a lie-down too, so that the landing `is_expected`.
-    """
-    landed_s = now_s - BESIDE_S
-    landing = tracks.movers(landed_s - 1.2, landed_s)[:3]
-    if len(landing) < 3 or not height_m(place := typical(landing)) < (
-        EXPECTED_LANDING_M if is_expected else LANDING_M
-    ):
-        return None
-    falling = tracks.movers(landed_s - 5, landed_s)[3:]
-    starts = (typical(falling[index : index + 3]) for index in range(len(falling) - 2))
-    least_m = max(height_m(place) + 0.4, 0.7) if is_expected else max(height_m(place) + 0.6, 0.85)
-    start = next((each for each in starts if height_m(each) > least_m), None)
-    after = tracks.between(landed_s)
-    breaths = [track.breath for track in after if track.breath]
-    if start is None or start.ground_distance_m(place) > 1.2 or len(breaths) < len(after) / 2:
-        return None
-    carer = typical(breaths)
-    rises = sum(height_m(m) > 0.7 and m.ground_distance_m(place) < 0.5 for m in tracks.movers(landed_s))
-    if (
-        rises >= 3
-        or height_m(carer) < CARER_M
-        or carer.ground_distance_m(place) < (0.3 if is_expected else 0.55)
-    ):
-        return None
-    lows = [t.low_breath for t in after if t.low_breath and t.low_breath.ground_distance_m(place) < 0.8]
-    body_sized = max(mover.level_db for mover in [*landing, *falling[:4]]) > carer.level_db - 14
-    if is_expected or (body_sized and len(lows) >= 0.3 * len(after)):
-        return Sighting("track", place, height_m(start), in_company=True)
-    return None
+def _is_plain(values: dict[str, float]) -> bool:
+    is_flat = values["high_m"] < PLAINLY_LYING_M and values["wander_m"] < PLAINLY_STILL_M
+    return is_flat and max(values["top_m"], values["standing_m"]) > PLAINLY_UPRIGHT_M
 
 
-def by_the_track(tracks: TrackHistory, now_s: float) -> Sighting | None:
-    for top_m, dwell_s in DWELLS:
-        if sighting := lying_for(tracks, now_s, dwell_s, top_m):
-            return sighting
-    return landed_beside(tracks, now_s)
+def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = SURE_ODDS) -> Sighting | None:
+    seen = signs.landed_beside(tracks, now_s)
+    if seen is None or odds.LANDED_BESIDE.odds(seen.values) < least_odds:
+        return None
+    return Sighting("track", seen.place, seen.standing_m, in_company=True)
 
 
-def dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
-    """The last of the track went down. It is an alarm only if nothing more is seen."""
-    recent = tracks.between(now_s - 3)
-    bodies = [track.body for track in recent if track.body and track.mover]
-    # Somebody who walks out of reach folds back at a false height, and fades.
-    if len(bodies) < 4 or any(t.body and t.body.range_m > t.reach_m - 0.35 for t in recent):
+def lingering(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    seen = signs.lying(tracks, now_s, LINGERING_S)
+    if seen is None or seen.values["first_m"] > height_m(seen.place) + 0.2:
         return None
-    loudest_db = max(body.level_db for body in bodies)
-    ending = [body for body in bodies if body.level_db > max(loudest_db - 22, CLEAR_DB)][:3]
-    if len(ending) < 3 or not -0.15 < height_m(last := typical(ending)) < 0.5:
+    is_down = odds.LYING.odds(seen.values) >= LINGERING_ODDS
+    return Sighting("track", seen.place, seen.standing_m) if is_down else None
+
+
+def dropped(seen: signs.Signs) -> Sighting | None:
+    if odds.DROPPING.odds(seen.values) < DROPPED_ODDS:
         return None
-    standing_m = upright_before(tracks, now_s - 1, last)
-    if standing_m is None or standing_m - height_m(last) < 0.55:
-        return None
-    return Sighting("track", last, standing_m, confirmed=False)
+    return Sighting("track", seen.place, seen.standing_m, confirmed=False)
+
+
+def height_in_sight_m(tracks: TrackHistory, now_s: float) -> float | None:
+    bodies = [body for body in tracks.bodies(now_s - 2) if body.level_db >= signs.FAINTEST_LYING_DB]
+    return quantile([height_m(body) for body in bodies]) if len(bodies) >= 5 else None
 
 
 def found_lying(tracks: TrackHistory, now_s: float) -> Sighting | None:

@@ -71,6 +71,7 @@ class AlertEngine:
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> None:
         self._on_falls(self.falls.on_prediction(prediction, now_s), now_s)
+        self.presence.on_prediction(prediction, now_s)
 
     def on_tick(self, now_s: float) -> None:
         self._expire_maintenance(now_s)

@@ -7,6 +7,7 @@ from typing import Any
 
 from radard.alerts.descents import STANDING_M
 from radard.alerts.history import LabelHistory, TrackHistory, height_m, quantile, typical
+from radard.alerts.signs import LYING_S
 from radard.dsp.track import Echo
 
 UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
@@ -14,6 +15,7 @@ LYING_M = 0.2
 UP_FOR_S = 4.0
 FAINTER_DB = 10.0  # than the lying body: no upright one is so faint
 VISITOR_GONE_S = 8.0
+SAME_PLACE_M = 0.8
 
 
 @dataclass
@@ -57,7 +59,11 @@ class Fallen:
         elif height_m(now) < self._lying_m + 0.3:
             self.risen_s = None
             if self.visited:
-                self.visited = not self._lies_alone(tracks, now_s)
+                # Lying elsewhere may be the visitor, whose own fall takes longer to be sure of.
+                elsewhere = self.place and now.ground_distance_m(self.place) > SAME_PLACE_M
+                self.visited = not self._lies_alone(
+                    tracks, now_s, LYING_S + 3 if elsewhere else VISITOR_GONE_S
+                )
             elif self.place is None or self._lies_alone(tracks, now_s):
                 self.place = typical(tracks.bodies(now_s - VISITOR_GONE_S))  # it may have crawled
 
@@ -80,8 +86,8 @@ class Fallen:
         beside = self.place is not None and now.ground_distance_m(self.place) < 1.1
         return beside and breathed >= 15 and breathes == 0
 
-    def _lies_alone(self, tracks: TrackHistory, now_s: float) -> bool:
-        recent = tracks.between(now_s - VISITOR_GONE_S)
+    def _lies_alone(self, tracks: TrackHistory, now_s: float, for_s: float = VISITOR_GONE_S) -> bool:
+        recent = tracks.between(now_s - for_s)
         heights_m = [height_m(t.body) for t in recent if t.body]
         low = sum(each < self._lying_m + 0.15 for each in heights_m)
         return len(heights_m) >= 10 and low >= 0.8 * len(heights_m)

@@ -6,16 +6,16 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from radard.alerts import descents, second_witness
+from radard.alerts import descents, second_witness, signs
 from radard.alerts.descents import Sighting
-from radard.alerts.fallen import Fallen
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, quantile, typical
+from radard.alerts.fallen import SAME_PLACE_M, Fallen
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
 LOOK_EVERY_S, SEARCH_EVERY_S = 0.55, 3.0
-HISTORY_S = descents.FOUND_S + 2
-SAME_PLACE_M, SAME_DESCENT_S = 0.8, 20.0
+HISTORY_S = descents.LINGERING_S + signs.LOOK_BACK_S
+SAME_DESCENT_S = 20.0
 SURE_LIE_DOWN_S = 2.7
 MOST_FALLEN = 8
 
@@ -80,25 +80,28 @@ class FallWatch:
         if track.has_heights:
             sighting = (
                 second_witness.with_the_track(tracks, labels, now_s)
-                or descents.by_the_track(tracks, now_s)
+                or descents.lying(tracks, now_s)
+                or descents.landed_beside(tracks, now_s)
                 or second_witness.despite_the_track(tracks, labels, now_s)
             )
         else:
             sighting = second_witness.without_heights(tracks, labels, now_s)
         if sighting is None and not self._fallen and now_s - self._searched_s >= SEARCH_EVERY_S:
             self._searched_s = now_s
-            return descents.found_lying(tracks, now_s) or second_witness.found_on_the_floor(
-                tracks, labels, now_s
+            return (
+                (descents.lingering(tracks, now_s) if now_s - self._got_up_s > HISTORY_S else None)
+                or descents.found_lying(tracks, now_s)
+                or second_witness.found_on_the_floor(tracks, labels, now_s)
             )
         return sighting
 
     def _follow_drop(self, now_s: float) -> None:
-        if drop := descents.dropping(self._tracks, now_s):
-            self._dropping, self._dropped_s = drop, now_s
-        elif self._dropping and len(bodies := self._tracks.bodies(now_s - 2)) >= 5:
+        if seen := signs.dropping(self._tracks, now_s):
+            self._dropping, self._dropped_s = descents.dropped(seen) or self._dropping, now_s
+        elif self._dropping and (seen_m := descents.height_in_sight_m(self._tracks, now_s)) is not None:
             # While the body is in sight, its height decides. Only silence lets the wait run out.
             self._dropped_s = now_s
-            if quantile([height_m(body) for body in bodies]) > descents.STILL_LOW_M:
+            if seen_m > descents.STILL_LOW_M:
                 self._dropping = None
 
     def _is_new(self, sighting: Sighting, now_s: float) -> bool:

@@ -5,77 +5,105 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, is_one_body, typical
+from radard.alerts import gait
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, is_one_body, typical
 from radard.dsp.track import Echo, Track
+from radard.labels import Prediction
 
 LOOK_EVERY_S = 0.95
-WALK_S, WALK_M = 4.0, 0.4
-STRIDE_M_S = 0.33
 FOUND_BREATHING_S = 14.0  # longer than a door swings in a draught
-SETTLING_S = 4.0
-SETTLES_WITHIN_S = 12.0
-SAT_DOWN_M, SITTING_TRACKS = 0.25, 12
+SETTLING_S, SETTLES_WITHIN_S = 4.0, 12.0
 GONE_S = 15.0
-FAINT_DB = 12.0
-WET_DB = 25.0
+FAINT_DB, WET_DB = 12.0, 25.0
+ARMS_REACH_M, HANDS_BELOW_TRUNK_DB = 0.8, 20.0
+# A walk and then this belief in an empty room is a leaving, whatever swings in the draught.
+EMPTY_BELIEF, EMPTY_S, EMPTY_WITHIN_S = 0.8, 10.0, 28.0
 
 
 class Presence:
     def __init__(self) -> None:
         self.present = False
-        self.moving = False  # more than a breath, and more than a splash
+        self.moving = False  # more than a breath, and more than a splash or a draught
         self._settled = False  # last seen staying put, so silence is not absence
         self._seat: Echo | None = None  # where that was
-        self._tracks = TrackHistory(GONE_S)
+        self._seen_leaving = False
+        self._tracks, self._labels = TrackHistory(GONE_S), LabelHistory(EMPTY_WITHIN_S)
         self._looked_s = self._alive_s = self._walked_s = -math.inf
+
+    def on_prediction(self, prediction: Prediction, now_s: float) -> None:
+        self._labels.add(prediction, now_s)
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
         if not self._tracks.add(track, now_s):
             return
-        self.moving = False
-        if track.moving:
-            movers = self._tracks.movers(now_s - 1.15)
-            self.moving = (
-                len(movers) >= 5 and is_one_body(movers) if track.steady_db > WET_DB else len(movers) >= 2
-            )
-        if now_s - self._looked_s >= LOOK_EVERY_S:
-            if now_s - self._looked_s > 2 * LOOK_EVERY_S:
-                self._alive_s = now_s  # time unwatched is not silence
-            self._looked_s = now_s
-            self._look(now_s, somebody_down)
-
-    def _look(self, now_s: float, somebody_down: bool) -> None:
-        movers = self._tracks.movers(now_s - WALK_S)
-        since_walking_s = now_s - self._walked_s
-        if somebody_down:
-            self.present, self._seat = True, None
-            self._settled = True
-        elif _travel(movers) or (self.present and (_strides(movers) or self._leaves_seat(movers))):
-            self.present, self._settled, self._seat, self._walked_s = (
-                True,
-                _sinks(movers[:SITTING_TRACKS]),
-                None,
-                now_s,
-            )
-        elif since_walking_s > SETTLING_S and self._breathes(now_s, SETTLING_S) and self._breathes(now_s, 1):
-            just_arrived = self.present and since_walking_s < SETTLES_WITHIN_S
-            if just_arrived or self._breathes(now_s, FOUND_BREATHING_S):
-                self.present = self._settled = True
-                if len(movers) < TRACKS_PER_S or self._seat is None:
-                    self._seat = typical(self._tracks.bodies(now_s - SETTLING_S))
-        elif since_walking_s < SETTLES_WITHIN_S and _sinks(movers[:SITTING_TRACKS]):
-            self._settled = True
-        elif not self._stirs(now_s):
-            self.present &= self._settled or now_s - self._alive_s < GONE_S
+        self.moving = track.moving and self._moves(track, now_s)
+        if now_s - self._looked_s < LOOK_EVERY_S:
             return
-        self._alive_s = now_s
+        if now_s - self._looked_s > 2 * LOOK_EVERY_S:
+            self._alive_s = now_s  # time unwatched is not silence
+        self._looked_s = now_s
+        if somebody_down:
+            self.present, self._settled, self._seat, self._seen_leaving = True, True, None, False
+        else:
+            self._look(now_s)
 
-    def _leaves_seat(self, movers: list[Echo]) -> bool:
-        if self._seat is None or len(movers) < 7 or not is_one_body(movers):
+    def _moves(self, track: Track, now_s: float) -> bool:
+        movers = [mover for mover in self._tracks.movers(now_s - 1.15) if self._may_be_theirs(mover)]
+        return len(movers) >= 5 and is_one_body(movers) if track.steady_db > WET_DB else len(movers) >= 2
+
+    def _may_be_theirs(self, mover: Echo) -> bool:
+        seat = self._seat
+        return seat is None or (
+            mover.ground_distance_m(seat) < ARMS_REACH_M
+            and mover.level_db > seat.level_db - HANDS_BELOW_TRUNK_DB
+        )
+
+    def _look(self, now_s: float) -> None:
+        movers = self._tracks.movers(now_s - gait.WALK_S)
+        if self._walks(movers):
+            self.present, self._settled, self._seat = True, gait.sinks(movers), None
+            self._walked_s = self._alive_s = now_s
+            self._seen_leaving = False
+        elif self._has_left(now_s):
+            self.present, self._settled, self._seat, self._seen_leaving = False, False, None, True
+        elif self._stays(now_s):
+            self.present = self._settled = True
+            if len(movers) < TRACKS_PER_S or self._seat is None:
+                self._take_seat(typical(self._tracks.bodies(now_s - SETTLING_S)))
+        elif now_s - self._walked_s < SETTLES_WITHIN_S and gait.sinks(movers):
+            self._settled = True
+        elif self._stirs(now_s):
+            self._alive_s = now_s
+        elif not self._settled and now_s - self._alive_s >= GONE_S:
+            self.present = False
+
+    def _walks(self, movers: list[Echo]) -> bool:
+        if self._seat is None:
+            return gait.travels(movers) or (self.present and gait.strides(movers))
+        return gait.leaves(self._seat, movers)
+
+    def _has_left(self, now_s: float) -> bool:
+        if not self._seen_leaving and not EMPTY_S < now_s - self._walked_s < EMPTY_WITHIN_S:
             return False
-        now = typical(movers[:5])
-        rose_m = height_m(now) - height_m(self._seat)
-        return rose_m > 0.35 or (now.ground_distance_m(self._seat) > 0.5 and not rose_m < -0.2)
+        is_empty = self._labels.belief(["EMPTY"], now_s - EMPTY_S, now_s) >= EMPTY_BELIEF
+        if self._seen_leaving:
+            return is_empty or not self._stays(now_s)
+        went_down_s = sum(self._labels.seconds_of(label, self._walked_s) for label in ("SIT", "REST", "LYD"))
+        return is_empty and went_down_s < 2
+
+    def _stays(self, now_s: float) -> bool:
+        since_walking_s = now_s - self._walked_s
+        if since_walking_s <= SETTLING_S or not self._breathes(now_s, 1):
+            return False
+        just_arrived = self.present and since_walking_s < SETTLES_WITHIN_S
+        return self._breathes(now_s, SETTLING_S) and (
+            just_arrived or self._breathes(now_s, FOUND_BREATHING_S)
+        )
+
+    def _take_seat(self, echo: Echo) -> None:
+        """When a breath fades, a towel's echo leads, and nobody has moved there."""
+        if self._seat is None or echo.level_db > self._seat.level_db - 3:
+            self._seat = echo
 
     def _breathes(self, now_s: float, duration_s: float) -> bool:
         breaths = [track.breath for track in self._tracks.between(now_s - duration_s) if track.breath]
@@ -90,32 +118,3 @@ class Presence:
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
         self.present, self._settled = saved["present"], saved["settled"]
-
-
-def _ends(movers: list[Echo]) -> tuple[Echo, Echo]:
-    """Where they were at first, and at last."""
-    third = len(movers) // 3
-    return typical(movers[-third:]), typical(movers[:third])
-
-
-def _travel(movers: list[Echo]) -> bool:
-    """Water, fans and towels move as much as people do, but go nowhere."""
-    if len(movers) < 0.6 * WALK_S * TRACKS_PER_S:
-        return False
-    first, last = _ends(movers)
-    return first.ground_distance_m(last) >= WALK_M and is_one_body(movers)
-
-
-def _strides(movers: list[Echo]) -> bool:
-    """A few steps, as from a basin by the door. A body that slumps does not keep this up."""
-    return sum(m.speed_m_s >= STRIDE_M_S and not height_m(m) < 0.7 for m in movers) >= 8 and is_one_body(
-        movers
-    )
-
-
-def _sinks(movers: list[Echo]) -> bool:
-    if len(movers) < 9:
-        return False
-    first, last = _ends(movers)
-    in_place = first.ground_distance_m(last) < 0.6 and last.level_db > first.level_db - 15
-    return in_place and height_m(first) - height_m(last) >= SAT_DOWN_M

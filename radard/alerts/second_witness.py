@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, lying_for
+from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, lying
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 
-HASTENED_M, HASTENED_S, HASTENING_BELIEF = 0.50, 5.0, 0.7
+HASTENED_S, HASTENING_BELIEF = 5.0, 0.7
 LEAST_LIE_DOWN_S = 1.8
 # The belief in FLOOR, and the seconds of LYD that must come before it. Either pair will do.
 FLOOR_AFTER_LIE_DOWN = ((0.8, 1.5), (0.6, 2.7))
@@ -23,10 +23,10 @@ def with_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> 
     sighting = None
     on_the_floor = labels.belief(["FLOOR"], now_s - 3, now_s) >= HASTENING_BELIEF
     if on_the_floor and labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) >= LEAST_LIE_DOWN_S:
-        sighting = lying_for(tracks, now_s, HASTENED_S, HASTENED_M)
+        sighting = lying(tracks, now_s, -3, HASTENED_S)
     lie_down_s = labels.seconds_of("LYD", now_s - 9) - labels.seconds_of("GTU", now_s - 5)
     if sighting is None and lie_down_s >= LEAST_LIE_DOWN_S:
-        sighting = landed_beside(tracks, now_s, is_expected=True)
+        sighting = landed_beside(tracks, now_s, -3)
     return sighting and replace(sighting, witness="track and classifier")
 
 

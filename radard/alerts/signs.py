@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Callable, Sequence
 
-from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, quantile, step_m, typical
+from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo, Track
 
 BODY_LENGTH_M = 1.7  # a fall takes the trunk no further than this
@@ -48,13 +48,9 @@ def lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) -> Signs
         return None
     lows = [t.low_breath for t in recent if t.low_breath and t.low_breath.level_db > place.level_db - 6]
     values = {
-        "height_m": height_m(place),
         "high_m": quantile(heights_m, 0.8),
-        "latest_m": quantile(heights_m[:12]),
-        "level_db": place.level_db,
-        "seen_share": len(bodies) / len(recent),
+        "first_m": quantile(heights_m[-10:]),
         "low_breath_share": _count_near(lows, place) / len(recent),
-        "moving_share": sum(track.moving for track in recent) / len(recent),
         "wander_m": quantile([body.ground_distance_m(place) for body in bodies], 0.75),
     }
     return Signs(place, descent.standing_m, {**descent.values, **values})
@@ -75,11 +71,8 @@ def landed_beside(tracks: TrackHistory, now_s: float, dwell_s: float = LANDED_S)
         return None
     movers = [track.mover for track in after if track.mover and track.moving]
     values = {
-        "height_m": height_m(place),
         "carer_m": height_m(carer),
-        "carer_db": carer.level_db,
         "high_here_share": _count_near(bodies, place, lambda m: m > 0.6) / len(after),
-        "low_here_share": _count_near(bodies, place, lambda m: m < 0.5) / len(after),
         "low_breath_share": _count_near([t.low_breath for t in after if t.low_breath], place) / len(after),
         "rising_share": _count_near(movers, place, lambda m: m > 0.65) / len(after),
         "moving_share": len(movers) / len(after),
@@ -99,9 +92,7 @@ def dropping(tracks: TrackHistory, now_s: float) -> Signs | None:
     if not -0.2 < quantile([height_m(mover) for mover in ending]) < HIGHEST_LANDING_M:
         return None
     place, before = typical(ending), tracks.between(now_s - LOOK_BACK_S)
-    descent = _descent(before, place, _steady_bodies(before))
-    values = {"height_m": height_m(place), "fading_db": loudest_db - place.level_db}
-    return descent and Signs(place, descent.standing_m, {**descent.values, **values})
+    return _descent(before, place, _steady_bodies(before))
 
 
 def _descent(before: Sequence[Track], place: Echo, steady: Sequence[tuple[int, Echo]]) -> Signs | None:
@@ -122,25 +113,19 @@ def _descent(before: Sequence[Track], place: Echo, steady: Sequence[tuple[int, E
     standing_m = upright_m + SEAT_BELOW_STANDING_M * is_seated
     way = [track.mover for track in before[: began + 8] if track.mover and track.moving]
     falling = [mover for mover in way if mover.ground_distance_m(place) < 1.3]
-    heights_m = sorted(height_m(mover) for mover in falling)
+    heights_m = [height_m(mover) for mover in falling]
     values = {
         "top_m": top_m,
-        "seated": float(is_seated),
-        "upright_db": quantile([echo.level_db for _, echo in upright]),
+        "height_m": floor_m,
         "dimmed_db": quantile([echo.level_db for _, echo in upright]) - place.level_db,
-        "stirred_s": len(earlier) / TRACKS_PER_S,
         "standing_m": standing_m,
         "upright_s": 3 * len(upright) / TRACKS_PER_S,
         "descent_s": began / TRACKS_PER_S,
         "range_m": place.range_m,
-        "aside": abs(place.x_m) / place.range_m,
         "shift_m": start.ground_distance_m(place),
         "fastest_m_s": quantile([mover.speed_m_s for mover in falling] or [0], 0.9),
-        "loudest_db": quantile([mover.level_db for mover in falling] or [0], 0.8),
-        "lowest_m": heights_m[1] if len(heights_m) > 1 else upright_m,
         "between_s": sum(floor_m + 0.15 < each < upright_m - 0.2 for each in heights_m) / TRACKS_PER_S,
         "landing_s": sum(each < floor_m + 0.2 for each in heights_m) / TRACKS_PER_S,
-        "jump_m": quantile([step_m(*pair) for pair in zip(way, way[1:])] or [1], 0.85),
         "dog_share": sum(height_m(mover) < DOG_M for mover in earlier) / max(len(earlier), 10),
     }
     return Signs(place, standing_m, values)

@@ -24,7 +24,9 @@ FASTEST_BODY_M_S = 1.2
 SHORT_OF_REACH_M = 0.3
 # Natural logs of odds. Less is asked where a wrong mounting would be hiding somebody on the floor.
 WRONG_ODDS, WRONG_BY_HEIGHTS_ODDS = 18.0, 4.0
-LYING_ODDS_BY_SPEED = ((0.15, 5.5), (0.35, 8.5))  # for a body that has kept under this speed
+LYING_ODDS_BY_SPEED = ((0.15, 4.5), (0.35, 7.5))  # for a body that has kept under this speed
+MOST_SUPPORT_ODDS = 8.0
+FEWEST_SIGHTINGS = 20  # more than a swinging door gives, from its one place
 SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
 SURE_ODDS = 5.0
 SAME_TILT_DEG = 7.0
@@ -35,7 +37,8 @@ REST_S = 0.95
 
 COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
 KNOCKED = "the sensor has been knocked or moved"
-_WRONG_ROLL = ("tilted otherwise than it was set up", "askew", "on its side", "askew", "upside down")
+TURNED = "heights can't be right: the sensor seems to be askew, on its side or upside down"
+TILTED = "heights can't be right: the sensor seems to be tilted otherwise than it was set up"
 
 
 class SelfCheck:
@@ -104,6 +107,7 @@ class SelfCheck:
         self.scenery.remember(saved["scenery"] and Picture(**saved["scenery"]), saved["covered"])
         self._evidence = self._new_evidence(Placement(**saved["weighed"]), saved["knocked"])
         self._evidence.log_likelihood[:] = saved["evidence"]
+        self._evidence.counted = FEWEST_SIGHTINGS if np.any(saved["evidence"]) else 0
         self._doubt = saved["doubt"]
         self._adopt(int(saved["roll"]))
 
@@ -147,8 +151,7 @@ class SelfCheck:
             return
         roll, tilt_deg = self._evidence.likeliest()
         if self._doubt is None:
-            eighths = min((roll - self._roll) % 8, (self._roll - roll) % 8)
-            self._doubt = f"heights can't be right: the sensor seems to be {_WRONG_ROLL[eighths]}"
+            self._doubt = TILTED if roll == self._roll else TURNED  # which turn, it can't yet tell
         elif (
             roll % 2 == 0
             and abs(tilt_deg) <= SAME_TILT_DEG
@@ -162,9 +165,11 @@ class SelfCheck:
         self._odds = odds
         if odds > WRONG_ODDS and odds_by_heights > WRONG_BY_HEIGHTS_ODDS:
             return True
+        if self._evidence.counted < FEWEST_SIGHTINGS:
+            return False
         speeds_m_s = [sighting.speed_m_s for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]
         # Ghosts from a mirror can fake a shape for a whole visit, but hardly the heights too.
-        support = min(max(odds_by_heights, 0), WRONG_BY_HEIGHTS_ODDS) / 2
+        support = min(odds_by_heights, MOST_SUPPORT_ODDS) / 2
         for limit_m_s, lying_odds in LYING_ODDS_BY_SPEED:
             needed_odds = lying_odds - support
             if odds > needed_odds and sum(speed > limit_m_s for speed in speeds_m_s) <= SETTLED_BUT_FOR_MAPS:

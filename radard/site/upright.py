@@ -69,7 +69,7 @@ class UprightEvidence:
         self.log_likelihood = np.zeros((2, *self._prior.shape))
         self._postures = np.full((3, *self.log_likelihood.shape), 1 / 3)
         self._places_m = np.full((3, REMEMBERED_SIGHTINGS), 99.0)
-        self._counted = 0
+        self.counted = 0
 
     def place_of(self, sighting: Sighting, folded: bool = False) -> tuple[float, float, float]:
         """Along the board's right, boresight and up. A folded echo came from beyond the reach."""
@@ -91,8 +91,8 @@ class UprightEvidence:
         seen_here = np.count_nonzero((apart_m * apart_m).sum(axis=0) < PLACE_RADIUS_M**2)
         if seen_here >= SIGHTINGS_PER_PLACE:
             return False
-        self._places_m[:, self._counted % REMEMBERED_SIGHTINGS] = at_m
-        self._counted += 1
+        self._places_m[:, self.counted % REMEMBERED_SIGHTINGS] = at_m
+        self.counted += 1
 
         heights_m = self._heights_m(body.sighting)[:, None]
         beyond_m = np.maximum(np.maximum(LOWEST_M - heights_m, heights_m - HIGHEST_M), 0).min(axis=0)

@@ -17,7 +17,7 @@ from radard.radar.recording import find_recordings, open_recording
 from radard.radar.source import Frame
 from radard.sim.render import render
 from radard.sim.scenes import make_scene
-from radard.site.self_check import COVERED, KNOCKED, SelfCheck
+from radard.site.self_check import COVERED, KNOCKED, TURNED, SelfCheck
 from tests.support.sites import LIGHT_PROFILE, plain_site
 
 UPRIGHT = Placement()
@@ -69,14 +69,12 @@ def test_a_sensor_that_hangs_within_tolerance_is_left_alone(script, fixtures, du
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-@pytest.mark.parametrize("turns, seems", [(1, "on its side"), (2, "upside down"), (3, "on its side")])
-def test_a_wrong_turn_is_announced_and_corrected_within_two_visits(turns, seems, mirrored):
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_wrong_turn_is_announced_and_corrected_within_two_visits(turns, mirrored):
     """One short visit is not always enough for a sensor on its side."""
     check = SelfCheck(Placement(quarter_turns=turns, mirrored=mirrored), LIGHT_PROFILE)
     visits = frames_of("demo", UPRIGHT, None, fixtures=()), frames_of("daily", UPRIGHT, 60, fixtures=())
-    announced, cleared = faults_during(one_after_another(*visits), check)
-    assert seems in announced
-    assert cleared is None
+    assert faults_during(one_after_another(*visits), check) == [TURNED, None]
     assert check.placement == Placement(mirrored=mirrored)
 
 
