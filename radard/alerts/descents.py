@@ -1,4 +1,4 @@
-"""When the track alone says that somebody is down. Each function looks back from `now_s`, and keeps no state."""
+"""When the track alone says that somebody is down. Each function looks back from `now_s`."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = SURE_O
 
 def lingering(tracks: TrackHistory, now_s: float) -> Sighting | None:
     seen = signs.lying(tracks, now_s, LINGERING_S)
-    if seen is None or seen.values["first_m"] > height_m(seen.place) + 0.2:
+    if seen is None or max(seen.values["first_m"], seen.values["high_m"]) > height_m(seen.place) + 0.2:
         return None
     is_down = odds.LYING.odds(seen.values) >= LINGERING_ODDS
     return Sighting("track", seen.place, seen.standing_m) if is_down else None

@@ -12,7 +12,10 @@ from radard.dsp.track import Echo
 
 UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
 LYING_M = 0.2
-UP_FOR_S = 4.0
+UP_FOR_S, DOUBTED_UP_FOR_S, RISING_BELIEF = 4.0, 7.0, 0.5
+OFF_THE_FLOOR_M = 0.5
+# Seconds of GTU, and then the belief in being upright.
+BACKED_RISE, UNAIDED_RISE = (2.0, 0.6), (3.0, 0.75)
 FAINTER_DB = 10.0  # than the lying body: no upright one is so faint
 VISITOR_GONE_S = 8.0
 SAME_PLACE_M = 0.8
@@ -32,9 +35,14 @@ class Fallen:
         if recent and recent[0].has_heights:
             self._follow(tracks, now_s)
             if not self.visited:
-                return "track" if self._stands(tracks, now_s) else None
-        rose = labels.seconds_of("GTU", now_s - 14) >= 2.5
-        return "classifier" if rose and labels.belief(UPRIGHT_LABELS, now_s - 4, now_s) >= 0.85 else None
+                # The classifier may hold the track back a little, but can't stop it.
+                still_rising = labels.belief(("FLOOR", "GTU"), now_s - 2, now_s) >= RISING_BELIEF
+                if self._stands(tracks, now_s, DOUBTED_UP_FOR_S if still_rising else UP_FOR_S):
+                    return "track"
+                heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S)]
+                is_high = len(heights_m) >= 6 and quantile(heights_m) >= self._lying_m + OFF_THE_FLOOR_M
+                return "track and classifier" if is_high and _rose(labels, now_s, *BACKED_RISE) else None
+        return "classifier" if _rose(labels, now_s, *UNAIDED_RISE) else None
 
     @property
     def _lying_m(self) -> float:
@@ -92,8 +100,8 @@ class Fallen:
         low = sum(each < self._lying_m + 0.15 for each in heights_m)
         return len(heights_m) >= 10 and low >= 0.8 * len(heights_m)
 
-    def _stands(self, tracks: TrackHistory, now_s: float) -> bool:
-        if self.risen_s is None or now_s - self.risen_s < UP_FOR_S:
+    def _stands(self, tracks: TrackHistory, now_s: float, for_s: float) -> bool:
+        if self.risen_s is None or now_s - self.risen_s < for_s:
             return False
         heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S - 2)]
         upright = sum(each >= self._upright_m for each in heights_m)
@@ -105,3 +113,8 @@ class Fallen:
     @staticmethod
     def restored(saved: dict[str, Any]) -> Fallen:
         return Fallen(**{**saved, "place": saved["place"] and Echo(**saved["place"])})
+
+
+def _rose(labels: LabelHistory, now_s: float, rising_s: float, belief: float) -> bool:
+    is_upright = labels.belief(UPRIGHT_LABELS, now_s - UP_FOR_S, now_s) >= belief
+    return is_upright and labels.seconds_of("GTU", now_s - 14) >= rising_s

@@ -27,7 +27,7 @@ def strides(movers: list[Echo]) -> bool:
 
 
 def leaves(seat: Echo, movers: list[Echo]) -> bool:
-    """Whoever kept still at `seat` sets off from there, and is no fainter for it. Or somebody crosses the room."""
+    """Whoever kept still at `seat` sets off from there, no fainter for it. Or somebody crosses the room."""
     if len(movers) < 7:
         return False
     first, last = _ends(movers)

@@ -17,7 +17,8 @@ GONE_S = 15.0
 FAINT_DB, WET_DB = 12.0, 25.0
 ARMS_REACH_M, HANDS_BELOW_TRUNK_DB = 0.8, 20.0
 # A walk and then this belief in an empty room is a leaving, whatever swings in the draught.
-EMPTY_BELIEF, EMPTY_S, EMPTY_WITHIN_S = 0.8, 10.0, 28.0
+EMPTY_BELIEF, EMPTY_S, EMPTY_WITHIN_S = 0.7, 10.0, 28.0
+WALKING_BELIEF = 0.4
 
 
 class Presence:
@@ -28,10 +29,12 @@ class Presence:
         self._seat: Echo | None = None  # where that was
         self._seen_leaving = False
         self._tracks, self._labels = TrackHistory(GONE_S), LabelHistory(EMPTY_WITHIN_S)
-        self._looked_s = self._alive_s = self._walked_s = -math.inf
+        self._looked_s = self._alive_s = self._walked_s = self._said_walk_s = -math.inf
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> None:
         self._labels.add(prediction, now_s)
+        if prediction.probabilities.get("WALK", 0.0) >= WALKING_BELIEF:
+            self._said_walk_s = now_s  # a step or two from beside the door is too short for the track
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
         if not self._tracks.add(track, now_s):
@@ -83,12 +86,13 @@ class Presence:
         return gait.leaves(self._seat, movers)
 
     def _has_left(self, now_s: float) -> bool:
-        if not self._seen_leaving and not EMPTY_S < now_s - self._walked_s < EMPTY_WITHIN_S:
+        walked_s = max(self._walked_s, self._said_walk_s)
+        if not self._seen_leaving and not EMPTY_S < now_s - walked_s < EMPTY_WITHIN_S:
             return False
         is_empty = self._labels.belief(["EMPTY"], now_s - EMPTY_S, now_s) >= EMPTY_BELIEF
         if self._seen_leaving:
             return is_empty or not self._stays(now_s)
-        went_down_s = sum(self._labels.seconds_of(label, self._walked_s) for label in ("SIT", "REST", "LYD"))
+        went_down_s = sum(self._labels.seconds_of(label, walked_s) for label in ("SIT", "REST", "LYD"))
         return is_empty and went_down_s < 2
 
     def _stays(self, now_s: float) -> bool:

@@ -98,9 +98,10 @@ def test_with_it_a_fall_is_an_alarm_at_the_right_heights(calibrated, tmp_path):
     assert [alarm["evidence"]["height_m"] for alarm in alarms] == pytest.approx([0.2, 1.05], abs=0.2)
 
 
-def test_with_it_neither_a_towel_nor_a_passer_by_is_somebody(calibrated, tmp_path):
+def test_with_it_neither_a_towel_nor_a_passer_by_is_somebody(calibrated, tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.sim.scripts_routine.SEEN_BEYOND_DOOR", (0.9, 1.0))  # it stands wide open
     frames = render(routine_scene(1, 5, site=SITE).visit, SITE)
-    folder = write(tmp_path / "outside", (next(frames) for _ in range(550)))
+    folder = write(tmp_path / "outside", (next(frames) for _ in range(540)))
     typed = tmp_path / "typed.yaml"
     typed.write_text(
         "state_dir: state\nmounting: {height_m: 1.4, tilt_deg: 20, quarter_turns: 1, mirrored: true}"

@@ -16,9 +16,9 @@ from radard.sim.room import Spot, draw_room
 
 def strongest_hz(signal):
     signal = (signal - signal.mean(axis=0)).reshape(len(signal), -1)
-    return np.fft.rfftfreq(len(signal), 1 / RATE_HZ)[
-        (np.abs(np.fft.rfft(signal, axis=0)) ** 2).sum(1).argmax()
-    ]
+    rates_hz = np.fft.rfftfreq(len(signal), 1 / RATE_HZ)
+    power = (np.abs(np.fft.rfft(signal, axis=0)) ** 2).sum(1)
+    return rates_hz[(power * (rates_hz > 0.15)).argmax()]  # changes of hand are slower
 
 
 def test_a_standing_body_faces_forward_with_its_right_at_positive_x():

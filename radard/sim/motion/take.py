@@ -165,10 +165,16 @@ class Take(Timeline):
         self.recentre(head_first=True)
         spot, opening = body.fit(joints[0], head_first=True)
         if lead_in:
+            began = len(self.labels)
             roll = self.value("roll") + wrapped(opening[body.FIELDS["roll"]][0] - self.value("roll"))
             opening = body.changed(opening, roll=roll)
             self.move(lead_in, 0.3 + 0.9 * np.abs(opening - self.pose).max(), opening)
             self.cut()
+            if lead_in == clip.segments[0].label:  # one movement, with no settling in between
+                settled = len(self.labels)
+                while settled > began and LABELS[self.labels[settled - 1]] != lead_in:
+                    settled -= 1
+                self.labels[settled:] = [LABELS.index(lead_in)] * (len(self.labels) - settled)
         start_s, first = self.now_s, len(self.labels)
         self.join(body.placed(body.relative_to(joints, spot), self._frame))
         for segment in clip.segments:
