@@ -1,4 +1,4 @@
 # How the shipped bundle is made: `make model MOTION=folder`. The mix of scenes is in
 # radard/training/simulated.py, and every setting left at its default is in the bundle's manifest.
-MODEL_RECIPE := --scenes 800 --epochs 10 --seed 0
+MODEL_RECIPE := --scenes 1200 --epochs 9 --seed 0
 MODEL_TEST_SCENES := 120

@@ -10,7 +10,7 @@ from radard.dsp.track import Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
-SURE_ODDS, DROPPED_ODDS = 1.0, 2.5
+SURE_ODDS, BESIDE_ODDS, DROPPED_ODDS = 1.0, 1.0, 2.5
 # From standing or sitting to flat on the floor needs no weighing, however the way down looked.
 PLAINLY_UPRIGHT_M, PLAINLY_LYING_M, PLAINLY_STILL_M = 0.9, 0.3, 0.4
 # Nobody crouches this long, so far less is asked of a body that is still low.
@@ -52,7 +52,7 @@ def _is_plain(values: dict[str, float]) -> bool:
     return is_flat and max(values["top_m"], values["standing_m"]) > PLAINLY_UPRIGHT_M
 
 
-def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = SURE_ODDS) -> Sighting | None:
+def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = BESIDE_ODDS) -> Sighting | None:
     seen = signs.landed_beside(tracks, now_s)
     if seen is None or odds.LANDED_BESIDE.odds(seen.values) < least_odds:
         return None

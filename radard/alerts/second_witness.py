@@ -7,10 +7,11 @@ from dataclasses import replace
 from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, lying
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 
-HASTENED_S, HASTENING_BELIEF = 5.0, 0.7
-LEAST_LIE_DOWN_S = 1.8
-# The belief in FLOOR, and the seconds of LYD that must come before it. Either pair will do.
-FLOOR_AFTER_LIE_DOWN = ((0.8, 1.5), (0.6, 2.7))
+LEAST_LIE_DOWN_S = 2.2
+HASTENED_S, HASTENED_ODDS, HASTENING_BELIEF = 5.0, -1.0, 0.7
+BACKED_ODDS, BACKING_BELIEF, BESIDE_BELIEF = -2.5, 0.5, 0.2
+# Seconds of LYD, then seconds of FLOOR at this belief. Either will do.
+LIE_DOWN_THEN_FLOOR = ((3.5, 5.0, 0.6), (2.0, 8.0, 0.9))
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
 FOUND_BELIEF = 0.85
@@ -20,22 +21,26 @@ QUIET_LABELS, QUIET_BELIEF = ("FLOOR", "REST", "OTHER", "EMPTY"), 0.6
 
 
 def with_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+    """Where the classifier agrees, less time or lower odds will do."""
+    if labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) < LEAST_LIE_DOWN_S:
+        return None
     sighting = None
-    on_the_floor = labels.belief(["FLOOR"], now_s - 3, now_s) >= HASTENING_BELIEF
-    if on_the_floor and labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) >= LEAST_LIE_DOWN_S:
-        sighting = lying(tracks, now_s, -3, HASTENED_S)
-    lie_down_s = labels.seconds_of("LYD", now_s - 9) - labels.seconds_of("GTU", now_s - 5)
-    if sighting is None and lie_down_s >= LEAST_LIE_DOWN_S:
-        sighting = landed_beside(tracks, now_s, -3)
+    floor = labels.belief(["FLOOR"], now_s - 3, now_s)
+    if floor >= HASTENING_BELIEF:
+        sighting = lying(tracks, now_s, HASTENED_ODDS, HASTENED_S)
+    if sighting is None and labels.belief(["FLOOR"], now_s - 8, now_s) >= BACKING_BELIEF:
+        sighting = lying(tracks, now_s, BACKED_ODDS)
+    if sighting is None and floor >= BESIDE_BELIEF:
+        sighting = landed_beside(tracks, now_s, BACKED_ODDS)
     return sighting and replace(sighting, witness="track and classifier")
 
 
 def despite_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
     """A lie-down and then the floor, while water, a carer or a slumped trunk keeps the track high."""
-    floor = labels.belief(["FLOOR"], now_s - FLOOR_S, now_s)
+    lie_down_s = labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S)
     if not any(
-        floor >= least and labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) >= lie_down_s
-        for least, lie_down_s in FLOOR_AFTER_LIE_DOWN
+        lie_down_s >= least_s and labels.belief(["FLOOR"], now_s - floor_s, now_s) >= belief
+        for least_s, floor_s, belief in LIE_DOWN_THEN_FLOOR
     ):
         return None
     if sum(height_m(body) > TALLER_THAN_A_DOG_M for body in tracks.bodies(now_s - 20)) < TRACKS_PER_S:
@@ -59,5 +64,7 @@ def without_heights(tracks: TrackHistory, labels: LabelHistory, now_s: float) ->
 def found_on_the_floor(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
     bodies = tracks.bodies(now_s - FOUND_S)
     if not bodies or labels.belief(["FLOOR"], now_s - FOUND_S, now_s) < FOUND_BELIEF:
+        return None
+    if height_m(typical(bodies)) > TALLER_THAN_A_DOG_M:  # without a lie-down, stillness proves too little
         return None
     return Sighting("classifier", typical(bodies), descent_seen=False, confirmed=False, degraded=True)
