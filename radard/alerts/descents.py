@@ -10,11 +10,12 @@ from radard.dsp.track import Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
-SURE_ODDS, BESIDE_ODDS, DROPPED_ODDS = 1.0, 1.0, 2.5
+SURE_ODDS, BESIDE_ODDS, DROPPED_ODDS = 1.0, 2.0, 2.5
 # From standing or sitting to flat on the floor needs no weighing, however the way down looked.
 PLAINLY_UPRIGHT_M, PLAINLY_LYING_M, PLAINLY_STILL_M = 0.9, 0.3, 0.4
 # Nobody crouches this long, so far less is asked of a body that is still low.
-LINGERING_S, LINGERING_ODDS = 45.0, -2.0
+LINGERING_S, LINGERING_M, LINGERING_ODDS = 45.0, 0.7, -2.0
+GHOST_DB = 22.0  # an echo this much fainter than the upright body has outlasted its leaving
 VANISHED_S = 10.0
 STILL_LOW_M = 0.45
 FOUND_M, FOUND_S = 0.42, 50.0
@@ -49,7 +50,8 @@ def lying(
 
 def _is_plain(values: dict[str, float]) -> bool:
     is_flat = values["high_m"] < PLAINLY_LYING_M and values["wander_m"] < PLAINLY_STILL_M
-    return is_flat and max(values["top_m"], values["standing_m"]) > PLAINLY_UPRIGHT_M
+    is_same_body = values["dimmed_db"] < GHOST_DB
+    return is_flat and is_same_body and max(values["top_m"], values["standing_m"]) > PLAINLY_UPRIGHT_M
 
 
 def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = BESIDE_ODDS) -> Sighting | None:
@@ -61,7 +63,9 @@ def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = BESIDE
 
 def lingering(tracks: TrackHistory, now_s: float) -> Sighting | None:
     seen = signs.lying(tracks, now_s, LINGERING_S)
-    if seen is None or max(seen.values["first_m"], seen.values["high_m"]) > height_m(seen.place) + 0.2:
+    if seen is None:
+        return None
+    if max(seen.values["first_m"], seen.values["high_m"]) > min(height_m(seen.place) + 0.2, LINGERING_M):
         return None
     is_down = odds.LYING.odds(seen.values) >= LINGERING_ODDS
     return Sighting("track", seen.place, seen.standing_m) if is_down else None

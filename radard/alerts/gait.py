@@ -9,7 +9,7 @@ WALK_S, WALK_M = 4.0, 0.4
 STRIDE_M_S = 0.33
 SAT_DOWN_M, SITTING_TRACKS = 0.25, 12
 NEAR_SEAT_M, FAINTER_THAN_SEATED_DB = 0.9, 10.0
-CROSSING_M = 0.8
+CROSSING_M, FAINTER_THAN_ANYBODY_DB = 0.8, 16.0
 
 
 def travels(movers: list[Echo], least_m: float = WALK_M) -> bool:
@@ -32,7 +32,7 @@ def leaves(seat: Echo, movers: list[Echo]) -> bool:
         return False
     first, last = _ends(movers)
     if first.ground_distance_m(seat) > NEAR_SEAT_M or first.level_db < seat.level_db - FAINTER_THAN_SEATED_DB:
-        return travels(movers, CROSSING_M)
+        return first.level_db > seat.level_db - FAINTER_THAN_ANYBODY_DB and travels(movers, CROSSING_M)
     rose_m = height_m(last) - height_m(seat)
     steps_away = last.ground_distance_m(seat) > 0.5 and not rose_m < -0.2
     return ((rose_m > 0.35 or steps_away) and is_one_body(movers)) or travels(movers) or strides(movers)

@@ -33,7 +33,7 @@ class Presence:
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> None:
         self._labels.add(prediction, now_s)
-        if prediction.probabilities.get("WALK", 0.0) >= WALKING_BELIEF:
+        if prediction.probabilities.get("WALK", 0.0) >= WALKING_BELIEF and self._seated_one_stirs(now_s):
             self._said_walk_s = now_s  # a step or two from beside the door is too short for the track
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
@@ -53,6 +53,12 @@ class Presence:
     def _moves(self, track: Track, now_s: float) -> bool:
         movers = [mover for mover in self._tracks.movers(now_s - 1.15) if self._may_be_theirs(mover)]
         return len(movers) >= 5 and is_one_body(movers) if track.steady_db > WET_DB else len(movers) >= 2
+
+    def _seated_one_stirs(self, now_s: float) -> bool:
+        if self._seat is None:
+            return True
+        least_db = self._seat.level_db - gait.FAINTER_THAN_SEATED_DB
+        return any(mover.level_db >= least_db for mover in self._tracks.movers(now_s - gait.WALK_S))
 
     def _may_be_theirs(self, mover: Echo) -> bool:
         seat = self._seat

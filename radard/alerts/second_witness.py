@@ -7,11 +7,12 @@ from dataclasses import replace
 from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, lying
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
 
-LEAST_LIE_DOWN_S = 2.2
-HASTENED_S, HASTENED_ODDS, HASTENING_BELIEF = 5.0, -1.0, 0.7
-BACKED_ODDS, BACKING_BELIEF, BESIDE_BELIEF = -2.5, 0.5, 0.2
-# Seconds of LYD, then seconds of FLOOR at this belief. Either will do.
-LIE_DOWN_THEN_FLOOR = ((3.5, 5.0, 0.6), (2.0, 8.0, 0.9))
+LEAST_LIE_DOWN_S = 1.5
+HASTENED_S, HASTENED_ODDS, HASTENING_BELIEF = 5.0, -4.0, 0.8
+BACKED_ODDS, BACKING_BELIEF, BESIDE_BELIEF = -3.0, 0.6, 0.2
+# Seconds of LYD, and then a belief in some labels. A body that falls out of sight leaves an empty room.
+LIE_DOWN_AND_AFTER = ((1.2, ("FLOOR",), 0.9), (3.5, ("FLOOR", "EMPTY"), 0.7))
+CAME_IN_WITHIN_S = 45.0
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
 FOUND_BELIEF = 0.85
@@ -39,9 +40,11 @@ def despite_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) 
     """A lie-down and then the floor, while water, a carer or a slumped trunk keeps the track high."""
     lie_down_s = labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S)
     if not any(
-        lie_down_s >= least_s and labels.belief(["FLOOR"], now_s - floor_s, now_s) >= belief
-        for least_s, floor_s, belief in LIE_DOWN_THEN_FLOOR
+        lie_down_s >= least_s and labels.belief(after, now_s - FLOOR_S, now_s) >= belief
+        for least_s, after, belief in LIE_DOWN_AND_AFTER
     ):
+        return None
+    if _nobody_came_in(labels, now_s):
         return None
     if sum(height_m(body) > TALLER_THAN_A_DOG_M for body in tracks.bodies(now_s - 20)) < TRACKS_PER_S:
         return None
@@ -49,6 +52,13 @@ def despite_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) 
     places = [t.low_breath for t in recent if t.low_breath] or [t.body for t in recent if t.body]
     crowded = sum(t.body is not None and height_m(t.body) > SEATED_M for t in recent) > len(recent) / 2
     return Sighting("classifier", typical(places) if places else None, degraded=True, in_company=crowded)
+
+
+def _nobody_came_in(labels: LabelHistory, now_s: float) -> bool:
+    """A door that swings to rest in an empty room can pass for a lie-down."""
+    start_s = now_s - CAME_IN_WITHIN_S
+    empty_s = labels.seconds_of("EMPTY", start_s) - labels.seconds_of("EMPTY", now_s - LIE_DOWN_WITHIN_S)
+    return empty_s > 5 and labels.seconds_of("WALK", start_s) < 1
 
 
 def without_heights(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
