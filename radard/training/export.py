@@ -43,8 +43,8 @@ def export_bundle(
         trained_on={**trained_on, "settings": asdict(settings)},
         reference_maps=reference_maps,
         weights=None if settings.is_pretrained else _to_npz(trained.network),
-        memory_onnx=memory and _memory_onnx(MemoryStep(memory)),
-        memory_windows=memory and settings.memory_windows,
+        memory_onnx=_memory_onnx(MemoryStep(memory)) if memory else None,
+        memory_windows=settings.memory_windows if memory else None,
     )
 
 

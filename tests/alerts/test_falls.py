@@ -38,6 +38,11 @@ def test_the_track_needs_no_consent_of_the_classifier(label):
     assert up_s > 30
 
 
+def saying(*spells):
+    """Each label lasts until its time, and the last for ever."""
+    return lambda t_s: next((label for label, end_s in spells if t_s < end_s), spells[-1][0])
+
+
 def test_the_classifier_hastens_it():
     ((alone_s, _),) = watch(LIES)
     ((hastened_s, _),) = watch(LIES, lambda t_s: "FLOOR" if t_s > 7 else "LYD")
@@ -63,13 +68,7 @@ def test_a_descent_matures_while_no_frames_come():
 
 
 def test_without_heights_the_classifier_alarms_degraded():
-    def label_at(t_s):
-        return next(
-            name
-            for end_s, name in ((4, "WALK"), (8, "LYD"), (25, "FLOOR"), (31, "GTU"), (99, "WALK"))
-            if t_s < end_s
-        )
-
+    label_at = saying(("WALK", 4), ("LYD", 8), ("FLOOR", 25), ("GTU", 31), ("WALK", 99))
     (down_s, down), (_, up) = watch(breathing(45, None), label_at, has_heights=False)
     assert down_s < FLOOR_S + 15
     assert down.evidence["degraded"]
@@ -133,3 +132,42 @@ def test_a_fall_during_an_outage_is_a_descent():
     falls = FallWatch()
     watch(WALKS_IN, falls=falls)
     assert kinds(watch(breathing(12, 0.15), falls=falls, start_s=100)) == [Down]
+
+
+@pytest.mark.parametrize("before", [WALKS_IN, breathing(20, 0.8)])
+def test_flat_on_the_floor_is_down_however_the_way_there_looked(before):
+    ((down_s, _),) = watch(before + breathing(20, 0.15))
+    assert down_s < len(before) / 5 + 15
+
+
+def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
+    sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
+    rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
+    low = breathing(0.2, 0.55, beside=echo(0.15))
+    assert watch(WALKS_IN + sinks + low * 175 + rises + breathing(30, 1.2)) == []
+    ((down_s, _),) = watch(WALKS_IN + sinks + low * 450)
+    assert 45 < down_s < 60
+
+
+def test_a_faint_low_ghost_that_outlasts_somebodys_leaving_is_no_fall():
+    ghost = [{"body": echo(0.0, 1.5, 3.5, level_db=13)}] * 300
+    assert watch(WALKS_IN + breathing(10, 1.2) + WALKS_OUT + ghost) == []
+
+
+def test_a_body_too_faint_to_measure_counts_as_vanished():
+    ((down_s, down),) = watch(WALKS_IN + FALLS + [{"body": echo(0.15, level_db=9)}] * 150)
+    assert down_s < FLOOR_S + 15
+    assert not down.evidence["confirmed"]
+
+
+def test_the_classifier_alone_needs_somebody_to_have_come_in():
+    upright = nothing(15) + breathing(30, 1.3)
+    then = ("OTHER", 22), ("LYD", 26), ("FLOOR", 99)
+    assert watch(upright, saying(("EMPTY", 15), *then)) == []
+    assert kinds(watch(upright, saying(("EMPTY", 15), ("WALK", 18), *then))) == [Down]
+
+
+def test_the_classifier_can_delay_the_tracks_gtu_by_seconds_and_no_more():
+    steps = LIES + GETS_UP + breathing(10, 1.2)
+    (_, (alone_s, _)), (_, (doubted_s, _)) = watch(steps), watch(steps, lambda _: "FLOOR")
+    assert alone_s < doubted_s < alone_s + 4

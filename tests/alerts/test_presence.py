@@ -2,16 +2,19 @@ import numpy as np
 import pytest
 
 from radard.alerts.presence import Presence
+from radard.labels import Prediction
 from tests.support.bodies import WALKS_IN, WALKS_OUT, breathing, echo, moving, nothing, tracks
 
 SITS = moving(2, (1.2, 0, 2), (0.8, 0, 2), 0.3)
 STANDS = moving(2, (0.8, 0, 2), (1.2, 0, 2), 0.3)
 
 
-def follow(steps, presence=None, **fields):
+def follow(steps, presence=None, label_at=None, **fields):
     presence, seen = presence or Presence(), []
     for track in tracks(steps, **fields):
         presence.on_track(track, track.t_s, False)
+        if label_at:
+            presence.on_prediction(Prediction(track.t_s, {label_at(track.t_s): 1.0}), track.t_s)
         seen.append((presence.present, presence.moving))
     return np.array(seen).T
 
@@ -48,3 +51,21 @@ def test_a_restart_keeps_a_silent_person_present():
     follow(WALKS_IN + SITS + breathing(10, 0.8), before)
     after.restore(before.snapshot(16.0), 0.0)
     assert follow(nothing(60), after)[0].all()
+
+
+def walks_then_empty(t_s):
+    return "OTHER" if t_s < 26 else "WALK" if t_s < 28 else "EMPTY"
+
+
+def test_a_step_out_from_beside_the_door_ends_presence_if_the_classifier_sees_it():
+    steps = WALKS_IN + breathing(22, 1.2) + moving(1, (1.2, 0, 2), (1.2, 0.3, 2), 0.3) + nothing(30)
+    assert follow(steps)[0][-1]
+    assert not follow(steps, label_at=walks_then_empty)[0][-1]
+
+
+def test_a_towel_that_swings_on_after_breathing_stops_is_neither_movement_nor_leaving():
+    swings = [echo(0.9, 1.2 + 0.5 * np.sin(index / 5), 3, 20, 0.4) for index in range(600)]
+    steps = WALKS_IN + SITS + breathing(18, 0.8) + [{"body": each, "mover": each} for each in swings]
+    present, moves = follow(steps, label_at=walks_then_empty)
+    assert present[25:].all()
+    assert not moves[60:].any()
