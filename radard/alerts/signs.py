@@ -100,7 +100,7 @@ def _descent(before: Sequence[Track], place: Echo, steady: Sequence[tuple[int, E
     floor_m = height_m(place)
     near = [(index, echo) for index, echo in steady if echo.ground_distance_m(place) < BODY_LENGTH_M]
     top_m = max((height_m(echo) for _, echo in near), default=-math.inf)
-    if top_m < max(LEAST_TOP_M, floor_m + LEAST_DROP_M):
+    if not (top_m >= LEAST_TOP_M and top_m >= floor_m + LEAST_DROP_M):  # also where there are no heights
         return None
     upright = [each for each in near if height_m(each[1]) >= max(floor_m + LEAST_DROP_M, top_m - 0.35)]
     began, start = upright[0]

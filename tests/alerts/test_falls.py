@@ -171,3 +171,7 @@ def test_the_classifier_can_delay_the_tracks_gtu_by_seconds_and_no_more():
     steps = LIES + GETS_UP + breathing(10, 1.2)
     (_, (alone_s, _)), (_, (doubted_s, _)) = watch(steps), watch(steps, lambda _: "FLOOR")
     assert alone_s < doubted_s < alone_s + 4
+
+
+def test_long_stillness_without_heights_is_no_descent():
+    assert watch(breathing(130, None), has_heights=False) == []

@@ -18,11 +18,12 @@ PIECES = [
     breathing(12, 0.15),
     breathing(3, 0.15),
     breathing(5, 0.7),
+    breathing(60, 0.5),
     nothing(11),
 ]
 CHAPTERS = st.tuples(
     st.sampled_from(PIECES),
-    st.sampled_from(["LYD", "FLOOR", "GTU", "WALK"]),
+    st.sampled_from(["LYD", "FLOOR", "GTU", "WALK", "EMPTY"]),
     st.sampled_from(["", "", "", "no heights", "outage", "restart"]),
 )
 
@@ -42,7 +43,8 @@ def test_every_up_answers_a_down_whatever_happens(chapters):
             if upset == "no heights":
                 step = {name: echo and replace(echo, height_m=None) for name, echo in step.items()}
             track = Track(now_s, **step, has_heights=upset != "no heights")
-            falls.on_prediction(Prediction(now_s, {label: 1.0}), now_s)
+            for watch in (falls, presence):
+                watch.on_prediction(Prediction(now_s, {label: 1.0}), now_s)
             for event in falls.on_track(track, now_s) + falls.on_tick(now_s):
                 json.dumps(event.evidence, allow_nan=False)
                 assert (event.body not in down) == isinstance(event, Down)
