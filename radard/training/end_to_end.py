@@ -14,12 +14,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from radard.labels import LABELS
-from radard.training.augment import draw_run
-from radard.training.device import DEVICE, FAST_FLOAT, fast_precision
+from radard.training.augment import draw_runs
+from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.muon import Muon
 from radard.training.network import Network
 from radard.training.settings import Settings
-from radard.training.takes import UNLABELLED, Take, window_labels
+from radard.training.shelf import Shelf
+from radard.training.takes import UNLABELLED, window_labels
 
 WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
 OUT_OF_VIEW_APPEAL = 0.3
@@ -32,20 +33,19 @@ WARM_UP = 0.04
 class _Runs:
     """Every run that some takes hold. Those with rare labels are drawn more often."""
 
-    def __init__(self, takes: Sequence[Take], settings: Settings) -> None:
-        self.settings = settings
-        self.takes = [take for take in takes if len(take) >= settings.window_maps]
+    def __init__(self, shelf: Shelf, settings: Settings) -> None:
+        self.shelf, self.settings = shelf, settings
         offsets = _spacing_maps(settings) * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
         places, labels, in_view = [], [], []
-        for index, take in enumerate(self.takes):
+        for index, take in enumerate(shelf.takes):
             starts = np.arange(max(len(take) - self.run_maps, 0) + 1)
             windows = window_labels(take.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
             in_view.append(take.in_view[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
-        self.window_count = sum(len(take) for take in self.takes) // _spacing_maps(settings)
+        self.window_count = len(shelf.labels) // _spacing_maps(settings)
         # Drawing evens out half of the imbalance, in logarithms, and the loss's weights the rest.
         rarity = np.append(np.maximum(_label_counts(self.labels), 1) ** -0.5, 0)
         appeal = rarity[self.labels].mean(1) * np.where(np.concatenate(in_view), 1, OUT_OF_VIEW_APPEAL)
@@ -54,16 +54,12 @@ class _Runs:
     def label_shares(self) -> np.ndarray:
         return _label_counts(self.labels, np.broadcast_to(self.chances[:, None], self.labels.shape))
 
-    def draw(self, run: int, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
-        """Its augmented maps, their labels and its windows' labels."""
-        index, start = self.places[run]
-        maps, labels = draw_run(self.takes[index], start, self.run_maps, rng)
-        windows = window_labels(labels, self.settings.window_maps, self.settings.map_period_s)
-        return (
-            maps.to(FAST_FLOAT),
-            torch.from_numpy(labels),
-            torch.from_numpy(windows[:: _spacing_maps(self.settings)]),
-        )
+    def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+        """Their augmented maps, those maps' labels and their windows' labels."""
+        takes, starts = self.places[runs].T
+        maps, labels = draw_runs(self.shelf, takes, starts, self.run_maps, rng)
+        timing = self.settings.window_maps, self.settings.map_period_s, _spacing_maps(self.settings)
+        return maps, on_device(labels), on_device(np.stack([window_labels(run, *timing) for run in labels]))
 
 
 def _spacing_maps(settings: Settings) -> int:
@@ -82,9 +78,9 @@ def _label_counts(labels: np.ndarray, weights: np.ndarray | None = None) -> np.n
 class EndToEndCourse:
     """Each group of takes, such as recordings and rehearsed scenes, fills an equal part of every batch."""
 
-    def __init__(self, groups: Sequence[Sequence[Take]], settings: Settings) -> None:
+    def __init__(self, groups: Sequence[Shelf], settings: Settings) -> None:
         self._settings = settings
-        self._groups = [_Runs(takes, settings) for takes in groups]
+        self._groups = [_Runs(shelf, settings) for shelf in groups]
         self._runs_per_group = max(1, settings.batch_size // WINDOWS_PER_RUN // len(groups))
         self.steps_per_epoch = math.ceil(
             sum(runs.window_count for runs in self._groups) / settings.batch_size
@@ -107,8 +103,8 @@ class EndToEndCourse:
         shape = (self.steps_per_epoch, self._runs_per_group)
         drawn = [rng.choice(len(runs.chances), shape, p=runs.chances) for runs in self._groups]
         for step in range(self.steps_per_epoch):
-            batch = [runs.draw(run, rng) for runs, chosen in zip(self._groups, drawn) for run in chosen[step]]
-            maps, map_labels, labels = (torch.stack(part).to(DEVICE) for part in zip(*batch))
+            batch = [runs.draw(chosen[step], rng) for runs, chosen in zip(self._groups, drawn)]
+            maps, map_labels, labels = (torch.cat(part) for part in zip(*batch))
             with fast_precision():
                 features = network.backbone(maps.flatten(0, 1))
                 logits = network.window_logits(
@@ -127,14 +123,15 @@ def balanced_loss(label_shares: np.ndarray) -> Callable[[Tensor, Tensor], Tensor
     weights = torch.from_numpy(1 / np.maximum(label_shares / label_shares.max(), 0.05)).float().to(DEVICE)
 
     def loss(logits: Tensor, labels: Tensor) -> Tensor:
-        if (labels == UNLABELLED).all():  # a change of tempo can leave a tiny batch so
-            return 0 * logits.float().sum()
-        return cross_entropy(
+        total = cross_entropy(
             logits.float(),
             labels.flatten(),
             weights,
             ignore_index=UNLABELLED,
+            reduction="sum",
             label_smoothing=LABEL_SMOOTHING,
         )
+        # No weight is under 1, and a change of tempo can leave a tiny batch without any label.
+        return total / (weights[labels] * (labels != UNLABELLED)).sum().clamp(min=1)
 
     return loss

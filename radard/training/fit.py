@@ -15,14 +15,14 @@ from torch.optim import Optimizer
 
 from radard.errors import InputError
 from radard.training.cache import written_whole
-from radard.training.device import DEVICE
+from radard.training.device import DEVICE, MAPS_AT_ONCE
 from radard.training.network import Network
 from radard.training.progress import note, with_progress
 from radard.training.scores import Outcomes, balanced_accuracy_of, outcomes_of
 from radard.training.settings import Settings
 from radard.training.takes import Take
 
-MAPS_AT_ONCE = 512
+STEPS_BETWEEN_CHECKS = 50
 
 
 class Course(Protocol):
@@ -76,10 +76,8 @@ def _train_epoch(
     rng = np.random.default_rng([settings.seed, epoch])
     torch.manual_seed(int(rng.integers(1 << 62)))
     network.train()
-    steps, total = course.steps_per_epoch, 0.0
+    steps, total = course.steps_per_epoch, torch.zeros((), device=DEVICE)
     for step, loss in enumerate(with_progress(course.losses(network, rng), f"Epoch {epoch + 1}", steps)):
-        if not loss.isfinite():
-            raise InputError("training diverged: give a lower --learning-rate")
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.gradient_clip)
@@ -88,12 +86,15 @@ def _train_epoch(
                 (epoch + (step + 0.5) / steps) / settings.epochs
             )
             optimizer.step()
-        total += loss.item()
-    return total / steps
+        total += loss.detach()
+        # Only now and then, since a GPU must finish all its work to answer.
+        if (step % STEPS_BETWEEN_CHECKS == 0 or step == steps - 1) and not total.isfinite():
+            raise InputError("training diverged: give a lower --learning-rate")
+    return total.item() / steps
 
 
 def network_outcomes(network: Network, takes: Sequence[Take], settings: Settings) -> Outcomes:
-    return outcomes_of(takes, settings, partial(_predict, network.eval(), settings))
+    return outcomes_of(takes, settings, partial(_predict, network.to(DEVICE).eval(), settings))
 
 
 @torch.no_grad()

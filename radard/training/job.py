@@ -20,7 +20,7 @@ from radard.training.splits import Split, people_of, protocol_splits, spans_of, 
 from radard.training.takes import Take
 from radard.training.trainer import Trainer
 
-SCENES_PER_VALIDATION_SCENE = 10
+SCENES_PER_VALIDATION_SCENE, MOST_VALIDATION_SCENES = 10, 240
 REFERENCE_MAPS = 64
 CONFUSION_PICTURE = "confusion.png"
 
@@ -97,7 +97,7 @@ def _splits(corpus: Corpus, settings: Settings, by_person: bool) -> tuple[Split,
     recorded = split_takes(corpus.recorded(settings.map_period_s), settings.seed, by_person)
     if recorded.training:
         note(f"Recordings are split {recorded.how}")
-    validation_scenes = corpus.scenes // SCENES_PER_VALIDATION_SCENE
+    validation_scenes = min(corpus.scenes // SCENES_PER_VALIDATION_SCENE, MOST_VALIDATION_SCENES)
     simulated = Split(
         corpus.simulated(corpus.scenes, "train", settings.map_period_s),
         corpus.simulated(validation_scenes, "validation", settings.map_period_s),

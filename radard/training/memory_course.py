@@ -10,44 +10,42 @@ import torch
 from torch import Tensor
 
 from radard.labels import LABELS
-from radard.training.augment import draw_take
-from radard.training.device import DEVICE, FAST_FLOAT, fast_precision
+from radard.training.augment import draw_takes
+from radard.training.device import fast_precision, on_device
 from radard.training.end_to_end import balanced_loss, warm_up_and_decay
 from radard.training.network import Network
 from radard.training.progress import with_progress
 from radard.training.settings import Settings
-from radard.training.takes import UNLABELLED, Take, window_labels
+from radard.training.shelf import Shelf
+from radard.training.takes import UNLABELLED, window_labels
 
-EPOCHS = 6
+FEWEST_EPOCHS = 6
 DISGUISES = 3  # of each take, or one for each epoch of a shorter training
-RUNS_PER_STEP = 24
+WINDOWS_OF_A_BATCH_PER_RUN = 4
+FEWEST_RUNS_PER_STEP = 24
 LEARNING_RATE_SHARE = 0.6
 WEIGHT_DECAY = 0.1
-Told = tuple[Tensor, Tensor]  # a take's (windows, inputs) and (windows,) labels
 
 
 class MemoryCourse:
     """Takes are joined in random order, so the memory also learns that the past can mislead."""
 
-    def __init__(self, network: Network, groups: Sequence[Sequence[Take]], settings: Settings) -> None:
+    def __init__(self, network: Network, groups: Sequence[Shelf], settings: Settings) -> None:
         self._settings = settings
+        self.epochs = max(FEWEST_EPOCHS, settings.epochs // 2)
         rng = np.random.default_rng(settings.seed)
         network.eval()
-        self._groups = [
-            [
-                _told(network, settings, take, rng)
-                for take in with_progress(
-                    list(takes) * min(DISGUISES, settings.epochs), "Reading whole takes"
-                )
-                if len(take) >= settings.window_maps
-            ]
-            for takes in groups
-        ]
-        labels = [torch.cat([labels for _, labels in group]) for group in self._groups]
-        self._runs_per_group = RUNS_PER_STEP // len(groups)
-        self.steps_per_epoch = math.ceil(sum(map(len, labels)) / (settings.memory_windows * RUNS_PER_STEP))
-        shares = sum(each[each != UNLABELLED].bincount(minlength=len(LABELS)) / len(each) for each in labels)
-        self._loss = balanced_loss(np.asarray(shares))
+        self._streams = []
+        for shelf in groups:
+            rounds = with_progress(range(min(DISGUISES, settings.epochs)), "Reading whole takes")
+            told = [_told(network, settings, shelf, rng) for _ in rounds]
+            self._streams.append([torch.cat(part) for part in zip(*told)])
+        labels = [labels for _, labels in self._streams]
+        runs_per_step = max(FEWEST_RUNS_PER_STEP, settings.batch_size // WINDOWS_OF_A_BATCH_PER_RUN)
+        self._runs_per_group = runs_per_step // len(groups)
+        self.steps_per_epoch = math.ceil(sum(map(len, labels)) / (settings.memory_windows * runs_per_step))
+        counts = (each[each != UNLABELLED].bincount(minlength=len(LABELS)).cpu() for each in labels)
+        self._loss = balanced_loss(np.sum([n.numpy() / len(each) for n, each in zip(counts, labels)], axis=0))
 
     def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:
         assert network.memory
@@ -58,30 +56,31 @@ class MemoryCourse:
 
     def losses(self, network: Network, rng: np.random.Generator) -> Iterator[Tensor]:
         assert network.memory
-        streams = [
-            [torch.cat(part) for part in zip(*(group[index] for index in rng.permutation(len(group))))]
-            for group in self._groups
-        ]
         span = np.arange(self._settings.memory_windows)[:, None]
         for _ in range(self.steps_per_epoch):
             runs = []
-            for steps, labels in streams:
-                rows = (span + rng.integers(len(labels), size=self._runs_per_group)) % len(labels)
+            for steps, labels in self._streams:
+                rows = on_device((span + rng.integers(len(labels), size=self._runs_per_group)) % len(labels))
                 runs.append((steps[rows], labels[rows]))
-            steps, labels = (torch.cat(part, 1).to(DEVICE) for part in zip(*runs))
+            steps, labels = (torch.cat(part, 1) for part in zip(*runs))
             with fast_precision():
                 logits = network.memory(steps.float())
             yield self._loss(logits.flatten(0, 1), labels)
 
 
 @torch.no_grad()
-def _told(network: Network, settings: Settings, take: Take, rng: np.random.Generator) -> Told:
-    features, labels = [], []
-    for maps, map_labels in draw_take(take, rng):
+def _told(
+    network: Network, settings: Settings, shelf: Shelf, rng: np.random.Generator
+) -> tuple[Tensor, Tensor]:
+    """(windows, inputs) and (windows,) labels."""
+    parts, labels = draw_takes(shelf, rng)
+    features = []
+    for maps in parts:
         with fast_precision():
-            features.append(network.backbone(maps.to(DEVICE, FAST_FLOAT)))
-        labels.append(map_labels)
+            features.append(network.backbone(maps))
+    # Played fast, a single short take may no longer fill a window.
+    rows = np.resize(np.arange(len(labels)), max(len(labels), settings.window_maps))
     with fast_precision():
-        steps = network.memory_steps(torch.cat(features), settings.stride_maps)
-    windows = window_labels(np.concatenate(labels), settings.window_maps, settings.map_period_s)
-    return steps.half().cpu(), torch.from_numpy(windows[:: settings.stride_maps])
+        steps = network.memory_steps(torch.cat(features)[on_device(rows)], settings.stride_maps)
+    windows = window_labels(labels[rows], settings.window_maps, settings.map_period_s, settings.stride_maps)
+    return steps.half(), on_device(windows)

@@ -75,7 +75,7 @@ def outcomes_of(
 
 
 def _truth(take: Take, timing: Settings | Manifest) -> np.ndarray:
-    return window_labels(take.labels, timing.window_maps, timing.map_period_s)[:: timing.stride_maps]
+    return window_labels(take.labels, timing.window_maps, timing.map_period_s, timing.stride_maps)
 
 
 def bundle_outcomes(bundle: Bundle, takes: Sequence[Take]) -> Outcomes:

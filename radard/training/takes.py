@@ -68,10 +68,12 @@ def within(times_s: np.ndarray, spans_s: Iterable[Sequence[float]]) -> np.ndarra
     return inside
 
 
-def window_labels(map_labels: np.ndarray, window_maps: int, map_period_s: float) -> np.ndarray:
-    """The label of the window that starts at each map."""
+def window_labels(
+    map_labels: np.ndarray, window_maps: int, map_period_s: float, stride_maps: int = 1
+) -> np.ndarray:
+    """The label of each window, from the one that starts at the first map."""
     labels = tuple(map_labels.tolist())
-    starts = range(len(labels) - window_maps + 1)
+    starts = range(0, len(labels) - window_maps + 1, stride_maps)
     return np.array([_window_label(labels[at : at + window_maps], map_period_s) for at in starts], np.int64)
 
 

@@ -10,14 +10,15 @@ import torch
 from torch import nn
 
 from radard.errors import InputError
-from radard.training import memory_course
 from radard.training.cache import digest, digest_of_takes
 from radard.training.end_to_end import EndToEndCourse
-from radard.training.fit import Course, fit, network_outcomes
+from radard.training.fit import fit, network_outcomes
+from radard.training.memory_course import MemoryCourse
 from radard.training.network import Network
 from radard.training.progress import note
 from radard.training.scores import Outcomes, has_windows
 from radard.training.settings import Settings
+from radard.training.shelf import Shelf
 from radard.training.study import StudyCourse
 from radard.training.takes import Take
 
@@ -60,21 +61,24 @@ class Trainer:
         first_weights = [weights.detach().flatten()[:64].tolist() for weights in network.parameters()]
         data = [digest_of_takes(takes) for takes in (*groups, validation)]
         checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"
-        fit(network, self._course(settings, groups), settings, checkpoint, self._inputs(validation))
         checkpoints = [checkpoint]
+        if self.frozen:
+            fit(network, self._study_course(settings, groups), settings, checkpoint, self._inputs(validation))
+            return Trained(settings, network, self.frozen, checkpoints)
+        shelves = [Shelf([take for take in takes if len(take) >= settings.window_maps]) for takes in groups]
+        fit(network, EndToEndCourse(shelves, settings), settings, checkpoint, validation)
         if network.memory:
             note("Teaching the memory")
             checkpoints.append(checkpoint.with_suffix(".memory.checkpoint"))
-            course = memory_course.MemoryCourse(network, groups, settings)
-            fit(network, course, replace(settings, epochs=memory_course.EPOCHS), checkpoints[-1], validation)
-        return Trained(settings, network, self.frozen or network.backbone, checkpoints)
+            course = MemoryCourse(network, shelves, settings)
+            fit(network, course, replace(settings, epochs=course.epochs), checkpoints[-1], validation)
+        return Trained(settings, network, network.backbone, checkpoints)
 
     def outcomes(self, trained: Trained, takes: Sequence[Take]) -> Outcomes:
         return network_outcomes(trained.network, self._inputs(takes), trained.settings)
 
-    def _course(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> Course:
-        if self.frozen is None:
-            return EndToEndCourse(groups, settings)
+    def _study_course(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> StudyCourse:
+        assert self.frozen
         takes = [take for group in groups for take in group]
         reflected = [] if settings.reflection == "none" else self.frozen.feature_takes(takes, reverse=True)
         return StudyCourse(self._inputs(takes), reflected, settings)

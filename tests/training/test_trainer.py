@@ -10,7 +10,7 @@ import torch
 from radard.errors import InputError
 from radard.labels import LABELS
 from radard.training import fit
-from radard.training.augment import draw_run, draw_take
+from radard.training.device import on_device
 from radard.training.export import export_bundle, import_weights
 from radard.training.scores import balanced_accuracy_of, bundle_outcomes
 from radard.training.settings import COMPACT_MAGNITUDES, Settings
@@ -36,7 +36,7 @@ def test_what_is_learnt_holds_for_a_new_person_and_survives_export(tmp_path, tak
     assert np.array_equal(outcomes.predicted, trainer.outcomes(trained, takes[3:]).predicted)
     stored_settings, weights = import_weights(bundle)
     assert stored_settings == settings
-    torch.testing.assert_close(weights, dict(trained.network.state_dict()), rtol=0, atol=0)
+    torch.testing.assert_close(weights, dict(trained.network.cpu().state_dict()), rtol=0, atol=0)
 
 
 def test_the_memory_tells_two_alike_stretches_apart_by_what_led_to_them(tmp_path):
@@ -52,15 +52,6 @@ def test_the_memory_tells_two_alike_stretches_apart_by_what_led_to_them(tmp_path
     outcomes = bundle_outcomes(bundle, takes[7:])
     assert balanced_accuracy_of(outcomes.where(outcomes.steady)) > 0.9
     assert np.array_equal(outcomes.predicted, trainer.outcomes(trained, takes[7:]).predicted)
-
-
-def test_a_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
-    take = make_take(tmp_path, "long", ("REST", 300))
-    np.full_like(take.read(0, 300), 30).tofile(take.path)
-    for seed in range(12):
-        pieces, labels = zip(*draw_take(take, np.random.default_rng(seed)))
-        assert sum(map(len, pieces)) == sum(map(len, labels)) == pytest.approx(300, rel=0.25)
-        torch.testing.assert_close(pieces[0][0], pieces[2][0])
 
 
 def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, takes, monkeypatch):
@@ -103,32 +94,7 @@ def test_a_take_barely_longer_than_a_window_trains_and_a_shorter_one_is_refused(
 def test_the_magnitudes_backbone_is_blind_to_angles(tmp_path, takes):
     settings = replace(SMALL, backbone=COMPACT_MAGNITUDES, epochs=1)
     backbone = Trainer(settings, tmp_path).train(settings, [takes[:1]]).backbone
-    maps = torch.from_numpy(takes[0].read(0, 4)).float()
+    maps = on_device(takes[0].read(0, 4)).float()
     tall = maps.clone()
     tall[:, 4:] = 1
     assert torch.equal(backbone(maps), backbone(tall))
-
-
-def approaching_on_the_floor(folder, label):
-    take = make_take(folder, "low", (label, 8))
-    maps = np.zeros_like(take.read(0, 8))
-    maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
-    maps.tofile(take.path)
-    rng = np.random.default_rng(0)
-    runs, labels = zip(*(draw_run(take, 2, 2, rng) for _ in range(150)))
-    return torch.stack(runs), [LABELS[each[0]] for each in labels]
-
-
-def test_augmentation_keeps_a_fall_low_and_forwards_and_sometimes_drops_angles(tmp_path):
-    runs, labels = approaching_on_the_floor(tmp_path, "LYD")
-    heights_m = runs[:, :, 4, 18:24, 10].mean((1, 2))
-    assert 8 < (heights_m == 0).sum() < 30
-    assert (heights_m[heights_m != 0] < -0.25).all()
-    assert not runs[..., 16:].any()
-    assert set(labels) == {"LYD"}
-
-
-def test_sitting_down_becomes_standing_up_exactly_when_its_speeds_are_reversed(tmp_path):
-    runs, labels = approaching_on_the_floor(tmp_path, "SIT")
-    assert labels == ["STAND" if run[..., 17:].any() else "SIT" for run in runs]
-    assert set(labels) == {"SIT", "STAND"}

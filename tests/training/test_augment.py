@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+
+from radard.labels import LABELS
+from radard.training.augment import draw_runs, draw_takes
+from radard.training.shelf import Shelf
+from radard.training.takes import UNLABELLED
+from tests.support.takes import make_take
+
+
+def even_take(folder, label, count, level_db):
+    take = make_take(folder, label, (label, count))
+    maps = np.zeros_like(take.read(0, count))
+    maps[:, :4] = level_db
+    maps.tofile(take.path)
+    return take
+
+
+def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path):
+    first, second = (make_take(tmp_path, name, ("WALK", 5), ("REST", 5)) for name in "ab")
+    shelf = Shelf([first, second[3:]])
+    maps = shelf.maps(np.array([[9, 7, 7], [10, 11, 16]])).cpu().numpy()
+    assert np.array_equal(maps, [first.read(0, 10)[[9, 7, 7]], second.read(0, 10)[[3, 4, 9]]])
+    assert [LABELS[label] for label in shelf.labels[[9, 11, 12]]] == ["REST", "WALK", "REST"]
+
+
+def test_a_run_keeps_to_its_take_and_has_no_labels_beyond_the_end(tmp_path):
+    shelf = Shelf([even_take(tmp_path, "EMPTY", 6, 0), even_take(tmp_path, "WALK", 30, 40)])
+    takes = np.arange(40) % 2
+    runs, labels = draw_runs(shelf, takes, 20 * takes, 10, np.random.default_rng(0))
+    assert not runs[::2].any()
+    assert set(labels[::2].ravel()) == {LABELS.index("EMPTY"), UNLABELLED}
+    assert runs[1::2, :, :4].min() > 10
+    assert set(labels[1::2].ravel()) == {LABELS.index("WALK")}
+
+
+def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
+    shelf = Shelf([even_take(tmp_path, "REST", 300, 30), even_take(tmp_path, "EMPTY", 70, 0)])
+    for seed in range(8):
+        parts, labels = draw_takes(shelf, np.random.default_rng(seed))
+        maps = torch.cat(list(parts))
+        resting = maps[labels == LABELS.index("REST")]
+        assert len(resting) == pytest.approx(300, rel=0.25)
+        assert resting[:, :4].min() > 5
+        torch.testing.assert_close(resting[0], resting[128])
+        assert not maps[labels == LABELS.index("EMPTY")].any()
+        assert np.count_nonzero(labels == UNLABELLED) == 2
+
+
+def test_no_disguise_gives_angles_to_a_sensor_without_them(tmp_path):
+    shelf = Shelf([even_take(tmp_path, "WALK", 8, 40)])
+    runs, _ = draw_runs(shelf, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
+    assert not runs[:, :, 4:].any()
+
+
+def test_an_added_ghost_lies_behind_its_body_and_is_fainter(tmp_path):
+    runs, _ = approaching_on_the_floor(tmp_path, "LYD")
+    levels_db = runs[:, 0, 3, :, 10]
+    haunted = levels_db[:, 37] > 0
+    assert 15 < haunted.sum() < 60
+    assert not levels_db[:, :6].any()
+    assert (levels_db[haunted, 20] - levels_db[haunted, 37]).median() > 7
+
+
+def approaching_on_the_floor(folder, label):
+    take = make_take(folder, "low", (label, 8))
+    maps = np.zeros_like(take.read(0, 8))
+    maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
+    maps.tofile(take.path)
+    runs, labels = draw_runs(Shelf([take]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0))
+    return runs.float().cpu(), [LABELS[each[0]] for each in labels]
+
+
+def test_augmentation_keeps_a_fall_low_and_forwards_and_sometimes_drops_angles(tmp_path):
+    runs, labels = approaching_on_the_floor(tmp_path, "LYD")
+    heights_m = runs[:, :, 4, 18:24, 10].mean((1, 2))
+    assert 8 < (heights_m == 0).sum() < 30
+    assert (heights_m[heights_m != 0] < -0.25).all()
+    assert not runs[..., 16:].any()
+    assert set(labels) == {"LYD"}
+
+
+def test_sitting_down_becomes_standing_up_exactly_when_its_speeds_are_reversed(tmp_path):
+    runs, labels = approaching_on_the_floor(tmp_path, "SIT")
+    assert labels == ["STAND" if run[..., 17:].any() else "SIT" for run in runs]
+    assert set(labels) == {"SIT", "STAND"}
