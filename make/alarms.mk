@@ -1,14 +1,11 @@
 # The figures in docs/detection.md and docs/simulator.md.
-.PHONY: alarm-figures alarm-limits alarm-weights realism
+.PHONY: alarm-figures alarm-limits realism
 
 alarm-figures: $(VENV)/.has-sim
 	$(BIN)/radard evaluate --alarms --motion '$(NEEDS_MOTION)'
 
 alarm-limits: $(VENV)/.has-sim
 	$(BIN)/python benchmarks/limits.py docs/floor.png
-
-alarm-weights: $(VENV)/.has-sim
-	$(BIN)/python -m benchmarks.fit_signs '$(NEEDS_MOTION)'
 
 realism: $(VENV)/.has-sim
 	mkdir -p build

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
-from radard.alerts import odds, signs
-from radard.alerts.history import TRACKS_PER_S, TrackHistory, height_m, quantile, typical
-from radard.dsp.track import Echo
+from radard.alerts.history import TRACKS_PER_S, OddsHistory, TrackHistory, height_m, quantile, typical
+from radard.dsp.track import BREATH_SPEED_M_S, Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
-SURE_ODDS, BESIDE_ODDS, DROPPED_ODDS = 1.0, 2.0, 2.5
-# From standing or sitting to flat on the floor needs no weighing, however the way down looked.
-PLAINLY_UPRIGHT_M, PLAINLY_LYING_M, PLAINLY_STILL_M = 0.9, 0.3, 0.4
-# Nobody crouches this long, so far less is asked of a body that is still low.
-LINGERING_S, LINGERING_M, LINGERING_ODDS = 45.0, 0.7, -2.0
+LOOK_BACK_S, LONGEST_DESCENT_S = 14.0, 9.0
+FAINTEST_LYING_DB = 11.0
+# The track reader's odds, as a mean over `READ_S`.
+SURE_ODDS, READ_S = 4.0, 9.0
+HIGH_TRACK_ODDS = 4.0  # more are asked for each metre that the track still is above the floor
+HIGHEST_LYING_M = 0.8
+# From standing or sitting to flat on the floor needs no reader, however the way down looked.
+LYING_S, PLAINLY_LYING_M, PLAINLY_STILL_M = 11.0, 0.3, 0.4
+PLAIN_DROP_M, HIGHEST_AFTER_A_DROP_M = 0.9, 0.42  # a wrong tilt shifts both ends of a drop
+BODY_LENGTH_M = 1.7  # a fall takes the trunk no further than this
 GHOST_DB = 22.0  # an echo this much fainter than the upright body has outlasted its leaving
-VANISHED_S = 10.0
+# Nobody crouches this long, so far less is asked of a body that is still low.
+LINGERING_S, LINGERING_M, LINGERING_ODDS = 45.0, 0.7, -4.0
+VANISHED_S, FADING_DB, DROPS_WITHIN_M = 10.0, 15.0, 0.8
 STILL_LOW_M = 0.45
 FOUND_M, FOUND_S = 0.42, 50.0
 
@@ -35,51 +42,99 @@ class Sighting:
 
 
 def last_upright(tracks: TrackHistory, now_s: float) -> Echo | None:
-    upright = [body for body in tracks.bodies(now_s - signs.LOOK_BACK_S) if height_m(body) >= SEATED_M]
+    upright = [body for body in tracks.bodies(now_s - LOOK_BACK_S) if height_m(body) >= SEATED_M]
     return typical(upright[:15]) if len(upright) >= 5 else None
 
 
-def lying(
-    tracks: TrackHistory, now_s: float, least_odds: float = SURE_ODDS, dwell_s: float = signs.LYING_S
+def read_as_down(
+    tracks: TrackHistory, odds: OddsHistory, now_s: float, other_odds: float = 0.0, over_s: float = READ_S
 ) -> Sighting | None:
-    seen = signs.lying(tracks, now_s, dwell_s)
-    if seen is None or not (_is_plain(seen.values) or odds.LYING.odds(seen.values) >= least_odds):
+    """The reader says whether, and the track where. `other_odds` is what another witness adds."""
+    spare_odds = min(odds.mean(now_s - span_s, now_s).down for span_s in (over_s, over_s / 3))
+    spare_odds += other_odds - SURE_ODDS
+    if not spare_odds >= 0:
         return None
-    return Sighting("track", seen.place, seen.standing_m)
-
-
-def _is_plain(values: dict[str, float]) -> bool:
-    is_flat = values["high_m"] < PLAINLY_LYING_M and values["wander_m"] < PLAINLY_STILL_M
-    is_same_body = values["dimmed_db"] < GHOST_DB
-    return is_flat and is_same_body and max(values["top_m"], values["standing_m"]) > PLAINLY_UPRIGHT_M
-
-
-def landed_beside(tracks: TrackHistory, now_s: float, least_odds: float = BESIDE_ODDS) -> Sighting | None:
-    seen = signs.landed_beside(tracks, now_s)
-    if seen is None or odds.LANDED_BESIDE.odds(seen.values) < least_odds:
+    bodies, lately = _clear_bodies(tracks, now_s - 5), tracks.bodies(now_s - 2 * LOOK_BACK_S)
+    upright_m = [height_m(body) for body in lately if height_m(body) >= SEATED_M]
+    now_m = quantile([height_m(body) for body in bodies] or [SEATED_M])
+    if len(upright_m) < 3 or spare_odds < HIGH_TRACK_ODDS * (min(now_m, 1) - PLAINLY_LYING_M):
         return None
-    return Sighting("track", seen.place, seen.standing_m, in_company=True)
+    standing_m, is_in_sight = quantile(upright_m, 0.7), len(bodies) >= 6
+    if is_in_sight and now_m < HIGHEST_LYING_M:
+        return Sighting("track", typical(bodies), standing_m)
+    landing = [mover for mover in tracks.movers(now_s - LOOK_BACK_S) if height_m(mover) < SEATED_M]
+    place = typical(landing[:5] or lately[:3])
+    return Sighting("track", place, standing_m, confirmed=is_in_sight, in_company=is_in_sight)
 
 
-def lingering(tracks: TrackHistory, now_s: float) -> Sighting | None:
-    seen = signs.lying(tracks, now_s, LINGERING_S)
-    if seen is None:
+def plainly_dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    """The last of the track went down. It is an alarm only if nothing more is seen."""
+    movers = tracks.movers(now_s - 4)
+    if len(movers) < 5 or not quantile([height_m(mover) for mover in movers[:3]]) < STILL_LOW_M:
         return None
-    if max(seen.values["first_m"], seen.values["high_m"]) > min(height_m(seen.place) + 0.2, LINGERING_M):
+    place, (latest, *_) = typical(movers[:3]), tracks.between(now_s - 4)
+    # Somebody who walks out fades, and at the reach's end folds back at a false height.
+    if (
+        place.level_db < max(mover.level_db for mover in movers) - FADING_DB
+        or place.range_m > latest.reach_m - 0.35
+    ):
         return None
-    is_down = odds.LYING.odds(seen.values) >= LINGERING_ODDS
-    return Sighting("track", seen.place, seen.standing_m) if is_down else None
+    way_m = [height_m(mover) for mover in movers if mover.ground_distance_m(place) < DROPS_WITHIN_M]
+    standing_m = _height_before_m(tracks, place, now_s)
+    passed = sum(height_m(place) + 0.15 < each < standing_m - 0.2 for each in way_m)
+    return Sighting("track", place, standing_m, confirmed=False) if passed >= 3 else None
 
 
-def dropped(seen: signs.Signs) -> Sighting | None:
-    if odds.DROPPING.odds(seen.values) < DROPPED_ODDS:
+def plainly_lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) -> Sighting | None:
+    bodies = _clear_bodies(tracks, now_s - dwell_s)
+    if len(bodies) < 0.6 * dwell_s * TRACKS_PER_S:
         return None
-    return Sighting("track", seen.place, seen.standing_m, confirmed=False)
+    heights_m = [height_m(body) for body in bodies]
+    high_m = max(quantile(heights_m, 0.8), quantile(heights_m[:5]))
+    if not high_m < HIGHEST_AFTER_A_DROP_M:
+        return None
+    place = typical(bodies)
+    if quantile([body.ground_distance_m(place) for body in bodies], 0.75) >= PLAINLY_STILL_M:
+        return None
+    if place.speed_m_s > BREATH_SPEED_M_S:  # a fan
+        return None
+    standing_m = _height_before_m(tracks, place, now_s - dwell_s)
+    if standing_m - high_m >= PLAIN_DROP_M or (high_m < PLAINLY_LYING_M and standing_m >= SEATED_M):
+        return Sighting("track", place, standing_m)
+    return None
+
+
+def _height_before_m(tracks: TrackHistory, place: Echo, low_since_s: float) -> float:
+    """Of the body that came to rest at `place`. Not a number, unless one was upright or seated near there."""
+    before = tracks.bodies(low_since_s - LONGEST_DESCENT_S, low_since_s + 1)
+    near = [b for b in before if height_m(b) >= SEATED_M and b.ground_distance_m(place) < BODY_LENGTH_M]
+    if len(near) < 5 or quantile([body.level_db for body in near], 0.7) - place.level_db >= GHOST_DB:
+        return math.nan
+    return quantile([height_m(body) for body in near], 0.7)
+
+
+def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting | None:
+    """The reader was in doubt, and the body has not risen since."""
+    went_down_s = now_s - LINGERING_S
+    if not odds.mean(went_down_s, went_down_s + 10).down >= LINGERING_ODDS:
+        return None
+    thirds = [_clear_bodies(tracks, t_s - 15, t_s) for t_s in (now_s, now_s - 15, now_s - 30)]
+    if min(map(len, thirds)) < 5 * TRACKS_PER_S:
+        return None
+    place = typical(thirds[0])
+    high_m = max(quantile([height_m(body) for body in bodies], 0.85) for bodies in (*thirds, thirds[0][:10]))
+    standing_m = _height_before_m(tracks, place, went_down_s)
+    is_down = high_m < min(height_m(place) + 0.2, LINGERING_M, standing_m - 0.2) and standing_m >= SEATED_M
+    return Sighting("track", place, standing_m) if is_down else None
 
 
 def height_in_sight_m(tracks: TrackHistory, now_s: float) -> float | None:
-    bodies = [body for body in tracks.bodies(now_s - 2) if body.level_db >= signs.FAINTEST_LYING_DB]
+    bodies = _clear_bodies(tracks, now_s - 2)
     return quantile([height_m(body) for body in bodies]) if len(bodies) >= 5 else None
+
+
+def _clear_bodies(tracks: TrackHistory, *span_s: float) -> list[Echo]:
+    return [body for body in tracks.bodies(*span_s) if body.level_db >= FAINTEST_LYING_DB]
 
 
 def found_lying(tracks: TrackHistory, now_s: float) -> Sighting | None:

@@ -5,15 +5,17 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from radard.alerts.descents import STANDING_M
-from radard.alerts.history import LabelHistory, TrackHistory, height_m, quantile, typical
-from radard.alerts.signs import LYING_S
+from radard.alerts.descents import LYING_S, STANDING_M
+from radard.alerts.history import LabelHistory, OddsHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import Echo
 
 UPRIGHT_LABELS = ("WALK", "OTHER", "DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST")
 LYING_M = 0.2
-UP_FOR_S, DOUBTED_UP_FOR_S, RISING_BELIEF = 4.0, 7.0, 0.5
-OFF_THE_FLOOR_M = 0.5
+UP_FOR_S, DOUBTED_UP_FOR_S, DENIED_UP_FOR_S, RISING_BELIEF = 4.0, 7.0, 30.0, 0.5
+OFF_THE_FLOOR_M = 0.4
+# The track reader's odds of a rise, as a mean over `READ_S`.
+SURE_ODDS, BACKED_ODDS, DOUBTING_ODDS, LEAST_ODDS, READ_S = 3.0, 1.0, 1.0, -2.0, 5.4
+VISITED_ODDS = 0.5  # more are asked while somebody else is there
 # Seconds of GTU, and then the belief in being upright.
 BACKED_RISE, UNAIDED_RISE = (2.0, 0.6), (3.0, 0.75)
 FAINTER_DB = 10.0  # than the lying body: no upright one is so faint
@@ -29,20 +31,30 @@ class Fallen:
     visited: bool = False  # somebody else is upright, so an upright echo says nothing of this body
     risen_s: float | None = None  # since when the echo has been upright
 
-    def has_got_up(self, tracks: TrackHistory, labels: LabelHistory, now_s: float) -> str | None:
+    def has_got_up(
+        self, tracks: TrackHistory, odds: OddsHistory, labels: LabelHistory, now_s: float
+    ) -> str | None:
         """Follows the body. Gives the witness, once it is up."""
         recent = tracks.between(now_s - 1.5)
-        if recent and recent[0].has_heights:
-            self._follow(tracks, now_s)
-            if not self.visited:
-                # The classifier may hold the track back a little, but can't stop it.
-                still_rising = labels.belief(("FLOOR", "GTU"), now_s - 2, now_s) >= RISING_BELIEF
-                if self._stands(tracks, now_s, DOUBTED_UP_FOR_S if still_rising else UP_FOR_S):
-                    return "track"
-                heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S)]
-                is_high = len(heights_m) >= 6 and quantile(heights_m) >= self._lying_m + OFF_THE_FLOOR_M
-                return "track and classifier" if is_high and _rose(labels, now_s, *BACKED_RISE) else None
-        return "classifier" if _rose(labels, now_s, *UNAIDED_RISE) else None
+        if not (recent and recent[0].has_heights):
+            return "classifier" if _rose(labels, now_s, *UNAIDED_RISE) else None
+        self._follow(tracks, now_s)
+        risen_odds = odds.mean(now_s - READ_S, now_s).risen
+        # The classifier and the reader may hold back a body that plainly stands, but can't stop it.
+        still_rising = labels.belief(("FLOOR", "GTU"), now_s - 2, now_s) >= RISING_BELIEF
+        for_s = DOUBTED_UP_FOR_S if still_rising or risen_odds < DOUBTING_ODDS else UP_FOR_S
+        if not self.visited and self._stands(
+            tracks, now_s, DENIED_UP_FOR_S if risen_odds < LEAST_ODDS else for_s
+        ):
+            return "track"
+        heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S)]
+        is_high = len(heights_m) >= 6 and quantile(heights_m) >= self._lying_m + OFF_THE_FLOOR_M
+        risen_odds -= VISITED_ODDS * self.visited
+        if is_high and risen_odds >= SURE_ODDS:
+            return "track"
+        if is_high and risen_odds >= BACKED_ODDS and _rose(labels, now_s, *BACKED_RISE):
+            return "track and classifier"
+        return "classifier" if risen_odds >= LEAST_ODDS and _rose(labels, now_s, *UNAIDED_RISE) else None
 
     @property
     def _lying_m(self) -> float:

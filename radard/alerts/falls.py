@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from radard.alerts import descents, second_witness, signs
+from radard.alerts import descents, second_witness
 from radard.alerts.descents import Sighting
 from radard.alerts.fallen import SAME_PLACE_M, Fallen
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, OddsHistory, TrackHistory, height_m, typical
+from radard.alerts.track_reader import Odds, track_reader, track_row
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
-LOOK_EVERY_S, SEARCH_EVERY_S = 0.55, 3.0
-HISTORY_S = descents.LINGERING_S + signs.LOOK_BACK_S
+SEARCH_EVERY_S = 3.0
+JUST_NOW_S = 1.8
+SPENT_ODDS = -3.0
+HISTORY_S = descents.LINGERING_S + descents.LOOK_BACK_S
 SAME_DESCENT_S = 20.0
 SURE_LIE_DOWN_S = 2.7
 MOST_FALLEN = 8
@@ -49,14 +52,21 @@ class FallWatch:
     def forget(self) -> None:
         """From now on only fresh evidence counts."""
         self._tracks, self._labels = TrackHistory(HISTORY_S), LabelHistory(HISTORY_S)
+        self._reader, self._odds = track_reader(), OddsHistory(HISTORY_S)
+        self._reader_is_spent = False  # it still speaks of a descent that has been announced, or excused
         self._fallen: list[Fallen] = []
         self._dropping: Sighting | None = None
-        self._dropped_s = self._looked_s = self._searched_s = self._went_down_s = self._got_up_s = -math.inf
+        self._dropped_s = self._searched_s = self._went_down_s = self._got_up_s = -math.inf
 
     def on_track(self, track: Track, now_s: float) -> list[Down | Up]:
-        if not self._tracks.add(track, now_s) or now_s - self._looked_s < LOOK_EVERY_S:
+        if not self._tracks.add(track, now_s) or (odds := self._reader.read(track_row(track))) is None:
             return []
-        self._looked_s = now_s
+        if track.has_heights:
+            self._odds.add(Odds(*odds), now_s)
+        if track.is_excused:
+            self._reader_is_spent = True
+        elif not self._fallen and not self._odds.mean(now_s - descents.READ_S, now_s).down > SPENT_ODDS:
+            self._reader_is_spent = False
         events: list[Down | Up] = [*self._ups(now_s)]
         if track.has_heights and not self._fallen:
             self._follow_drop(now_s)
@@ -77,11 +87,12 @@ class FallWatch:
 
     def _sighting(self, track: Track, now_s: float) -> Sighting | None:
         tracks, labels = self._tracks, self._labels
+        odds = OddsHistory(0) if self._reader_is_spent else self._odds
         if track.has_heights:
             sighting = (
-                second_witness.with_the_track(tracks, labels, now_s)
-                or descents.lying(tracks, now_s)
-                or descents.landed_beside(tracks, now_s)
+                descents.read_as_down(tracks, odds, now_s)
+                or descents.plainly_lying(tracks, now_s)
+                or second_witness.with_the_track(tracks, odds, labels, now_s)
                 or second_witness.despite_the_track(tracks, labels, now_s)
             )
         else:
@@ -89,16 +100,22 @@ class FallWatch:
         if sighting is None and not self._fallen and now_s - self._searched_s >= SEARCH_EVERY_S:
             self._searched_s = now_s
             return (
-                (descents.lingering(tracks, now_s) if now_s - self._got_up_s > HISTORY_S else None)
+                (descents.lingering(tracks, odds, now_s) if now_s - self._got_up_s > HISTORY_S else None)
                 or descents.found_lying(tracks, now_s)
                 or second_witness.found_on_the_floor(tracks, labels, now_s)
             )
         return sighting
 
     def _follow_drop(self, now_s: float) -> None:
-        if seen := signs.dropping(self._tracks, now_s):
-            self._dropping, self._dropped_s = descents.dropped(seen) or self._dropping, now_s
-        elif self._dropping and (seen_m := descents.height_in_sight_m(self._tracks, now_s)) is not None:
+        seen, seen_m = (
+            descents.plainly_dropping(self._tracks, now_s),
+            descents.height_in_sight_m(self._tracks, now_s),
+        )
+        if seen is None and seen_m is not None and not self._reader_is_spent:
+            seen = descents.read_as_down(self._tracks, self._odds, now_s, over_s=JUST_NOW_S)
+        if seen:
+            self._dropping, self._dropped_s = replace(seen, confirmed=False), now_s
+        elif self._dropping and seen_m is not None:
             # While the body is in sight, its height decides. Only silence lets the wait run out.
             self._dropped_s = now_s
             if seen_m > descents.STILL_LOW_M:
@@ -122,7 +139,7 @@ class FallWatch:
         self._fallen.append(
             Fallen(self._bodies_so_far, sighting.place, sighting.standing_m, sighting.in_company)
         )
-        self._dropping, self._went_down_s = None, now_s
+        self._dropping, self._went_down_s, self._reader_is_spent = None, now_s, True
         flags = {name: getattr(sighting, name) for name in ("descent_seen", "confirmed", "degraded")}
         return Down(
             self._bodies_so_far, {"witness": sighting.witness, **flags, **_whereabouts(sighting.place)}
@@ -130,7 +147,7 @@ class FallWatch:
 
     def _ups(self, now_s: float) -> list[Up]:
         for fallen in reversed(self._fallen):
-            if witness := fallen.has_got_up(self._tracks, self._labels, now_s):
+            if witness := fallen.has_got_up(self._tracks, self._odds, self._labels, now_s):
                 self._fallen.remove(fallen)
                 self._got_up_s = now_s
                 for other in self._fallen:

@@ -6,6 +6,8 @@ import math
 from bisect import bisect_right
 from typing import Generic, Sequence, TypeVar
 
+from radard.alerts.reader import ROWS_PER_STEP
+from radard.alerts.track_reader import Odds
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
@@ -56,6 +58,18 @@ class TrackHistory(_History[Track]):
 
     def movers(self, start_s: float, end_s: float = math.inf) -> list[Echo]:
         return [track.mover for track in self.between(start_s, end_s) if track.mover and track.moving]
+
+
+class OddsHistory(_History[Odds]):
+    def add(self, odds: Odds, now_s: float) -> None:
+        self._file(odds, now_s)
+
+    def mean(self, start_s: float, end_s: float) -> Odds:
+        """Not numbers, unless odds came for most of that time."""
+        recent = self.between(start_s, end_s)
+        if not recent or len(recent) < 0.6 * (end_s - start_s) * TRACKS_PER_S / ROWS_PER_STEP:
+            return Odds(*[math.nan] * len(Odds._fields))
+        return Odds(*(sum(each) / len(recent) for each in zip(*recent)))
 
 
 class LabelHistory(_History[Prediction]):

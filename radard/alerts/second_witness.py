@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, landed_beside, lying
-from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, height_m, typical
+from radard.alerts.descents import FOUND_S, SEATED_M, Sighting, plainly_lying, read_as_down
+from radard.alerts.history import TRACKS_PER_S, LabelHistory, OddsHistory, TrackHistory, height_m, typical
 
 LEAST_LIE_DOWN_S = 1.5
-HASTENED_S, HASTENED_ODDS, HASTENING_BELIEF = 5.0, -4.0, 0.8
-BACKED_ODDS, BACKING_BELIEF, BESIDE_BELIEF = -3.0, 0.6, 0.2
+HASTENED_S, HASTENING_BELIEF = 5.0, 0.8
+# What a sure FLOOR and each second of LYD add to the reader's odds, less what a crouch often gets of both.
+FLOOR_ODDS, ODDS_PER_LIE_DOWN_S, CROUCH_ODDS, BACKED_S = 8.0, 2.0, 6.0, 6.0
+COUNTED_LIE_DOWN_S = 3.0
 # Seconds of LYD, and then a belief in some labels. A body that falls out of sight leaves an empty room.
 LIE_DOWN_AND_AFTER = ((1.2, ("FLOOR",), 0.9), (3.5, ("FLOOR", "EMPTY"), 0.7))
 CAME_IN_WITHIN_S = 45.0
@@ -21,18 +23,18 @@ LONGEST_LIE_DOWN_S, BLIND_SCORE = 4.0, 4.8
 QUIET_LABELS, QUIET_BELIEF = ("FLOOR", "REST", "OTHER", "EMPTY"), 0.6
 
 
-def with_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
+def with_the_track(
+    tracks: TrackHistory, odds: OddsHistory, labels: LabelHistory, now_s: float
+) -> Sighting | None:
     """Where the classifier agrees, less time or lower odds will do."""
-    if labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) < LEAST_LIE_DOWN_S:
+    lie_down_s = min(labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S), COUNTED_LIE_DOWN_S)
+    floor = labels.belief(["FLOOR"], now_s - 4, now_s)
+    backing_odds = FLOOR_ODDS * floor + ODDS_PER_LIE_DOWN_S * lie_down_s - CROUCH_ODDS
+    if backing_odds <= 0:
         return None
-    sighting = None
-    floor = labels.belief(["FLOOR"], now_s - 3, now_s)
-    if floor >= HASTENING_BELIEF:
-        sighting = lying(tracks, now_s, HASTENED_ODDS, HASTENED_S)
-    if sighting is None and labels.belief(["FLOOR"], now_s - 8, now_s) >= BACKING_BELIEF:
-        sighting = lying(tracks, now_s, BACKED_ODDS)
-    if sighting is None and floor >= BESIDE_BELIEF:
-        sighting = landed_beside(tracks, now_s, BACKED_ODDS)
+    sighting = read_as_down(tracks, odds, now_s, backing_odds, BACKED_S)
+    if sighting is None and floor >= HASTENING_BELIEF and lie_down_s >= LEAST_LIE_DOWN_S:
+        sighting = plainly_lying(tracks, now_s, HASTENED_S)
     return sighting and replace(sighting, witness="track and classifier")
 
 

@@ -60,6 +60,7 @@ class Track:
     steady_db: float = 0.0  # water and the like, over the noise floor
     has_heights: bool = True
     reach_m: float = math.inf
+    is_excused: bool = False  # somebody rightly lies in a bath or bed, and is given as seated
 
     @cached_property
     def moving(self) -> bool:

@@ -14,7 +14,8 @@ from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.site.scenery import LOOK_EVERY_S, Change, Picture, Scenery
-from radard.site.sighting import Sighting, leading_body
+from radard.site.sighting import BodyCells, Sighting, leading_body
+from radard.site.turn_reader import turn_reader, turn_row
 from radard.site.upright import UprightEvidence
 
 JUDGE_EVERY_S = 0.95
@@ -22,12 +23,14 @@ JUDGE_EVERY_S = 0.95
 FOLLOWS_WITHIN_S, FOLLOWS_WITHIN_M = 0.5, 0.4
 FASTEST_BODY_M_S = 1.2
 SHORT_OF_REACH_M = 0.3
-# Natural logs of odds. Less is asked where a wrong mounting would be hiding somebody on the floor.
+# Natural logs of odds. Short of these, it takes the turn reader to agree.
 WRONG_ODDS, WRONG_BY_HEIGHTS_ODDS = 18.0, 4.0
-LYING_ODDS_BY_SPEED = ((0.15, 4.5), (0.35, 7.5))  # for a body that has kept under this speed
-MOST_SUPPORT_ODDS = 8.0
+READ_WRONG_ODDS, READ_STEPS = 6.0, 8
+# How much the evidence adds to the reader's odds, and up to what: all of it, and heights alone.
+SUPPORT = ((0.15, 15.0), (0.2, 8.0))
+HIDDEN_BODY_ODDS = 1.5  # less is asked where a wrong mounting would be hiding somebody on the floor
 FEWEST_SIGHTINGS = 20  # more than a swinging door gives, from its one place
-SETTLED_S, SETTLED_BUT_FOR_MAPS = 5.0, 2
+SETTLED_S, SETTLED_M_S, SETTLED_BUT_FOR_MAPS = 5.0, 0.35, 2
 SURE_ODDS = 5.0
 SAME_TILT_DEG = 7.0
 KNOCK_RAD = 0.5  # about 10 degrees
@@ -57,6 +60,7 @@ class SelfCheck:
         self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
         self._glimpse: tuple[float, tuple[float, float, float]] | None = None
         self._odds = 0.0  # against the placement in use, as last judged
+        self._read_afresh()
         self._mapped_s = self._judged_s = self._looked_s = self._rested_s = -math.inf
 
     @property
@@ -73,8 +77,15 @@ class SelfCheck:
         if 0 <= t_s - self._mapped_s < SPACING_S:
             return
         self._mapped_s = t_s
-        if not 0 <= t_s - self._rested_s < REST_S:
-            self._sight(echoes, t_s)
+        is_resting = 0 <= t_s - self._rested_s < REST_S
+        is_open = self._doubt is None and self._odds > -CONFIRMED_ODDS
+        body = leading_body(echoes) if is_open or not is_resting else None
+        if not is_open:
+            self._read_odds.clear()
+        elif odds := self._reader.read(turn_row(body)):
+            self._read_odds += odds
+        if body and not is_resting:
+            self._sight(body, t_s)
         unseen_s = abs(t_s - self._sightings[-1][0]) if self._sightings else math.inf
         if not 0 <= t_s - self._looked_s < LOOK_EVERY_S:
             self._looked_s = t_s
@@ -123,11 +134,13 @@ class SelfCheck:
         self._roll, self._odds = 0, 0.0
         self._doubt = KNOCKED if tilted else self._doubt
         self._sightings.clear()
+        self._read_afresh()
 
-    def _sight(self, echoes: Echoes, t_s: float) -> None:
-        body = leading_body(echoes)
-        if body is None:
-            return
+    def _read_afresh(self) -> None:
+        self._reader = turn_reader(self.placement, self._reach_m)
+        self._read_odds: deque[float] = deque(maxlen=READ_STEPS)
+
+    def _sight(self, body: BodyCells, t_s: float) -> None:
         sighting, before = body.sighting, self._glimpse
         at_m = self._evidence.place_of(sighting)
         self._glimpse = t_s, at_m
@@ -165,19 +178,22 @@ class SelfCheck:
         self._odds = odds
         if odds > WRONG_ODDS and odds_by_heights > WRONG_BY_HEIGHTS_ODDS:
             return True
-        if self._evidence.counted < FEWEST_SIGHTINGS:
+        if self._evidence.counted < FEWEST_SIGHTINGS or odds < 0:
             return False
-        speeds_m_s = [sighting.speed_m_s for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]
-        # Ghosts from a mirror can fake a shape for a whole visit, but hardly the heights too.
-        support = min(odds_by_heights, MOST_SUPPORT_ODDS) / 2
-        for limit_m_s, lying_odds in LYING_ODDS_BY_SPEED:
-            needed_odds = lying_odds - support
-            if odds > needed_odds and sum(speed > limit_m_s for speed in speeds_m_s) <= SETTLED_BUT_FOR_MAPS:
-                latest = sorted(
-                    (each for _, each in list(self._sightings)[-5:]), key=lambda each: each.range_m
-                )
-                return self._evidence.odds_of_lying_unseen(self._roll, latest[len(latest) // 2]) > needed_odds
-        return False
+        support = sum(
+            share * min(each, most) for each, (share, most) in zip((odds, odds_by_heights), SUPPORT)
+        )
+        short_by = READ_WRONG_ODDS - support - sum(self._read_odds) / READ_STEPS
+        return short_by < 0 or (short_by < HIDDEN_BODY_ODDS and self._may_hide_somebody(t_s))
+
+    def _may_hide_somebody(self, t_s: float) -> bool:
+        """A body keeps still, where it would be on the floor under a likelier mounting."""
+        recent = [sighting for seen_s, sighting in self._sightings if t_s - seen_s < SETTLED_S]
+        if sum(sighting.speed_m_s > SETTLED_M_S for sighting in recent) > SETTLED_BUT_FOR_MAPS:
+            return False
+        latest = sorted((each for _, each in list(self._sightings)[-5:]), key=lambda each: each.range_m)
+        return self._evidence.odds_of_lying_unseen(self._roll, latest[len(latest) // 2]) > 0
 
     def _adopt(self, roll: int) -> None:
         self._roll, self.placement = roll, self._evidence.placement_of(roll)
+        self._read_afresh()

@@ -54,7 +54,8 @@ class Zones:
             for echo in (track.body, track.mover, track.breath)
         )
         low_breath = None if self._lies_in(track.low_breath) else track.low_breath
-        return replace(track, body=body, mover=mover, breath=breath, low_breath=low_breath)
+        echoes = replace(track, body=body, mover=mover, breath=breath, low_breath=low_breath)
+        return replace(echoes, is_excused=self.excusing is not None)
 
     def _keep_time(self, body: Echo | None, now_s: float) -> None:
         step_s = 0.0 if self._last_s is None else min(now_s - self._last_s, MAX_STEP_S)

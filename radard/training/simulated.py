@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Sequence, Tuple
 
 import numpy as np
 
@@ -25,7 +25,8 @@ from radard.training.takes import Take, labels_at, within
 FIRST_PERSON = {"train": 1_000, "validation": 100_000, "test": 200_000}
 CONDITIONS = {"train": "wide", "validation": "nominal", "test": "nominal"}
 # Script, its share of the scenes, and the seconds that are asked of it.
-MIX = (
+Mix = Sequence[Tuple[str, float, float]]
+MIX: Mix = (
     ("balanced", 0.25, 120.0),
     ("daily", 0.06, 70.0),
     ("fall", 0.14, 40.0),
@@ -50,8 +51,7 @@ def simulated_takes(
 ) -> list[Take]:
     """The first `count` scenes of a split. Raw frames are never stored."""
     library = MotionLibrary(motion, split) if motion else None
-    clips = sorted((path.name, path.stat().st_size) for path in motion.rglob("*.bvh")) if motion else []
-    recipe = digest(MIX, CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
+    recipe = recipe_of(split, motion, map_period_s)
     people = range(FIRST_PERSON[split], FIRST_PERSON[split] + count)
     paths = {person: cache / f"{digest(recipe, person)}.maps" for person in people}
     missing = {p: path for p, path in paths.items() if not (path.exists() and _index_of(path).exists())}
@@ -66,16 +66,22 @@ def simulated_takes(
     ]
 
 
+def recipe_of(split: str, motion: Path | None, map_period_s: float = 0.2) -> str:
+    """Changes with anything that a split's scenes are made from."""
+    clips = sorted((path.name, path.stat().st_size) for path in motion.rglob("*.bvh")) if motion else []
+    return digest(MIX, CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
+
+
 def _index_of(maps_path: Path) -> Path:
     return maps_path.with_suffix(".npz")
 
 
 def scene_and_frames(
-    split: str, library: MotionLibrary | None, person: int
+    split: str, library: MotionLibrary | None, person: int, mix: Mix = MIX
 ) -> tuple[str, Scene, Iterator[Frame]]:
     """A person's script, their scene, and what a daemon gets to see of it."""
     rng = np.random.default_rng(person)
-    script, _, duration_s = MIX[rng.choice(len(MIX), p=[share for _, share, _ in MIX])]
+    script, _, duration_s = mix[rng.choice(len(mix), p=[share for _, share, _ in mix])]
     scene = make_scene(
         script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
     )

@@ -1,10 +1,19 @@
 import json
 
+import numpy as np
 import pytest
 
+from radard.alerts import descents
 from radard.alerts.falls import Down, FallWatch, Up
+from radard.alerts.reader import Reader, shipped_weights
+from radard.alerts.track_reader import Odds, track_features
+from radard.dsp.front_end import FrontEnd
+from radard.dsp.placement import Placement
 from radard.labels import Prediction
+from radard.sim.render import render
+from radard.sim.scenes import make_scene
 from tests.support.bodies import FALLS, GETS_UP, WALKS_IN, WALKS_OUT, breathing, echo, moving, nothing, tracks
+from tests.support.sites import plain_site
 
 FLOOR_S = 5.2
 LIES = WALKS_IN + FALLS + breathing(20, 0.15)
@@ -111,12 +120,50 @@ def test_a_visitor_who_falls_too_is_a_second_body():
     assert first.body != second.body
 
 
-def test_a_fall_beside_a_standing_carer():
-    carer = breathing(0.2, 1.2, 1, 1.5)[0]
-    falling = [{**step, "breath": carer["breath"]} for step in FALLS]
-    ((down_s, down),) = watch(WALKS_IN + falling + breathing(30, 1.2, 1, 1.5, beside=echo(0.15, level_db=30)))
+def simulated(script, person):
+    scene = make_scene(script, 0, person, site=plain_site(Placement(), fixtures=()))
+    front_end, falls = FrontEnd(scene.site.profile), FallWatch()
+    seen = (each.track for frame in render(scene.visit, scene.site) for each in front_end.push(frame))
+    return scene.visit, [(track.t_s, event) for track in seen for event in falls.on_track(track, track.t_s)]
+
+
+@pytest.mark.parametrize("kind", ["beside_carer", "wall_slide"])
+def test_the_track_alone_catches_a_fall_that_never_reads_as_plainly_flat(kind, monkeypatch):
+    pytest.importorskip("mujoco")
+    monkeypatch.setattr(descents, "plainly_lying", lambda *_: None)
+    visit, ((down_s, down), *_) = simulated(f"fall:{kind}", 150_001)
     assert isinstance(down, Down)
+    assert visit.descents[0].start_s < down_s < visit.descents[0].floor_s + 15
+
+
+def reader_says(monkeypatch, odds):
+    weights = {**shipped_weights("track"), "odds.bias": np.array(odds, np.float32)}
+    weights["odds.weight"] = 0 * weights["odds.weight"]
+    monkeypatch.setattr("radard.alerts.falls.track_reader", lambda: Reader(weights, track_features))
+
+
+def test_a_reader_that_denies_everything_stops_no_plain_alarm(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-20, risen=-20))
+    (down_s, _), (up_s, up) = watch(LIES + GETS_UP + breathing(40, 1.2))
     assert down_s < FLOOR_S + 15
+    assert isinstance(up, Up)
+    assert up_s < 65
+    assert kinds(watch(breathing(60, 0.15))) == [Down]
+
+
+def test_the_reader_raises_no_descent_of_what_was_never_upright(monkeypatch):
+    reader_says(monkeypatch, Odds(down=20, risen=-20))
+    assert watch(moving(10, (0.35, 1, 3), (0.35, 0, 1)) + nothing(30)) == []
+
+
+def test_the_reader_ends_no_alarm_while_the_body_is_low(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-20, risen=20))
+    assert kinds(watch(LIES + breathing(60, 0.4))) == [Down]
+
+
+def test_a_fan_on_the_floor_where_somebody_left_is_no_fall():
+    fan = moving(60, (0.2, 1.5, 3.5), (0.2, 1.5, 3.5), 1.1)
+    assert watch(WALKS_IN + breathing(10, 1.2) + WALKS_OUT + fan) == []
 
 
 @pytest.mark.parametrize("killed_s", [4.0, 5.2, 6.0, 9.0, 20.0])
@@ -140,13 +187,15 @@ def test_flat_on_the_floor_is_down_however_the_way_there_looked(before):
     assert down_s < len(before) / 5 + 15
 
 
-def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
+def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last(monkeypatch):
+    reader_says(monkeypatch, Odds(down=0.5, risen=-20))
     sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
     rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
     low = breathing(0.2, 0.55, beside=echo(0.15))
     assert watch(WALKS_IN + sinks + low * 175 + rises + breathing(30, 1.2)) == []
     ((down_s, _),) = watch(WALKS_IN + sinks + low * 450)
     assert 45 < down_s < 60
+    assert watch(WALKS_IN + sinks + low * 100 + rises + WALKS_OUT + nothing(60)) == []
 
 
 def test_a_faint_low_ghost_that_outlasts_somebodys_leaving_is_no_fall():
@@ -167,7 +216,8 @@ def test_the_classifier_alone_needs_somebody_to_have_come_in():
     assert kinds(watch(upright, saying(("EMPTY", 15), ("WALK", 18), *then))) == [Down]
 
 
-def test_the_classifier_can_delay_the_tracks_gtu_by_seconds_and_no_more():
+def test_the_classifier_can_delay_the_tracks_gtu_by_seconds_and_no_more(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-20, risen=2))
     steps = LIES + GETS_UP + breathing(10, 1.2)
     (_, (alone_s, _)), (_, (doubted_s, _)) = watch(steps), watch(steps, lambda _: "FLOOR")
     assert alone_s < doubted_s < alone_s + 4
