@@ -7,6 +7,7 @@ import math
 from dataclasses import replace
 from typing import Any, Callable
 
+from radard.alerts.cadence import Cadence
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.alerts.sensor import FrameCheck, SensorWatch
@@ -51,6 +52,7 @@ class Pipeline:
         self._placement = placement or config.mounting.to_placement()
         self._sensor = SensorWatch(config.alerts.sensor_fault_s, self.window_s)
         self._episodes = Episodes(self.window_s)
+        self._cadence = Cadence(manifest.map_period_s)
         self._tick_s = -math.inf
         self._frames_lost = False
         self._maps_lost = False
@@ -135,7 +137,8 @@ class Pipeline:
         self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
         self._follow_site()
         lying_in = None if self.alerts.falls.down else self.site.lying_in
-        self.alerts.on_track(track, now_s, in_bed=lying_in == "bed")
+        for each in self._cadence(track):
+            self.alerts.on_track(each, now_s - (track.t_s - each.t_s), in_bed=lying_in == "bed")
         prediction = self._classify(observation)
         if prediction is None:
             return self._news(now_s)

@@ -59,13 +59,14 @@ class FallWatch:
         self._dropped_s = self._searched_s = self._went_down_s = self._got_up_s = -math.inf
 
     def on_track(self, track: Track, now_s: float) -> list[Down | Up]:
-        if not self._tracks.add(track, now_s) or (odds := self._reader.read(track_row(track))) is None:
+        self._tracks.add(track, now_s)
+        if (odds := self._reader.read(track_row(track))) is None:
             return []
         if track.has_heights:
             self._odds.add(Odds(*odds), now_s)
         if track.is_excused:
             self._reader_is_spent = True
-        elif not self._fallen and not self._odds.mean(now_s - descents.READ_S, now_s).down > SPENT_ODDS:
+        elif not self._fallen and not self._odds.mean(now_s - JUST_NOW_S, now_s).down > SPENT_ODDS:
             self._reader_is_spent = False
         events: list[Down | Up] = [*self._ups(now_s)]
         if track.has_heights and not self._fallen:
@@ -107,10 +108,8 @@ class FallWatch:
         return sighting
 
     def _follow_drop(self, now_s: float) -> None:
-        seen, seen_m = (
-            descents.plainly_dropping(self._tracks, now_s),
-            descents.height_in_sight_m(self._tracks, now_s),
-        )
+        seen = descents.plainly_dropping(self._tracks, now_s)
+        seen_m = descents.height_in_sight_m(self._tracks, now_s)
         if seen is None and seen_m is not None and not self._reader_is_spent:
             seen = descents.read_as_down(self._tracks, self._odds, now_s, over_s=JUST_NOW_S)
         if seen:
@@ -171,8 +170,8 @@ class FallWatch:
         self._fallen = [Fallen.restored(each) for each in saved["fallen"]]
         if saved["upright"] and not self._fallen:  # so that the floor after a restart is a descent
             for back_s in range(10, 0, -1):
-                t_s = now_s - back_s / TRACKS_PER_S
-                self._tracks.add(Track(t_s - now_s - 1, Echo(**saved["upright"])), t_s)
+                t_s, body = now_s - back_s / TRACKS_PER_S, Echo(**saved["upright"])
+                self.on_track(Track(t_s - now_s - 1, body, breath=body), t_s)
         if drop := saved["dropping"]:
             self._dropping, self._dropped_s = Sighting(**{**drop, "place": Echo(**drop["place"])}), now_s
 

@@ -11,8 +11,7 @@ from radard.alerts.track_reader import Odds
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
-SPACING_S = 0.19  # faster maps are thinned, so that a count of tracks is a length of time
-TRACKS_PER_S = 5
+TRACKS_PER_S = 5  # whatever the maps, so that a count of tracks is a length of time
 GAP_S = 1.0
 ONE_BODY_STEP_M = 0.35
 
@@ -41,17 +40,13 @@ class _History(Generic[Entry]):
 
 
 class TrackHistory(_History[Track]):
-    def add(self, track: Track, now_s: float) -> bool:
-        """Whether the track was kept."""
-        if self._entries and 0 <= track.t_s - self._entries[-1].t_s < SPACING_S:
-            return False
+    def add(self, track: Track, now_s: float) -> None:
         if self._entries and track.has_heights != self._entries[-1].has_heights:
             self._times_s, self._entries = [], []  # places with and without angles don't compare
         if self._times_s and (unwatched_s := now_s - self._times_s[-1]) > GAP_S:
             # Upright before an outage and on the floor after it is a descent, however long it lasted.
             self._times_s = [t_s + unwatched_s - 1 / TRACKS_PER_S for t_s in self._times_s]
         self._file(track, now_s)
-        return True
 
     def bodies(self, start_s: float, end_s: float = math.inf) -> list[Echo]:
         return [track.body for track in self.between(start_s, end_s) if track.body]

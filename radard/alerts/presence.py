@@ -37,8 +37,7 @@ class Presence:
             self._said_walk_s = now_s  # a step or two from beside the door is too short for the track
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
-        if not self._tracks.add(track, now_s):
-            return
+        self._tracks.add(track, now_s)
         self.moving = track.moving and self._moves(track, now_s)
         if now_s - self._looked_s < LOOK_EVERY_S:
             return

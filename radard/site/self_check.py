@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from radard.alerts.history import SPACING_S
 from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
@@ -18,6 +17,7 @@ from radard.site.sighting import BodyCells, Sighting, leading_body
 from radard.site.turn_reader import turn_reader, turn_row
 from radard.site.upright import UprightEvidence
 
+SPACING_S = 0.19  # faster maps are thinned
 JUDGE_EVERY_S = 0.95
 # A ghost flickers, a fan is faster than any body, and at the reach's end echoes mix with their folds.
 FOLLOWS_WITHIN_S, FOLLOWS_WITHIN_M = 0.5, 0.4

@@ -44,7 +44,7 @@ class ReaderNetwork(nn.Module):
 
 
 def teach(network: ReaderNetwork, steps: int, loss_of_a_batch: Callable[[], Tensor]) -> None:
-    hidden = [network.row.weight, network.step.weight, network.gru.weight_ih_l0, network.gru.weight_hh_l0]
+    hidden = [each for each in network.parameters() if each.ndim == 2 and each is not network.odds.weight]
     others = [weights for weights in network.parameters() if all(weights is not each for each in hidden)]
     optimizers = [Muon(hidden, WEIGHT_DECAY), torch.optim.Adam(others)]
     for step in with_progress(range(steps), "Teaching a reader"):

@@ -32,7 +32,9 @@ def teach_turn_reader(lessons: Sequence[TurnLesson], steps: int, seed: int = 0) 
 
     def loss_of_a_batch() -> Tensor:
         offsets = draw_offsets(rng)
-        features, is_wrong = zip(*(_draw(lessons[rng.integers(len(lessons))], run, rng) for run in offsets))
+        features, is_wrong = zip(
+            *(_draw(lessons[int(rng.integers(len(lessons)))], run, rng) for run in offsets)
+        )
         truth = np.broadcast_to(np.array(is_wrong, int)[:, None], offsets[STEP_ENDS].shape)
         return odds_loss(network(torch.from_numpy(np.stack(features)))[..., 0], truth)
 

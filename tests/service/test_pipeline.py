@@ -16,6 +16,7 @@ from radard.pipeline import Pipeline
 from radard.radar.source import Frame
 from radard.service.health import HealthMeter
 from radard.sim.source import SimulatedSource
+from tests.support.bundles import make_bundle
 from tests.support.daemon import PROFILE, garbage_counts, long_lie_scene, noise_counts
 
 SCHEMAS = Path(__file__).parents[2] / "docs" / "schemas"
@@ -174,3 +175,11 @@ def test_activity_says_when_height_is_distrusted(bundle):
     messages = feed(pipeline, frames_of(noise_counts, 4, 5))
     assert on("alarm", messages)[0]["evidence"] == {"reason": "upside down"}
     assert not on("activity", messages)[-1]["height_available"]
+
+
+@pytest.mark.parametrize("map_period_s", [0.05, 0.15, 0.3, 1.0])
+def test_the_track_alarms_whatever_the_models_maps(map_period_s, scene, visit_frames, tmp_path):
+    bundle = make_bundle(tmp_path / "bundle", always="OTHER", map_period_s=map_period_s, window_maps=4)
+    fall, up = on("alarm", feed(new_pipeline(bundle), visit_frames))
+    assert (fall["type"], up["type"]) == ("LYD", "GTU")
+    assert fall["t"] < scene.visit.descents[0].floor_s + 15
