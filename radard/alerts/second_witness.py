@@ -12,8 +12,7 @@ HASTENED_S, HASTENING_BELIEF = 5.0, 0.8
 # What a sure FLOOR and each second of LYD add to the reader's odds, less what a crouch often gets of both.
 FLOOR_ODDS, ODDS_PER_LIE_DOWN_S, CROUCH_ODDS, BACKED_S = 8.0, 2.0, 6.0, 6.0
 COUNTED_LIE_DOWN_S = 3.0
-# Seconds of LYD, and then a belief in some labels. A body that falls out of sight leaves an empty room.
-LIE_DOWN_AND_AFTER = ((1.2, ("FLOOR",), 0.9), (3.5, ("FLOOR", "EMPTY"), 0.7))
+SURE_LIE_DOWN_S, SURE_BELIEF = 2.0, 0.9
 CAME_IN_WITHIN_S = 45.0
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
@@ -40,13 +39,9 @@ def with_the_track(
 
 def despite_the_track(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
     """A lie-down and then the floor, while water, a carer or a slumped trunk keeps the track high."""
-    lie_down_s = labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S)
-    if not any(
-        lie_down_s >= least_s and labels.belief(after, now_s - FLOOR_S, now_s) >= belief
-        for least_s, after, belief in LIE_DOWN_AND_AFTER
-    ):
+    if labels.seconds_of("LYD", now_s - LIE_DOWN_WITHIN_S) < SURE_LIE_DOWN_S:
         return None
-    if _nobody_came_in(labels, now_s):
+    if labels.belief(["FLOOR"], now_s - FLOOR_S, now_s) < SURE_BELIEF or _nobody_came_in(labels, now_s):
         return None
     if sum(height_m(body) > TALLER_THAN_A_DOG_M for body in tracks.bodies(now_s - 20)) < TRACKS_PER_S:
         return None

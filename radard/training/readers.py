@@ -22,7 +22,7 @@ from radard.dsp.placement import Placement
 from radard.sim.motion.capture import MotionLibrary
 from radard.site.sighting import leading_body
 from radard.site.turn_reader import turn_row
-from radard.training.cache import digest, load_arrays, open_cache, save_arrays
+from radard.training.cache import digest, digest_of_code, load_arrays, open_cache, save_arrays
 from radard.training.progress import with_progress
 from radard.training.simulated import FIRST_PERSON, MIX, recipe_of, scene_and_frames
 from radard.training.track_course import TrackLesson, lesson_of, teach_track_reader
@@ -34,7 +34,8 @@ FIRST_HARD_PERSON, HARD_MIX = 60_000, (("hard", 1.0, 150.0),)
 def rebuild_readers(
     motion: Path | None, scenes: int, hard_scenes: int, steps: int, cache: Path, folder: Path
 ) -> None:
-    library, recipe = MotionLibrary(motion, "train") if motion else None, recipe_of("train", motion)
+    library = MotionLibrary(motion, "train") if motion else None
+    recipe = digest(recipe_of("train", motion), *map(digest_of_code, ("alerts", "site", "training")))
     people = [*range(FIRST_PERSON["train"], FIRST_PERSON["train"] + scenes)]
     people += range(FIRST_HARD_PERSON, FIRST_HARD_PERSON + hard_scenes)
     paths = [cache / f"{digest(recipe, person)}.lessons.npz" for person in people]
