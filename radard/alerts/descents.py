@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from radard.alerts.history import TRACKS_PER_S, OddsHistory, TrackHistory, height_m, quantile, typical
-from radard.dsp.track import BREATH_SPEED_M_S, Echo
+from radard.dsp.track import BREATH_SPEED_M_S, MOVING_DB, Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
@@ -107,6 +107,7 @@ def plainly_lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) 
 def _height_before_m(tracks: TrackHistory, place: Echo, low_since_s: float) -> float:
     """Of the body that came to rest at `place`. Not a number, unless one was upright or seated near there."""
     before = tracks.bodies(low_since_s - LONGEST_DESCENT_S, low_since_s + 1)
+    before = [body for body in before if body.level_db >= MOVING_DB]
     near = [b for b in before if height_m(b) >= SEATED_M and b.ground_distance_m(place) < BODY_LENGTH_M]
     if len(near) < 5 or quantile([body.level_db for body in near], 0.7) - place.level_db >= GHOST_DB:
         return math.nan

@@ -11,7 +11,8 @@ from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
 LOOK_EVERY_S = 0.95
-FOUND_BREATHING_S = 14.0  # longer than a door swings in a draught
+# Nobody appears in a watched room without walking in, so there a breath must outlast any swing of a door.
+FOUND_BREATHING_S, APPEARED_BREATHING_S = 14.0, 24.0
 SETTLING_S, SETTLES_WITHIN_S = 4.0, 12.0
 GONE_S = 15.0
 FAINT_DB, WET_DB = 12.0, 25.0
@@ -28,8 +29,8 @@ class Presence:
         self._settled = False  # last seen staying put, so silence is not absence
         self._seat: Echo | None = None  # where that was
         self._seen_leaving = False
-        self._tracks, self._labels = TrackHistory(GONE_S), LabelHistory(EMPTY_WITHIN_S)
-        self._looked_s = self._alive_s = self._walked_s = self._said_walk_s = -math.inf
+        self._tracks, self._labels = TrackHistory(APPEARED_BREATHING_S), LabelHistory(EMPTY_WITHIN_S)
+        self._looked_s = self._watched_s = self._alive_s = self._walked_s = self._said_walk_s = -math.inf
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> None:
         self._labels.add(prediction, now_s)
@@ -42,7 +43,7 @@ class Presence:
         if now_s - self._looked_s < LOOK_EVERY_S:
             return
         if now_s - self._looked_s > 2 * LOOK_EVERY_S:
-            self._alive_s = now_s  # time unwatched is not silence
+            self._alive_s = self._watched_s = now_s  # time unwatched is not silence
         self._looked_s = now_s
         if somebody_down:
             self.present, self._settled, self._seat, self._seen_leaving = True, True, None, False
@@ -68,7 +69,7 @@ class Presence:
 
     def _look(self, now_s: float) -> None:
         movers = self._tracks.movers(now_s - gait.WALK_S)
-        if self._walks(movers):
+        if self._walks(movers, now_s):
             self.present, self._settled, self._seat = True, gait.sinks(movers), None
             self._walked_s = self._alive_s = now_s
             self._seen_leaving = False
@@ -85,9 +86,13 @@ class Presence:
         elif not self._settled and now_s - self._alive_s >= GONE_S:
             self.present = False
 
-    def _walks(self, movers: list[Echo]) -> bool:
+    def _walks(self, movers: list[Echo], now_s: float) -> bool:
         if self._seat is None:
-            return gait.travels(movers) or (self.present and gait.strides(movers))
+            # A fan strides on the spot too.
+            may_stride = (
+                self.present and self._labels.belief(["EMPTY"], now_s - gait.WALK_S, now_s) < EMPTY_BELIEF
+            )
+            return gait.travels(movers) or (may_stride and gait.strides(movers))
         return gait.leaves(self._seat, movers)
 
     def _has_left(self, now_s: float) -> bool:
@@ -105,9 +110,9 @@ class Presence:
         if since_walking_s <= SETTLING_S or not self._breathes(now_s, 1):
             return False
         just_arrived = self.present and since_walking_s < SETTLES_WITHIN_S
-        return self._breathes(now_s, SETTLING_S) and (
-            just_arrived or self._breathes(now_s, FOUND_BREATHING_S)
-        )
+        has_appeared = not self.present and now_s - self._watched_s > APPEARED_BREATHING_S
+        needed_s = APPEARED_BREATHING_S if has_appeared else FOUND_BREATHING_S
+        return self._breathes(now_s, SETTLING_S) and (just_arrived or self._breathes(now_s, needed_s))
 
     def _take_seat(self, echo: Echo) -> None:
         """When a breath fades, a towel's echo leads, and nobody has moved there."""

@@ -69,3 +69,15 @@ def test_a_towel_that_swings_on_after_breathing_stops_is_neither_movement_nor_le
     present, moves = follow(steps, label_at=walks_then_empty)
     assert present[25:].all()
     assert not moves[60:].any()
+
+
+def test_a_door_that_swings_in_a_watched_room_is_nobody_but_a_lasting_breath_is():
+    assert not follow((nothing(30) + breathing(15, 1.3)) * 3)[0].any()
+    assert follow(nothing(30) + breathing(25, 0.8))[0][-1]
+
+
+def test_a_fan_does_not_keep_somebody_who_has_left_present():
+    fan = moving(40, (1.1, 1.5, 3.5), (1.1, 1.5, 3.5), 1.0)
+    present, _ = follow(WALKS_IN + WALKS_OUT + fan, label_at=lambda t_s: "WALK" if t_s < 9 else "EMPTY")
+    assert present[30]
+    assert not present[-10:].any()
