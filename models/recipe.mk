@@ -2,5 +2,5 @@
 # radard/training/simulated.py, and every setting left at its default is in the bundle's manifest.
 MODEL_RECIPE := --scenes 1200 --epochs 9 --seed 0
 MODEL_TEST_SCENES := 120
-# `make readers MOTION=folder`: ordinary scenes, scenes of hard cases, and steps of training.
-READERS_RECIPE := 2175 697 8000
+# `make readers MOTION=folder`: ordinary scenes, and scenes of hard cases.
+READERS_RECIPE := 2175 697

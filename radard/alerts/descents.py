@@ -6,19 +6,20 @@ import math
 from dataclasses import dataclass
 
 from radard.alerts.history import TRACKS_PER_S, OddsHistory, TrackHistory, height_m, quantile, typical
-from radard.dsp.track import BREATH_SPEED_M_S, MOVING_DB, Echo
+from radard.dsp.track import MOVING_DB, Echo
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
 LOOK_BACK_S, LONGEST_DESCENT_S = 14.0, 9.0
 FAINTEST_LYING_DB = 11.0
 # The track reader's odds, as a mean over `READ_S`.
-SURE_ODDS, READ_S = 4.0, 9.0
+SURE_ODDS, READ_S = 2.3, 9.0
 HIGH_TRACK_ODDS = 4.0  # more are asked for each metre that the track still is above the floor
 HIGHEST_LYING_M = 0.8
 # From standing or sitting to flat on the floor needs no reader, however the way down looked.
 LYING_S, PLAINLY_LYING_M, PLAINLY_STILL_M = 11.0, 0.3, 0.4
 PLAIN_DROP_M, HIGHEST_AFTER_A_DROP_M = 0.9, 0.42  # a wrong tilt shifts both ends of a drop
+FAN_M_S = 0.4  # nobody on the floor keeps this up, even struggling
 BODY_LENGTH_M = 1.7  # a fall takes the trunk no further than this
 GHOST_DB = 22.0  # an echo this much fainter than the upright body has outlasted its leaving
 # Nobody crouches this long, so far less is asked of a body that is still low.
@@ -96,12 +97,16 @@ def plainly_lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) 
     place = typical(bodies)
     if quantile([body.ground_distance_m(place) for body in bodies], 0.75) >= PLAINLY_STILL_M:
         return None
-    if place.speed_m_s > BREATH_SPEED_M_S:  # a fan
-        return None
     standing_m = _height_before_m(tracks, place, now_s - dwell_s)
+    if _is_a_fan(place):
+        return None
     if standing_m - high_m >= PLAIN_DROP_M or (high_m < PLAINLY_LYING_M and standing_m >= SEATED_M):
         return Sighting("track", place, standing_m)
     return None
+
+
+def _is_a_fan(place: Echo) -> bool:
+    return place.speed_m_s > FAN_M_S
 
 
 def _height_before_m(tracks: TrackHistory, place: Echo, low_since_s: float) -> float:
@@ -126,7 +131,7 @@ def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting
     high_m = max(quantile([height_m(body) for body in bodies], 0.85) for bodies in (*thirds, thirds[0][:10]))
     standing_m = _height_before_m(tracks, place, went_down_s)
     is_down = high_m < min(height_m(place) + 0.2, LINGERING_M, standing_m - 0.2) and standing_m >= SEATED_M
-    return Sighting("track", place, standing_m) if is_down else None
+    return Sighting("track", place, standing_m) if is_down and not _is_a_fan(place) else None
 
 
 def height_in_sight_m(tracks: TrackHistory, now_s: float) -> float | None:
@@ -150,5 +155,8 @@ def found_lying(tracks: TrackHistory, now_s: float) -> Sighting | None:
     place = typical(breaths)
     stays = sum(height_m(b) < 0.55 and b.ground_distance_m(place) < 0.7 for b in bodies) >= 0.75 * len(bodies)
     if height_m(place) > FOUND_M or not stays or height_m(typical(bodies[:15])) > 0.5:
+        return None
+    at_first = [track.body for track in recent[-8 * TRACKS_PER_S :] if track.body]
+    if not at_first or height_m(typical(at_first)) > 0.55:  # half a minute may be a crouch
         return None
     return Sighting("track", place, descent_seen=False, confirmed=False)

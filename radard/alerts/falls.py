@@ -17,6 +17,7 @@ from radard.labels import Prediction
 SEARCH_EVERY_S = 3.0
 JUST_NOW_S = 1.8
 SPENT_ODDS = -3.0
+LEAVING_ODDS, LEAVING_S = -6.0, 8.0
 HISTORY_S = descents.LINGERING_S + descents.LOOK_BACK_S
 SAME_DESCENT_S = 20.0
 SURE_LIE_DOWN_S = 2.7
@@ -119,6 +120,16 @@ class FallWatch:
             self._dropped_s = now_s
             if seen_m > descents.STILL_LOW_M:
                 self._dropping = None
+        elif self._dropping and self._was_a_leaving(now_s):
+            self._dropping = None
+
+    def _was_a_leaving(self, now_s: float) -> bool:
+        """Somebody who walks out can fade into a low ghost. The reader must have seen the way there."""
+        has_seen_it = not math.isnan(self._odds.mean(self._dropped_s - LEAVING_S, self._dropped_s).down)
+        since_s = self._dropped_s + LEAVING_S
+        return (
+            has_seen_it and now_s >= since_s and self._odds.mean(self._dropped_s, since_s).down < LEAVING_ODDS
+        )
 
     def _is_new(self, sighting: Sighting, now_s: float) -> bool:
         """When a visitor leaves, the track sinks back to a body that is known."""
@@ -169,8 +180,9 @@ class FallWatch:
         self._bodies_so_far = saved["bodies_so_far"]
         self._fallen = [Fallen.restored(each) for each in saved["fallen"]]
         if saved["upright"] and not self._fallen:  # so that the floor after a restart is a descent
-            for back_s in range(10, 0, -1):
-                t_s, body = now_s - back_s / TRACKS_PER_S, Echo(**saved["upright"])
+            # The last seconds are blank, or the body would seem to be up again after its drop.
+            for back, body in zip(range(20, 0, -1), [Echo(**saved["upright"])] * 10 + [None] * 10):
+                t_s = now_s - back / TRACKS_PER_S
                 self.on_track(Track(t_s - now_s - 1, body, breath=body), t_s)
         if drop := saved["dropping"]:
             self._dropping, self._dropped_s = Sighting(**{**drop, "place": Echo(**drop["place"])}), now_s

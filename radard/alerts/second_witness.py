@@ -10,7 +10,7 @@ from radard.alerts.history import TRACKS_PER_S, LabelHistory, OddsHistory, Track
 LEAST_LIE_DOWN_S = 1.5
 HASTENED_S, HASTENING_BELIEF = 5.0, 0.8
 # What a sure FLOOR and each second of LYD add to the reader's odds, less what a crouch often gets of both.
-FLOOR_ODDS, ODDS_PER_LIE_DOWN_S, CROUCH_ODDS, BACKED_S = 8.0, 2.0, 6.0, 6.0
+FLOOR_ODDS, ODDS_PER_LIE_DOWN_S, CROUCH_ODDS, BACKED_S = 8.0, 2.0, 5.5, 7.2
 COUNTED_LIE_DOWN_S = 3.0
 SURE_LIE_DOWN_S, SURE_BELIEF = 2.0, 0.9
 CAME_IN_WITHIN_S = 45.0

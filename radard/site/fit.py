@@ -30,7 +30,7 @@ TILT_SPREAD_DEG = 20.0
 PHASE_SPREAD_RAD = 0.3
 AIM_SPREAD_M = 0.15
 FEWEST_SIGHTINGS = 8
-WORST_COST = 27.0  # a routine that was followed costs about 10
+WORST_COST = 35.0  # a routine that was followed costs about 10, and 30 where the floor is hardly lit
 SURE_MARGIN = 15.0  # in log likelihood, over the next best turn
 LEAST_SIDESTEP_M = 0.25
 

@@ -25,10 +25,10 @@ FASTEST_BODY_M_S = 1.2
 SHORT_OF_REACH_M = 0.3
 # Natural logs of odds. Short of these, it takes the turn reader to agree.
 WRONG_ODDS, WRONG_BY_HEIGHTS_ODDS = 18.0, 4.0
-READ_WRONG_ODDS, READ_STEPS = 9.0, 8
+READ_WRONG_ODDS, READ_STEPS = 10.5, 8
 # How much the evidence adds to the reader's odds, and up to what: all of it, and heights alone.
 SUPPORT = ((0.3, 15.0), (0.2, 8.0))
-HIDDEN_BODY_ODDS = 1.5  # less is asked where a wrong mounting would be hiding somebody on the floor
+HIDDEN_BODY_ODDS = 3.0  # less is asked where a wrong mounting would be hiding somebody on the floor
 FEWEST_SIGHTINGS = 20  # more than a swinging door gives, from its one place
 SETTLED_S, SETTLED_M_S, SETTLED_BUT_FOR_MAPS = 5.0, 0.35, 2
 SURE_ODDS = 5.0

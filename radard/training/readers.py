@@ -1,4 +1,4 @@
-"""Rebuilds the shipped readers: python -m radard.training.readers MOTION_FOLDER SCENES HARD_SCENES STEPS
+"""Rebuilds the shipped readers: python -m radard.training.readers MOTION_FOLDER SCENES HARD_SCENES
 
 It simulates the model's own training scenes, and more in which nobody falls though it may look so.
 What it measured of each is cached, so that it can be stopped.
@@ -29,11 +29,11 @@ from radard.training.track_course import TrackLesson, lesson_of, teach_track_rea
 from radard.training.turn_course import TurnLesson, teach_turn_reader
 
 FIRST_HARD_PERSON, HARD_MIX = 60_000, (("hard", 1.0, 150.0),)
+# With more steps the track reader gains little, and grows too sure of the simulator's ways.
+STEPS = {"track": 3000, "turn": 8000}
 
 
-def rebuild_readers(
-    motion: Path | None, scenes: int, hard_scenes: int, steps: int, cache: Path, folder: Path
-) -> None:
+def rebuild_readers(motion: Path | None, scenes: int, hard_scenes: int, cache: Path, folder: Path) -> None:
     library = MotionLibrary(motion, "train") if motion else None
     recipe = digest(recipe_of("train", motion), *map(digest_of_code, ("alerts", "site", "training")))
     people = [*range(FIRST_PERSON["train"], FIRST_PERSON["train"] + scenes)]
@@ -46,8 +46,8 @@ def rebuild_readers(
         height_m, tilt_deg, reach_m = arrays.pop("site").tolist()
         turns.append(TurnLesson(arrays.pop("turn_rows"), Placement(height_m, tilt_deg), reach_m))
         tracks.append(TrackLesson(**arrays))
-    np.savez(folder / "track.npz", **teach_track_reader(tracks, steps))  # type: ignore[arg-type]
-    np.savez(folder / "turn.npz", **teach_turn_reader(turns, steps))  # type: ignore[arg-type]
+    np.savez(folder / "track.npz", **teach_track_reader(tracks, STEPS["track"]))  # type: ignore[arg-type]
+    np.savez(folder / "turn.npz", **teach_turn_reader(turns, STEPS["turn"]))  # type: ignore[arg-type]
 
 
 def _measure(library: MotionLibrary | None, person: int, path: Path) -> None:
@@ -71,5 +71,5 @@ def _measure(library: MotionLibrary | None, person: int, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    scenes, hard_scenes, steps = map(int, sys.argv[2:])
-    rebuild_readers(Path(sys.argv[1]), scenes, hard_scenes, steps, open_cache(None), FOLDER)
+    scenes, hard_scenes = map(int, sys.argv[2:])
+    rebuild_readers(Path(sys.argv[1]), scenes, hard_scenes, open_cache(None), FOLDER)

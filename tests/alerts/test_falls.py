@@ -161,6 +161,21 @@ def test_the_reader_ends_no_alarm_while_the_body_is_low(monkeypatch):
     assert kinds(watch(LIES + breathing(60, 0.4))) == [Down]
 
 
+def test_a_low_ghost_at_the_end_of_a_leaving_is_no_vanished_fall_if_the_reader_is_sure(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-4, risen=-20))
+    assert kinds(watch(WALKS_IN + FALLS + nothing(20))) == [Down]
+    reader_says(monkeypatch, Odds(down=-20, risen=-20))
+    assert watch(WALKS_IN + FALLS + nothing(20)) == []
+    before, after = FallWatch(), FallWatch()
+    watch(WALKS_IN + FALLS, falls=before)
+    after.restore(before.snapshot(6.0), 0.0)
+    assert kinds(watch(nothing(20), falls=after)) == [Down]
+
+
+def test_half_a_minute_at_floor_level_is_not_yet_found_lying():
+    assert watch(nothing(20) + breathing(36, 0.3) + nothing(5)) == []
+
+
 def test_a_fan_on_the_floor_where_somebody_left_is_no_fall():
     fan = moving(60, (0.2, 1.5, 3.5), (0.2, 1.5, 3.5), 1.1)
     assert watch(WALKS_IN + breathing(10, 1.2) + WALKS_OUT + fan) == []

@@ -92,9 +92,10 @@ def test_it_learns_a_fall_from_a_walk():
     assert fallen > walked + 3
 
 
-def test_the_recipe_gives_readers_of_the_shipped_shapes(tmp_path):
+def test_the_recipe_gives_readers_of_the_shipped_shapes(tmp_path, monkeypatch):
     pytest.importorskip("mujoco")
-    rebuild_readers(None, 2, 0, 2, tmp_path, tmp_path)
+    monkeypatch.setattr("radard.training.readers.STEPS", {"track": 2, "turn": 2})
+    rebuild_readers(None, 2, 0, tmp_path, tmp_path)
     for name in ("track", "turn"):
         shapes = {key: each.shape for key, each in load_arrays(tmp_path / f"{name}.npz").items()}
         assert shapes == {key: each.shape for key, each in shipped_weights(name).items()}
