@@ -60,7 +60,7 @@ def read_as_down(
     now_m = quantile([height_m(body) for body in bodies] or [SEATED_M])
     if len(upright_m) < 3 or spare_odds < HIGH_TRACK_ODDS * (min(now_m, 1) - PLAINLY_LYING_M):
         return None
-    standing_m, is_in_sight = quantile(upright_m, 0.7), len(bodies) >= 6
+    standing_m, is_in_sight = quantile(upright_m, 0.7), height_in_sight_m(tracks, now_s) is not None
     if is_in_sight and now_m < HIGHEST_LYING_M:
         return Sighting("track", typical(bodies), standing_m)
     landing = [mover for mover in tracks.movers(now_s - LOOK_BACK_S) if height_m(mover) < SEATED_M]
@@ -75,10 +75,8 @@ def plainly_dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
         return None
     place, (latest, *_) = typical(movers[:3]), tracks.between(now_s - 4)
     # Somebody who walks out fades, and at the reach's end folds back at a false height.
-    if (
-        place.level_db < max(mover.level_db for mover in movers) - FADING_DB
-        or place.range_m > latest.reach_m - 0.35
-    ):
+    has_faded = place.level_db < max(mover.level_db for mover in movers) - FADING_DB
+    if has_faded or place.range_m > latest.reach_m - 0.35:
         return None
     way_m = [height_m(mover) for mover in movers if mover.ground_distance_m(place) < DROPS_WITHIN_M]
     standing_m = _height_before_m(tracks, place, now_s)

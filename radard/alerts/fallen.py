@@ -43,9 +43,8 @@ class Fallen:
         # The classifier and the reader may hold back a body that plainly stands, but can't stop it.
         still_rising = labels.belief(("FLOOR", "GTU"), now_s - 2, now_s) >= RISING_BELIEF
         for_s = DOUBTED_UP_FOR_S if still_rising or risen_odds < DOUBTING_ODDS else UP_FOR_S
-        if not self.visited and self._stands(
-            tracks, now_s, DENIED_UP_FOR_S if risen_odds < LEAST_ODDS else for_s
-        ):
+        for_s = DENIED_UP_FOR_S if risen_odds < LEAST_ODDS else for_s
+        if not self.visited and self._stands(tracks, now_s, for_s):
             return "track"
         heights_m = [height_m(body) for body in tracks.bodies(now_s - UP_FOR_S)]
         is_high = len(heights_m) >= 6 and quantile(heights_m) >= self._lying_m + OFF_THE_FLOOR_M
