@@ -20,11 +20,17 @@ def even_take(folder, label, count, level_db):
     return take
 
 
-def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path):
+@pytest.mark.parametrize("free_bytes", [0, 1 << 30], ids=["from disk", "from memory"])
+def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path, monkeypatch, free_bytes):
+    monkeypatch.setattr("radard.training.shelf.ON_GPU", True)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free_bytes, 1 << 30))
     first, second = (make_take(tmp_path, name, ("WALK", 5), ("REST", 5)) for name in "ab")
     shelf = Shelf([first, second[3:]])
+    expected = [first.read(0, 10)[[9, 7, 7]], second.read(0, 10)[[3, 4, 9]]]
+    if free_bytes:
+        first.path.unlink()
     maps = shelf.maps(np.array([[9, 7, 7], [10, 11, 16]])).cpu().numpy()
-    assert np.array_equal(maps, [first.read(0, 10)[[9, 7, 7]], second.read(0, 10)[[3, 4, 9]]])
+    assert np.array_equal(maps, expected)
     assert [LABELS[label] for label in shelf.labels[[9, 11, 12]]] == ["REST", "WALK", "REST"]
 
 
