@@ -84,6 +84,8 @@ class _ByHeight(nn.Module):
     def __init__(self, uses_angles: bool) -> None:
         super().__init__()
         self.uses_angles = uses_angles
+        bands_m = torch.tensor(HEIGHT_BANDS_M) - grid.MID_HEIGHT_M
+        self.bands_m = nn.Buffer(bands_m[:, None, None], persistent=False)
         spectra = len(HEIGHT_BANDS_M) + 2 if uses_angles else 1
         self.layers = nn.Sequential(
             _dense(spectra * grid.SPEED_BINS, self.inner_width), _dense(self.inner_width, self.width)
@@ -95,9 +97,9 @@ class _ByHeight(nn.Module):
         if self.uses_angles:
             shares = _prominence(fresh_db, strongest_db[:, None])
             shares = shares / shares.sum(1, keepdim=True)
-            for band_m in HEIGHT_BANDS_M:
-                nearness = (HEIGHT_BAND_M - (height_m - (band_m - grid.MID_HEIGHT_M)).abs()).relu()
-                spectra.append((shares * nearness).sum(1) * spectra[0] * (2 / HEIGHT_BAND_M))
+            nearness = (HEIGHT_BAND_M - (height_m[:, None] - self.bands_m.to(height_m.dtype)).abs()).relu()
+            by_band = (shares[:, None] * nearness).sum(2) * (spectra[0] * (2 / HEIGHT_BAND_M))[:, None]
+            spectra.append(by_band.flatten(1))
             spectra.append(2 * (shares * height_m).sum(1))
         return self.layers(torch.cat(spectra, 1))
 
