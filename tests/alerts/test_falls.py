@@ -202,7 +202,7 @@ def test_flat_on_the_floor_is_down_however_the_way_there_looked(before):
     assert down_s < len(before) / 5 + 15
 
 
-def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last(monkeypatch):
+def test_a_slump_that_the_reader_doubts_alarms_once_no_crouch_would_last(monkeypatch):
     reader_says(monkeypatch, Odds(down=0.5, risen=-20))
     sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
     rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
@@ -240,3 +240,26 @@ def test_the_classifier_can_delay_the_tracks_gtu_by_seconds_and_no_more(monkeypa
 
 def test_long_stillness_without_heights_is_no_descent():
     assert watch(breathing(130, None), has_heights=False) == []
+
+
+@pytest.mark.xfail(
+    strict=True, raises=ValueError, reason="no LYD: the reader misses it, and no plain rule backs it"
+)
+def test_a_fall_beside_a_standing_carer():
+    carer = breathing(0.2, 1.2, 1, 1.5)[0]
+    falling = [{**step, "breath": carer["breath"]} for step in FALLS]
+    ((down_s, down),) = watch(WALKS_IN + falling + breathing(30, 1.2, 1, 1.5, beside=echo(0.15, level_db=30)))
+    assert isinstance(down, Down)
+    assert down_s < FLOOR_S + 15
+
+
+@pytest.mark.xfail(
+    strict=True, raises=ValueError, reason="no LYD: the reader denies it, and the 45 s rule needs its doubt"
+)
+def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
+    sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
+    rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
+    low = breathing(0.2, 0.55, beside=echo(0.15))
+    assert watch(WALKS_IN + sinks + low * 175 + rises + breathing(30, 1.2)) == []
+    ((down_s, _),) = watch(WALKS_IN + sinks + low * 450)
+    assert 45 < down_s < 60
