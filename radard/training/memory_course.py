@@ -12,7 +12,7 @@ from torch import Tensor
 from radard.labels import LABELS
 from radard.training.augment import draw_takes
 from radard.training.device import fast_precision, on_device
-from radard.training.end_to_end import balanced_loss, warm_up_and_decay
+from radard.training.end_to_end import WINDOWS_PER_RUN, balanced_loss, warm_up_and_decay
 from radard.training.network import Network
 from radard.training.progress import with_progress
 from radard.training.settings import Settings
@@ -21,7 +21,6 @@ from radard.training.takes import UNLABELLED, window_labels
 
 FEWEST_EPOCHS = 6
 DISGUISES = 3  # of each take, or one for each epoch of a shorter training
-WINDOWS_OF_A_BATCH_PER_RUN = 4
 FEWEST_RUNS_PER_STEP = 24
 LEARNING_RATE_SHARE = 0.6
 WEIGHT_DECAY = 0.1
@@ -41,7 +40,7 @@ class MemoryCourse:
             told = [_told(network, settings, shelf, rng) for _ in rounds]
             self._streams.append([torch.cat(part) for part in zip(*told)])
         labels = [labels for _, labels in self._streams]
-        runs_per_step = max(FEWEST_RUNS_PER_STEP, settings.batch_size // WINDOWS_OF_A_BATCH_PER_RUN)
+        runs_per_step = max(FEWEST_RUNS_PER_STEP, settings.batch_size // WINDOWS_PER_RUN)
         self._runs_per_group = runs_per_step // len(groups)
         self.steps_per_epoch = math.ceil(sum(map(len, labels)) / (settings.memory_windows * runs_per_step))
         counts = (each[each != UNLABELLED].bincount(minlength=len(LABELS)).cpu() for each in labels)

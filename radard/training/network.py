@@ -50,12 +50,12 @@ def _prominence(decibels: Tensor, strongest_db: Tensor) -> Tensor:
 class _AlongRange(nn.Module):
     """An activity looks alike at any range but not at any speed: speeds become channels, and range slides."""
 
-    row_width, width = 64, 96
+    width = 96
 
     def __init__(self, uses_angles: bool) -> None:
         super().__init__()
         self.uses_angles = uses_angles
-        row_width, width = self.row_width, self.width
+        row_width, width = 64, self.width
         self.fold = _RangeConvolution((6 if uses_angles else 3) * grid.SPEED_BINS, row_width)
         self.pairs = _RangeConvolution(row_width, width, merged_rows=2)
         self.range_code = nn.Parameter(torch.zeros(width))
@@ -79,7 +79,7 @@ class _AlongRange(nn.Module):
 class _ByHeight(nn.Module):
     """Which heights move at which speeds, at any range: hands at the head, or a trunk on the floor."""
 
-    inner_width, width = 160, 96
+    width = 96
 
     def __init__(self, uses_angles: bool) -> None:
         super().__init__()
@@ -87,9 +87,7 @@ class _ByHeight(nn.Module):
         bands_m = torch.tensor(HEIGHT_BANDS_M) - grid.MID_HEIGHT_M
         self.bands_m = nn.Buffer(bands_m[:, None, None], persistent=False)
         spectra = len(HEIGHT_BANDS_M) + 2 if uses_angles else 1
-        self.layers = nn.Sequential(
-            _dense(spectra * grid.SPEED_BINS, self.inner_width), _dense(self.inner_width, self.width)
-        )
+        self.layers = nn.Sequential(_dense(spectra * grid.SPEED_BINS, 160), _dense(160, self.width))
 
     def forward(self, fresh_db: Tensor, height_m: Tensor) -> Tensor:
         strongest_db = fresh_db.amax(1)
@@ -111,16 +109,14 @@ def _dense(inputs: int, outputs: int) -> nn.Sequential:
 class CompactBackbone(nn.Module):
     """(n, *MAP_SHAPE) maps to (n, feature_count) features. Constant factors bring inputs to about 1."""
 
-    inner_width, feature_count = 192, 96
+    feature_count = 96
 
     def __init__(self, uses_angles: bool) -> None:
         super().__init__()
         self.uses_angles = uses_angles
         self.along_range, self.by_height = _AlongRange(uses_angles), _ByHeight(uses_angles)
         inputs = 2 * _AlongRange.width + _ByHeight.width + (3 if uses_angles else 1)
-        self.mix = nn.Sequential(
-            _dense(inputs, self.inner_width), nn.Linear(self.inner_width, self.feature_count, bias=False)
-        )
+        self.mix = nn.Sequential(_dense(inputs, 192), nn.Linear(192, self.feature_count, bias=False))
         self.norm = nn.BatchNorm1d(self.feature_count)
         self.ranges = nn.Buffer(torch.linspace(-4, 4, grid.RANGE_BINS), persistent=False)
         behind = np.interp(grid.RANGES_M - grid.RANGES_M[:, None], GHOSTS_BEGIN_M, (0, 1))
