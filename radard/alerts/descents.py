@@ -5,8 +5,16 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from radard.alerts.history import TRACKS_PER_S, OddsHistory, TrackHistory, height_m, quantile, typical
-from radard.dsp.track import MOVING_DB, Echo
+from radard.alerts.history import (
+    TRACKS_PER_S,
+    OddsHistory,
+    TrackHistory,
+    height_m,
+    is_one_body,
+    quantile,
+    typical,
+)
+from radard.dsp.track import MOVING_DB, Echo, Track
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
 SEATED_M = 0.62  # the least that counts as seated or upright
@@ -26,6 +34,9 @@ GHOST_DB = 22.0  # an echo this much fainter than the upright body has outlasted
 LINGERING_S, LINGERING_M, LINGERING_ODDS = 45.0, 0.7, -4.0
 VANISHED_S, FADING_DB, DROPS_WITHIN_M = 10.0, 15.0, 0.8
 STILL_LOW_M = 0.45
+BESIDE_M, BESIDE_DROP_M = 0.7, 0.6
+FLOOR_BREATH_SHARE, SLUMP_M = 0.7, 0.55
+LEGS_DB = 6.0  # the legs of somebody seated stir far less than their trunk
 FOUND_M, FOUND_S = 0.42, 50.0
 
 
@@ -80,8 +91,13 @@ def plainly_dropping(tracks: TrackHistory, now_s: float) -> Sighting | None:
         return None
     way_m = [height_m(mover) for mover in movers if mover.ground_distance_m(place) < DROPS_WITHIN_M]
     standing_m = _height_before_m(tracks, place, now_s)
-    passed = sum(height_m(place) + 0.15 < each < standing_m - 0.2 for each in way_m)
-    return Sighting("track", place, standing_m, confirmed=False) if passed >= 3 else None
+    has_dropped = _passed_between(way_m, height_m(place), standing_m)
+    return Sighting("track", place, standing_m, confirmed=False) if has_dropped else None
+
+
+def _passed_between(way_m: list[float], floor_m: float, standing_m: float) -> bool:
+    """A body goes down through the heights between, where a track jumps to a dog or a ghost."""
+    return sum(floor_m + 0.15 < each < standing_m - 0.2 for each in way_m) >= 3
 
 
 def plainly_lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) -> Sighting | None:
@@ -103,6 +119,38 @@ def plainly_lying(tracks: TrackHistory, now_s: float, dwell_s: float = LYING_S) 
     return None
 
 
+def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
+    """A carer holds the track, but a mover plainly dropped beside them, and still breathes down there."""
+    landed_s = now_s - LYING_S
+    landing = tracks.movers(landed_s - 1.2, landed_s)[:3]
+    if len(landing) < 2 or not max(map(height_m, landing)) < HIGHEST_AFTER_A_DROP_M:
+        return None
+    place, after = typical(landing), tracks.between(landed_s)
+    way = tracks.movers(landed_s - 5, landed_s)
+    way_m = [height_m(mover) for mover in way if mover.ground_distance_m(place) < DROPS_WITHIN_M]
+    if len(way_m) < 5 or not (standing_m := quantile(way_m, 0.8)) - height_m(place) >= BESIDE_DROP_M:
+        return None
+    if not _passed_between(way_m, height_m(place), standing_m) or not is_one_body(way[:10]):
+        return None
+    carers = [track.body for track in after if track.body and height_m(track.body) >= SEATED_M]
+    if len(carers) < len(after) / 2:
+        return None
+    # Whoever has merely stooped is upright on that same spot.
+    if quantile([carer.ground_distance_m(place) for carer in carers], 0.1) < BESIDE_M:
+        return None
+    if _floor_breath_s(after, place, place.level_db - FADING_DB) < FLOOR_BREATH_SHARE * LYING_S:
+        return None
+    return Sighting("track", place, standing_m, in_company=True)
+
+
+def _floor_breath_s(tracks: list[Track], place: Echo, least_db: float) -> float:
+    lows = [track.low_breath for track in tracks if track.low_breath]
+    return (
+        sum(low.level_db > least_db and low.ground_distance_m(place) < BESIDE_M for low in lows)
+        / TRACKS_PER_S
+    )
+
+
 def _is_a_fan(place: Echo) -> bool:
     return place.speed_m_s > FAN_M_S
 
@@ -118,10 +166,8 @@ def _height_before_m(tracks: TrackHistory, place: Echo, low_since_s: float) -> f
 
 
 def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting | None:
-    """The reader was in doubt, and the body has not risen since."""
+    """The body sank, and has not risen since. Either the reader was in doubt, or it breathes at floor level."""
     went_down_s = now_s - LINGERING_S
-    if not odds.mean(went_down_s, went_down_s + 10).down >= LINGERING_ODDS:
-        return None
     thirds = [_clear_bodies(tracks, t_s - 15, t_s) for t_s in (now_s, now_s - 15, now_s - 30)]
     if min(map(len, thirds)) < 5 * TRACKS_PER_S:
         return None
@@ -129,7 +175,14 @@ def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting
     high_m = max(quantile([height_m(body) for body in bodies], 0.85) for bodies in (*thirds, thirds[0][:10]))
     standing_m = _height_before_m(tracks, place, went_down_s)
     is_down = high_m < min(height_m(place) + 0.2, LINGERING_M, standing_m - 0.2) and standing_m >= SEATED_M
-    return Sighting("track", place, standing_m) if is_down and not _is_a_fan(place) else None
+    if not is_down or _is_a_fan(place):
+        return None
+    was_doubted = odds.mean(went_down_s, went_down_s + 10).down >= LINGERING_ODDS
+    breathes_low_s = _floor_breath_s(tracks.between(went_down_s), place, place.level_db - LEGS_DB)
+    is_plain = (
+        high_m < min(SEATED_M, standing_m - SLUMP_M) and breathes_low_s >= FLOOR_BREATH_SHARE * LINGERING_S
+    )
+    return Sighting("track", place, standing_m) if was_doubted or is_plain else None
 
 
 def height_in_sight_m(tracks: TrackHistory, now_s: float) -> float | None:

@@ -94,6 +94,7 @@ class FallWatch:
             sighting = (
                 descents.read_as_down(tracks, odds, now_s)
                 or descents.plainly_lying(tracks, now_s)
+                or descents.landed_beside(tracks, now_s)
                 or second_witness.with_the_track(tracks, odds, labels, now_s)
                 or second_witness.despite_the_track(tracks, labels, now_s)
             )

@@ -16,7 +16,8 @@ SURE_LIE_DOWN_S, SURE_BELIEF = 2.0, 0.9
 CAME_IN_WITHIN_S = 45.0
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
-FOUND_BELIEF = 0.85
+FOUND_BELIEF, LOW_FOUND_BELIEF, SEEN_SHARE = 0.85, 0.5, 0.3
+LEAST_WALK_S = 1.0
 # Without heights, a second of LYD scores 1 and a sure FLOOR scores as much as the longest LYD.
 LONGEST_LIE_DOWN_S, BLIND_SCORE = 4.0, 4.8
 QUIET_LABELS, QUIET_BELIEF = ("FLOOR", "REST", "OTHER", "EMPTY"), 0.6
@@ -55,7 +56,7 @@ def _nobody_came_in(labels: LabelHistory, now_s: float) -> bool:
     """A door that swings to rest in an empty room can pass for a lie-down."""
     start_s = now_s - CAME_IN_WITHIN_S
     empty_s = labels.seconds_of("EMPTY", start_s) - labels.seconds_of("EMPTY", now_s - LIE_DOWN_WITHIN_S)
-    return empty_s > 5 and labels.seconds_of("WALK", start_s) < 1
+    return empty_s > 5 and labels.seconds_of("WALK", start_s) < LEAST_WALK_S
 
 
 def without_heights(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
@@ -69,9 +70,15 @@ def without_heights(tracks: TrackHistory, labels: LabelHistory, now_s: float) ->
 
 
 def found_on_the_floor(tracks: TrackHistory, labels: LabelHistory, now_s: float) -> Sighting | None:
-    bodies = tracks.bodies(now_s - FOUND_S)
-    if not bodies or labels.belief(["FLOOR"], now_s - FOUND_S, now_s) < FOUND_BELIEF:
+    """Less belief will do for what has been too low for a seat all along, with nobody about."""
+    since_s = now_s - FOUND_S
+    bodies, belief = tracks.bodies(since_s), labels.belief(["FLOOR"], since_s, now_s)
+    if not bodies or belief < LOW_FOUND_BELIEF:
         return None
-    if height_m(typical(bodies)) > TALLER_THAN_A_DOG_M:  # without a lie-down, stillness proves too little
+    place = typical(bodies)
+    if height_m(place) > TALLER_THAN_A_DOG_M:  # without a lie-down, stillness proves too little
         return None
-    return Sighting("classifier", typical(bodies), descent_seen=False, confirmed=False, degraded=True)
+    is_low = height_m(place) < SEATED_M and len(bodies) >= SEEN_SHARE * FOUND_S * TRACKS_PER_S
+    if belief < FOUND_BELIEF and not (is_low and labels.seconds_of("WALK", since_s) < LEAST_WALK_S):
+        return None
+    return Sighting("classifier", place, descent_seen=False, confirmed=False, degraded=True)

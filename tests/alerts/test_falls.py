@@ -242,9 +242,6 @@ def test_long_stillness_without_heights_is_no_descent():
     assert watch(breathing(130, None), has_heights=False) == []
 
 
-@pytest.mark.xfail(
-    strict=True, raises=ValueError, reason="no LYD: the reader misses it, and no plain rule backs it"
-)
 def test_a_fall_beside_a_standing_carer():
     carer = breathing(0.2, 1.2, 1, 1.5)[0]
     falling = [{**step, "breath": carer["breath"]} for step in FALLS]
@@ -253,9 +250,6 @@ def test_a_fall_beside_a_standing_carer():
     assert down_s < FLOOR_S + 15
 
 
-@pytest.mark.xfail(
-    strict=True, raises=ValueError, reason="no LYD: the reader denies it, and the 45 s rule needs its doubt"
-)
 def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
     sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
     rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
