@@ -14,6 +14,7 @@ from radard.alerts.sensor import FrameCheck, SensorWatch
 from radard.config import Config
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.placement import Placement
+from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import EVERY_INCIDENT, Command
@@ -133,23 +134,29 @@ class Pipeline:
         return self._episode(self._episodes.finish(), now_s)
 
     def _on_observation(self, observation: Observation, frame: Frame, now_s: float) -> list[Message]:
-        track = self.site.on_map(observation, frame.counts, now_s, self.alerts.falls.down)
-        self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
-        self._follow_site()
-        lying_in = None if self.alerts.falls.down else self.site.lying_in
-        for each in self._cadence(track):
-            self.alerts.on_track(each, now_s - (track.t_s - each.t_s), in_bed=lying_in == "bed")
+        for track in self._cadence(observation.track):
+            self._on_track(track, observation, frame, now_s - (observation.t_s - track.t_s))
         prediction = self._classify(observation)
         if prediction is None:
             return self._news(now_s)
         self._sensor.on_prediction(now_s)
         self.alerts.on_fault("SENSOR_FAULT", None, now_s)
-        if lying_in is None:  # the classifier can't tell a bath from the floor
+        if self._lying_in() is None:  # the classifier can't tell a bath from the floor
             self.alerts.on_prediction(prediction, now_s)
         has_height = self.front_end.has_angles and "MOUNTING" not in self.alerts.faults
         activity = self.writer.activity(prediction, observation.track, has_height, now_s)
         label = activity.payload["label"] if self.alerts.presence.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
+
+    def _on_track(self, track: Track, observation: Observation, frame: Frame, now_s: float) -> None:
+        self.site.check.on_map(observation.echoes, frame.counts, track.t_s)
+        self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
+        self._follow_site()
+        track = self.site.screened(track, now_s, self.alerts.falls.down)
+        self.alerts.on_track(track, now_s, in_bed=self._lying_in() == "bed")
+
+    def _lying_in(self) -> str | None:
+        return None if self.alerts.falls.down else self.site.lying_in
 
     def _follow_site(self) -> None:
         self.front_end.placement = self.site.check.placement

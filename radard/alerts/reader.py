@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 import radard.models
+from radard.model.memory import STATES, take_turns
 
 FOLDER = Path(radard.models.__file__).with_name("readers")
 ROWS_PER_STEP = 3
@@ -35,7 +36,7 @@ class Reader:
     ) -> None:
         self._weights, self._features = weights, features
         self._rows: deque[Any] = deque(maxlen=LAG_ROWS + ROWS_PER_STEP)
-        self._states = np.zeros((2, weights["odds.weight"].shape[1]), np.float32)
+        self._states = np.zeros((STATES, weights["odds.weight"].shape[1]), np.float32)
         self._count = 0
 
     def read(self, row: Any) -> list[float] | None:
@@ -47,12 +48,12 @@ class Reader:
         self._count += 1
         if phase < ROWS_PER_STEP - 1:
             return None
-        turn, into_turn = divmod(step, SPAN_STEPS // 2)
-        if into_turn == 0:
-            self._states[turn % 2] = 0
+        wiped, believed = take_turns(step, SPAN_STEPS)
+        if wiped is not None:
+            self._states[wiped] = 0
         rows = np.maximum(self._layer("row", self._features(np.array(self._rows, np.float32))), 0)
         self._advance(np.maximum(self._layer("step", rows.ravel()), 0))
-        return self._layer("odds", self._states[1 - turn % 2]).tolist()
+        return self._layer("odds", self._states[believed]).tolist()
 
     def _layer(self, name: str, inputs: np.ndarray) -> np.ndarray:
         return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from radard.alerts.history import TRACKS_PER_S
 from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 from radard.radar.profile import RadarProfile
@@ -17,7 +18,6 @@ from radard.site.sighting import BodyCells, Sighting, leading_body
 from radard.site.turn_reader import turn_reader, turn_row
 from radard.site.upright import UprightEvidence
 
-SPACING_S = 0.19  # faster maps are thinned
 JUDGE_EVERY_S = 0.95
 # A ghost flickers, a fan is faster than any body, and at the reach's end echoes mix with their folds.
 FOLLOWS_WITHIN_S, FOLLOWS_WITHIN_M = 0.5, 0.4
@@ -57,11 +57,11 @@ class SelfCheck:
         self._evidence = self._new_evidence(placement, knocked=False)
         self._roll = 0
         self._doubt: str | None = None
-        self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S / SPACING_S))
+        self._sightings: deque[tuple[float, Sighting]] = deque(maxlen=round(SETTLED_S * TRACKS_PER_S))
         self._glimpse: tuple[float, tuple[float, float, float]] | None = None
         self._odds = 0.0  # against the placement in use, as last judged
         self._read_afresh()
-        self._mapped_s = self._judged_s = self._looked_s = self._rested_s = -math.inf
+        self._judged_s = self._looked_s = self._rested_s = -math.inf
 
     @property
     def fault(self) -> str | None:
@@ -73,10 +73,7 @@ class SelfCheck:
         return self._has_other_view or self.placement != self.given
 
     def on_map(self, echoes: Echoes, counts: np.ndarray, t_s: float) -> None:
-        """`counts` is the map's last frame, and `t_s` the source's time."""
-        if 0 <= t_s - self._mapped_s < SPACING_S:
-            return
-        self._mapped_s = t_s
+        """Call it at the alerts' cadence. `counts` is the map's last frame, and `t_s` the source's time."""
         is_resting = 0 <= t_s - self._rested_s < REST_S
         is_open = self._doubt is None and self._odds > -CONFIRMED_ODDS
         body = leading_body(echoes) if is_open or not is_resting else None

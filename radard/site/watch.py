@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from radard.config import Config
-from radard.dsp.front_end import Observation
 from radard.dsp.placement import Placement
 from radard.dsp.track import Track
 from radard.radar.profile import RadarProfile
@@ -37,12 +34,8 @@ class SiteWatch:
         zone = self.zones.excusing
         return zone.kind if zone and not (self.check.has_moved or self.check.fault) else None
 
-    def on_map(
-        self, observation: Observation, counts: np.ndarray, now_s: float, somebody_down: bool
-    ) -> Track:
+    def screened(self, track: Track, now_s: float, somebody_down: bool) -> Track:
         """The track that alerts should see."""
-        self.check.on_map(observation.echoes, counts, observation.t_s)
-        track = observation.track
         if self.check.has_moved or self.check.fault:
             return track
         if self._screen:

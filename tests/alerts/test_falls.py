@@ -250,6 +250,24 @@ def test_a_fall_beside_a_standing_carer():
     assert down_s < FLOOR_S + 15
 
 
+def test_a_dog_that_leads_the_track_beside_somebody_is_no_fall(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-20, risen=-20))
+    dog = moving(3, (0.3, 0, 2), (0.3, 0.2, 2))
+    assert watch(WALKS_IN + dog + breathing(30, 1.2, 1, 1.5, beside=echo(0.2, 0.2, level_db=30))) == []
+
+
+def test_stooping_to_the_floor_and_standing_over_the_spot_is_no_fall(monkeypatch):
+    reader_says(monkeypatch, Odds(down=-20, risen=-20))
+    rises = moving(1, (0.15, 0, 2), (1.2, 0, 2))
+    assert watch(WALKS_IN + FALLS + rises + breathing(30, 1.2, beside=echo(0.15, level_db=30))) == []
+
+
+@pytest.mark.parametrize("height_m, is_found", [(0.52, True), (0.75, False)])
+def test_a_doubtful_classifier_finds_only_a_body_that_is_too_low_for_a_seat(height_m, is_found):
+    events = watch(breathing(60, height_m), lambda t_s: "FLOOR" if t_s % 1 < 0.5 else "EMPTY")
+    assert kinds(events) == [Down] * is_found
+
+
 def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
     sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
     rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))

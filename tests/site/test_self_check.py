@@ -18,6 +18,7 @@ from radard.radar.source import Frame
 from radard.sim.render import render
 from radard.sim.scenes import make_scene
 from radard.site.self_check import COVERED, KNOCKED, TURNED, SelfCheck
+from tests.support.bundles import make_bundle
 from tests.support.sites import LIGHT_PROFILE, plain_site
 
 UPRIGHT = Placement()
@@ -90,6 +91,17 @@ def test_a_turned_sensor_announces_the_first_fall_and_catches_the_next_after_a_r
     second.site.restore(json.loads(json.dumps(first.snapshot(60)))["site"])
     second.use_profile(LIGHT_PROFILE)
     assert alarms(second) == ["LYD", "GTU"]
+
+
+@pytest.mark.parametrize("map_period_s", [0.05, 0.15, 0.3, 0.8])
+@pytest.mark.parametrize("turns", [0, 2])
+def test_a_turn_is_noticed_whatever_the_models_maps(turns, map_period_s, tmp_path):
+    bundle = make_bundle(tmp_path, always="OTHER", map_period_s=map_period_s, window_maps=4)
+    pipeline = Pipeline(Config(), LIGHT_PROFILE, Classifier(bundle))
+    frames = frames_of("demo", Placement(quarter_turns=turns))
+    messages = [message for frame in frames for message in pipeline.on_frame(frame, frame.t_s)]
+    alarms = [message.payload["type"] for message in messages if message.topic == "alarm"]
+    assert ("MOUNTING" in alarms) == bool(turns)
 
 
 def test_what_was_learnt_is_dropped_when_the_config_is_corrected():
