@@ -166,7 +166,7 @@ def _height_before_m(tracks: TrackHistory, place: Echo, low_since_s: float) -> f
 
 
 def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting | None:
-    """The body sank, and has not risen since. Either the reader was in doubt, or it breathes at floor level."""
+    """The body sank and has not risen. Either the reader was in doubt, or it breathes at floor level."""
     went_down_s = now_s - LINGERING_S
     thirds = [_clear_bodies(tracks, t_s - 15, t_s) for t_s in (now_s, now_s - 15, now_s - 30)]
     if min(map(len, thirds)) < 5 * TRACKS_PER_S:

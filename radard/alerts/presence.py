@@ -6,7 +6,9 @@ import math
 from typing import Any
 
 from radard.alerts import gait
+from radard.alerts.background import Background
 from radard.alerts.history import TRACKS_PER_S, LabelHistory, TrackHistory, is_one_body, typical
+from radard.alerts.seat import Seat
 from radard.dsp.track import Echo, Track
 from radard.labels import Prediction
 
@@ -16,10 +18,9 @@ FOUND_BREATHING_S, APPEARED_BREATHING_S = 14.0, 24.0
 SETTLING_S, SETTLES_WITHIN_S = 4.0, 12.0
 GONE_S = 15.0
 FAINT_DB, WET_DB = 12.0, 25.0
-ARMS_REACH_M, HANDS_BELOW_TRUNK_DB = 0.8, 20.0
 # A walk and then this belief in an empty room is a leaving, whatever swings in the draught.
 EMPTY_BELIEF, EMPTY_S, EMPTY_WITHIN_S = 0.7, 10.0, 28.0
-WALKING_BELIEF = 0.4
+WALKING_BELIEF, RESTING_BELIEF = 0.4, 0.7
 
 
 class Presence:
@@ -27,17 +28,21 @@ class Presence:
         self.present = False
         self.moving = False  # more than a breath, and more than a splash or a draught
         self._settled = False  # last seen staying put, so silence is not absence
-        self._seat: Echo | None = None  # where that was
+        self._seat: Seat | None = None  # where that was
+        self._background = Background()
         self._seen_leaving = False
         self._tracks, self._labels = TrackHistory(APPEARED_BREATHING_S), LabelHistory(EMPTY_WITHIN_S)
         self._looked_s = self._watched_s = self._alive_s = self._walked_s = self._said_walk_s = -math.inf
 
     def on_prediction(self, prediction: Prediction, now_s: float) -> None:
         self._labels.add(prediction, now_s)
-        if prediction.probabilities.get("WALK", 0.0) >= WALKING_BELIEF and self._seated_one_stirs(now_s):
+        says_walk = prediction.probabilities.get("WALK", 0.0) >= WALKING_BELIEF
+        if says_walk and (self._seat is None or self._seat.may_step_away(self._tracks, now_s)):
             self._said_walk_s = now_s  # a step or two from beside the door is too short for the track
 
     def on_track(self, track: Track, now_s: float, somebody_down: bool) -> None:
+        self._background.watch(track, self.present)
+        track = self._background.taken_from(track)
         self._tracks.add(track, now_s)
         self.moving = track.moving and self._moves(track, now_s)
         if now_s - self._looked_s < LOOK_EVERY_S:
@@ -51,25 +56,17 @@ class Presence:
             self._look(now_s)
 
     def _moves(self, track: Track, now_s: float) -> bool:
-        movers = [mover for mover in self._tracks.movers(now_s - 1.15) if self._may_be_theirs(mover)]
+        movers = self._tracks.movers(now_s - 1.15)
+        if self._seat:
+            is_resting = self._labels.belief(["REST", "EMPTY"], now_s - SETTLING_S, now_s) >= RESTING_BELIEF
+            movers = self._seat.own_movers(movers, self._tracks, now_s, is_resting)
         return len(movers) >= 5 and is_one_body(movers) if track.steady_db > WET_DB else len(movers) >= 2
-
-    def _seated_one_stirs(self, now_s: float) -> bool:
-        if self._seat is None:
-            return True
-        least_db = self._seat.level_db - gait.FAINTER_THAN_SEATED_DB
-        return any(mover.level_db >= least_db for mover in self._tracks.movers(now_s - gait.WALK_S))
-
-    def _may_be_theirs(self, mover: Echo) -> bool:
-        seat = self._seat
-        return seat is None or (
-            mover.ground_distance_m(seat) < ARMS_REACH_M
-            and mover.level_db > seat.level_db - HANDS_BELOW_TRUNK_DB
-        )
 
     def _look(self, now_s: float) -> None:
         movers = self._tracks.movers(now_s - gait.WALK_S)
         if self._walks(movers, now_s):
+            if not self.present:
+                self._background.on_arrival(gait.ends(movers)[0])
             self.present, self._settled, self._seat = True, gait.sinks(movers), None
             self._walked_s = self._alive_s = now_s
             self._seen_leaving = False
@@ -77,8 +74,12 @@ class Presence:
             self.present, self._settled, self._seat, self._seen_leaving = False, False, None, True
         elif self._stays(now_s):
             self.present = self._settled = True
-            if len(movers) < TRACKS_PER_S or self._seat is None:
-                self._take_seat(typical(self._tracks.bodies(now_s - SETTLING_S)))
+            recent = self._tracks.between(now_s - SETTLING_S)
+            trunk = typical([track.body or track.breath for track in recent if track.breath])
+            if self._seat is None:
+                self._seat = Seat(trunk)
+            elif len(movers) < TRACKS_PER_S:
+                self._seat.follow(trunk)
         elif now_s - self._walked_s < SETTLES_WITHIN_S and gait.sinks(movers):
             self._settled = True
         elif self._stirs(now_s):
@@ -93,7 +94,7 @@ class Presence:
                 self.present and self._labels.belief(["EMPTY"], now_s - gait.WALK_S, now_s) < EMPTY_BELIEF
             )
             return gait.travels(movers) or (may_stride and gait.strides(movers))
-        return gait.leaves(self._seat, movers)
+        return self._seat.is_left(movers, self._tracks, now_s)
 
     def _has_left(self, now_s: float) -> bool:
         walked_s = max(self._walked_s, self._said_walk_s)
@@ -113,11 +114,6 @@ class Presence:
         has_appeared = not self.present and now_s - self._watched_s > APPEARED_BREATHING_S
         needed_s = APPEARED_BREATHING_S if has_appeared else FOUND_BREATHING_S
         return self._breathes(now_s, SETTLING_S) and (just_arrived or self._breathes(now_s, needed_s))
-
-    def _take_seat(self, echo: Echo) -> None:
-        """When a breath fades, a towel's echo leads, and nobody has moved there."""
-        if self._seat is None or echo.level_db > self._seat.level_db - 3:
-            self._seat = echo
 
     def _breathes(self, now_s: float, duration_s: float) -> bool:
         breaths = [track.breath for track in self._tracks.between(now_s - duration_s) if track.breath]

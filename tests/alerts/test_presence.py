@@ -81,3 +81,46 @@ def test_a_fan_does_not_keep_somebody_who_has_left_present():
     present, _ = follow(WALKS_IN + WALKS_OUT + fan, label_at=lambda t_s: "WALK" if t_s < 9 else "EMPTY")
     assert present[30]
     assert not present[-10:].any()
+
+
+def swinging(seconds, height_m, x_m, y_m, level_db):
+    """As loud as a breath, and now and then as fast as a hand."""
+    seen = echo(height_m, x_m, y_m, level_db, 0.3)
+    return [{"body": seen, "breath": seen, "mover": seen if n % 50 < 8 else None} for n in range(seconds * 5)]
+
+
+@pytest.mark.parametrize("door", [(1.3, 0.5, 2.2, 36), (1.3, 1.5, 3.5, 45)])
+def test_a_door_neither_takes_the_seat_nor_moves_for_somebody_who_has_stopped_breathing(door):
+    present, moves = follow(WALKS_IN + SITS + breathing(20, 0.8) + nothing(5) + swinging(120, *door))
+    assert present[25:].all()
+    assert not moves[60:].any()
+
+
+@pytest.mark.parametrize(
+    "level_db, label, counts",
+    [(27, "OTHER", True), (27, "REST", False), (34, "REST", True), (21, "OTHER", False)],
+)
+def test_a_seated_ones_hands_count_as_movement_unless_they_are_very_faint(level_db, label, counts):
+    hands = [{**step, "mover": echo(0.9, 0.2, 1.9, level_db, 0.4)} for step in breathing(2, 0.8)]
+    _, moves = follow(WALKS_IN + SITS + breathing(20, 0.8) + hands, label_at=lambda _: label)
+    assert moves[-1] == counts
+
+
+TOWEL = [{"body": echo(0.9, -1, 1.5, 25), "breath": echo(0.9, -1, 1.5, 25)}]
+
+
+def test_a_towel_that_swung_before_somebody_came_does_not_keep_them_present():
+    visit = WALKS_IN + breathing(20, 1.2) + WALKS_OUT
+    assert follow(nothing(10) + visit + TOWEL * 150)[0][-1]
+    assert not follow(TOWEL * 50 + visit + TOWEL * 600)[0][-450:].any()
+
+
+def test_somebody_who_settles_where_the_towel_swung_is_present():
+    goes = moving(3, (1.2, 0, 2), (1.2, -1, 1.5))
+    assert follow(TOWEL * 50 + WALKS_IN + goes + breathing(120, 0.9, -1, 1.5))[0][100:].all()
+
+
+@pytest.mark.parametrize("there_s", [10, 40])
+def test_whoever_was_there_at_the_start_is_not_learnt_as_a_towel(there_s):
+    to_and_fro = WALKS_OUT + WALKS_IN
+    assert follow(breathing(there_s, 1.2) + to_and_fro + breathing(120, 1.2))[0][-600:].all()
