@@ -30,8 +30,9 @@ TILT_SPREAD_DEG = 20.0
 PHASE_SPREAD_RAD = 0.3
 AIM_SPREAD_M = 0.15
 FEWEST_SIGHTINGS = 8
-WORST_COST = 35.0  # a routine that was followed costs about 10, and 30 where the floor is hardly lit
-SURE_MARGIN = 15.0  # in log likelihood, over the next best turn
+MOST_DEVIATIONS, FLOOR_DEVIATIONS = 3.0, 2.0  # where the floor is unlit, a ghost is all that is seen of it
+WORST_COST = 32.0  # a routine that was followed costs about 10, and up to 30 where the floor is hardly lit
+SURE_MARGIN = 7.0  # in log likelihood, over the next best turn
 LEAST_SIDESTEP_M = 0.25
 
 
@@ -108,6 +109,7 @@ def _groups(survey: Survey) -> list[tuple[str, list[Sighting]]]:
 def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement]:
     """The cost is a negative log likelihood. Tilt and the upward phase nearly coincide: priors part them."""
     is_upright, is_ahead = seen.height_m > 1, seen.kinds == "ahead"
+    limits = np.where(np.isin(seen.kinds, ["lie", "rise"]), FLOOR_DEVIATIONS, MOST_DEVIATIONS)
 
     def placement_of(values: np.ndarray) -> Placement:
         height_m, tilt_deg, right_rad, up_rad, _ = values.tolist()
@@ -125,7 +127,7 @@ def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement
             up_rad / PHASE_SPREAD_RAD,
             taller_m / TRUNK_SPREAD_M,
         ]
-        heights = _tolerant((z_m - seen.height_m - taller_m * is_upright) / seen.spread_m)
+        heights = _tolerant((z_m - seen.height_m - taller_m * is_upright) / seen.spread_m, limits)
         aim = _tolerant(x_m[is_ahead] / AIM_SPREAD_M)
         return np.concatenate([heights * np.sqrt(seen.weight), aim * np.sqrt(seen.weight[is_ahead]), priors])
 
@@ -146,6 +148,6 @@ def _fit_turned(seen: _Sightings, declared: Placement) -> tuple[float, Placement
     return best.cost, placement_of(np.round(best.x, 3))
 
 
-def _tolerant(deviations: np.ndarray) -> np.ndarray:
-    """Residuals that level off at three deviations, so that a ghost or a fixture pulls little."""
-    return deviations / np.sqrt(1 + deviations**2 / 9)
+def _tolerant(deviations: np.ndarray, limits: np.ndarray | float = MOST_DEVIATIONS) -> np.ndarray:
+    """Residuals that level off, so that a ghost or a fixture pulls little."""
+    return deviations / np.sqrt(1 + (deviations / limits) ** 2)

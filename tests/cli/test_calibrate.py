@@ -140,6 +140,17 @@ def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
     assert {check.name: check.passed for check in calibration.checks}["reach"] == passed
 
 
+def test_ghosts_by_way_of_the_ceiling_in_half_the_places_leave_the_way_up_found(survey, monkeypatch):
+    seen, unlit = survey.sightings, survey.indices("lie")[:2]
+    overhead = [replace(each, range_m=each.range_m + 2.5) for each in seen(survey.indices("ahead")[0])]
+    overhead = [replace(each, phasors=tuple(phasor * 1j for phasor in each.phasors)) for each in overhead]
+    monkeypatch.setattr(survey, "sightings", lambda step: overhead if step in unlit else seen(step))
+    fit = fit_placement(survey, Placement(1.4))
+    assert fit.doubt is None
+    assert (fit.placement.quarter_turns, fit.placement.mirrored) == (1, True)
+    assert fit.placement.tilt_deg == pytest.approx(TRUTH.tilt_deg, abs=8)
+
+
 def test_a_routine_that_was_not_followed_stores_nothing(survey, monkeypatch):
     swapped = {"walk": "lie", "lie": "walk"}
     monkeypatch.setattr(survey, "steps", [replace(s, kind=swapped.get(s.kind, s.kind)) for s in survey.steps])
