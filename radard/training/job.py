@@ -59,6 +59,8 @@ def train_bundle(
     if not base:
         _note_missing_labels([take for takes in groups for take in takes])
     trained = trainer.train(settings, groups, start_from=weights)
+    if weights and recorded.training:
+        trained.meet_halfway(weights)
     varied = max(
         groups[-1], key=lambda take: len(set(take.labels[:REFERENCE_MAPS])) * min(len(take), REFERENCE_MAPS)
     )

@@ -30,6 +30,13 @@ class Trained:
     backbone: nn.Module  # from maps to features
     checkpoints: list[Path]
 
+    @torch.no_grad()
+    def meet_halfway(self, weights: dict[str, torch.Tensor]) -> None:
+        """Halfway back to its first weights, a model knows a new site as well, and forgets far less."""
+        for name, tuned in self.network.state_dict().items():
+            if tuned.is_floating_point():
+                tuned.lerp_(weights[name].to(tuned.device), 0.5)
+
     def delete_checkpoints(self) -> None:
         """Once the result is safe."""
         for checkpoint in self.checkpoints:

@@ -107,6 +107,20 @@ def test_fine_tuning_rehearses_and_is_judged_only_on_what_it_has_not_seen(visit,
     assert report["alarms"] == {}
 
 
+def test_a_fine_tuned_model_lies_halfway_between_the_old_and_what_was_learnt(visit, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from radard.training.export import import_weights
+
+    def learn(network, course, settings, checkpoint, validation):
+        network.head.classify.bias.data += 1
+        checkpoint.touch()
+
+    monkeypatch.setattr("radard.training.trainer.fit", learn)
+    run("train", visit, "--from", "shipped", "--scenes", 0, "--epochs", 1, "--out", tmp_path)
+    old, new = (import_weights(load_bundle(each))[1]["head.classify.bias"] for each in (None, tmp_path))
+    assert (new - old).tolist() == pytest.approx([1.0] * 13)  # half of two courses
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
