@@ -5,15 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from radard.alerts.history import (
-    TRACKS_PER_S,
-    OddsHistory,
-    TrackHistory,
-    height_m,
-    is_one_body,
-    quantile,
-    typical,
-)
+from radard.alerts.history import TRACKS_PER_S, OddsHistory, TrackHistory, height_m, quantile, typical
 from radard.dsp.track import MOVING_DB, Echo, Track
 
 STANDING_M = 1.15  # a standing trunk's echo, for a body of middle height
@@ -35,6 +27,7 @@ LINGERING_S, LINGERING_M, LINGERING_ODDS = 45.0, 0.7, -4.0
 VANISHED_S, FADING_DB, DROPS_WITHIN_M = 10.0, 15.0, 0.8
 STILL_LOW_M = 0.45
 BESIDE_M, BESIDE_DROP_M = 0.7, 0.6
+BELOW_A_SEAT_M = 0.85  # sitting down beside a dog passes through the heights above this
 FLOOR_BREATH_SHARE, SLUMP_M = 0.7, 0.55
 LEGS_DB = 6.0  # the legs of somebody seated stir far less than their trunk
 FOUND_M, FOUND_S = 0.42, 50.0
@@ -130,7 +123,7 @@ def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
     way_m = [height_m(mover) for mover in way if mover.ground_distance_m(place) < DROPS_WITHIN_M]
     if len(way_m) < 5 or not (standing_m := quantile(way_m, 0.8)) - height_m(place) >= BESIDE_DROP_M:
         return None
-    if not _passed_between(way_m, height_m(place), standing_m) or not is_one_body(way[:10]):
+    if not _passed_between(way_m, height_m(place), min(standing_m, height_m(place) + BELOW_A_SEAT_M)):
         return None
     carers = [track.body for track in after if track.body and height_m(track.body) >= SEATED_M]
     if len(carers) < len(after) / 2:
@@ -145,10 +138,8 @@ def landed_beside(tracks: TrackHistory, now_s: float) -> Sighting | None:
 
 def _floor_breath_s(tracks: list[Track], place: Echo, least_db: float) -> float:
     lows = [track.low_breath for track in tracks if track.low_breath]
-    return (
-        sum(low.level_db > least_db and low.ground_distance_m(place) < BESIDE_M for low in lows)
-        / TRACKS_PER_S
-    )
+    near = [low for low in lows if low.level_db > least_db and low.ground_distance_m(place) < BESIDE_M]
+    return len(near) / TRACKS_PER_S
 
 
 def _is_a_fan(place: Echo) -> bool:
@@ -179,9 +170,8 @@ def lingering(tracks: TrackHistory, odds: OddsHistory, now_s: float) -> Sighting
         return None
     was_doubted = odds.mean(went_down_s, went_down_s + 10).down >= LINGERING_ODDS
     breathes_low_s = _floor_breath_s(tracks.between(went_down_s), place, place.level_db - LEGS_DB)
-    is_plain = (
-        high_m < min(SEATED_M, standing_m - SLUMP_M) and breathes_low_s >= FLOOR_BREATH_SHARE * LINGERING_S
-    )
+    has_slumped = high_m < min(SEATED_M, standing_m - SLUMP_M)
+    is_plain = has_slumped and breathes_low_s >= FLOOR_BREATH_SHARE * LINGERING_S
     return Sighting("track", place, standing_m) if was_doubted or is_plain else None
 
 

@@ -250,10 +250,14 @@ def test_a_fall_beside_a_standing_carer():
     assert down_s < FLOOR_S + 15
 
 
-def test_a_dog_that_leads_the_track_beside_somebody_is_no_fall(monkeypatch):
+@pytest.mark.parametrize(
+    "before", [[], moving(1, (1.2, 0, 2), (0.97, 0, 2)) + moving(1, (0.97, 0, 2), (0.97, 0, 2))]
+)
+def test_a_dog_that_leads_the_track_beside_somebody_is_no_fall(before, monkeypatch):
     reader_says(monkeypatch, Odds(down=-20, risen=-20))
     dog = moving(3, (0.3, 0, 2), (0.3, 0.2, 2))
-    assert watch(WALKS_IN + dog + breathing(30, 1.2, 1, 1.5, beside=echo(0.2, 0.2, level_db=30))) == []
+    then = breathing(30, 1.2, 1, 1.5, beside=echo(0.2, 0.2, level_db=30))
+    assert watch(WALKS_IN + before + dog + then) == []
 
 
 def test_stooping_to_the_floor_and_standing_over_the_spot_is_no_fall(monkeypatch):
