@@ -6,7 +6,8 @@ STUDY_DATA ?= build/study-data
 .PHONY: model readers model-figures fine-tuning-figures study-figures
 
 model: $(VENV)/.has-train
-	$(BIN)/radard train $(MODEL_RECIPE) --motion '$(NEEDS_MOTION)' --out models/bathroom
+	$(BIN)/radard train $(FIRST_RECIPE) --motion '$(NEEDS_MOTION)' --out build/first-model
+	$(BIN)/radard train --from build/first-model $(MODEL_RECIPE) --motion '$(NEEDS_MOTION)' --out models/bathroom
 
 readers: $(VENV)/.has-train
 	$(BIN)/python -m radard.training.readers '$(NEEDS_MOTION)' $(READERS_RECIPE)

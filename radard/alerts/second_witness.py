@@ -17,7 +17,7 @@ CAME_IN_WITHIN_S = 45.0
 FLOOR_S, LIE_DOWN_WITHIN_S = 5.0, 17.0
 TALLER_THAN_A_DOG_M = 0.8
 FOUND_BELIEF, LOW_FOUND_BELIEF, SEEN_SHARE = 0.85, 0.5, 0.3
-LEAST_WALK_S = 1.0
+LEAST_WALK_S, UNDER_ANY_SEAT_M = 1.0, 0.5
 # Without heights, a second of LYD scores 1 and a sure FLOOR scores as much as the longest LYD.
 LONGEST_LIE_DOWN_S, BLIND_SCORE = 4.0, 4.8
 QUIET_LABELS, QUIET_BELIEF = ("FLOOR", "REST", "OTHER", "EMPTY"), 0.6
@@ -78,7 +78,7 @@ def found_on_the_floor(tracks: TrackHistory, labels: LabelHistory, now_s: float)
     place = typical(bodies)
     if height_m(place) > TALLER_THAN_A_DOG_M:  # without a lie-down, stillness proves too little
         return None
-    is_low = height_m(place) < SEATED_M and len(bodies) >= SEEN_SHARE * FOUND_S * TRACKS_PER_S
+    is_low = height_m(place) < UNDER_ANY_SEAT_M and len(bodies) >= SEEN_SHARE * FOUND_S * TRACKS_PER_S
     if belief < FOUND_BELIEF and not (is_low and labels.seconds_of("WALK", since_s) < LEAST_WALK_S):
         return None
     return Sighting("classifier", place, descent_seen=False, confirmed=False, degraded=True)

@@ -266,7 +266,7 @@ def test_stooping_to_the_floor_and_standing_over_the_spot_is_no_fall(monkeypatch
     assert watch(WALKS_IN + FALLS + rises + breathing(30, 1.2, beside=echo(0.15, level_db=30))) == []
 
 
-@pytest.mark.parametrize("height_m, is_found", [(0.52, True), (0.75, False)])
+@pytest.mark.parametrize("height_m, is_found", [(0.47, True), (0.55, False)])
 def test_a_doubtful_classifier_finds_only_a_body_that_is_too_low_for_a_seat(height_m, is_found):
     events = watch(breathing(60, height_m), lambda t_s: "FLOOR" if t_s % 1 < 0.5 else "EMPTY")
     assert kinds(events) == [Down] * is_found
