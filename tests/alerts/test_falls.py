@@ -202,8 +202,10 @@ def test_flat_on_the_floor_is_down_however_the_way_there_looked(before):
     assert down_s < len(before) / 5 + 15
 
 
-def test_a_slump_that_the_reader_doubts_alarms_once_no_crouch_would_last(monkeypatch):
-    reader_says(monkeypatch, Odds(down=0.5, risen=-20))
+@pytest.mark.parametrize("odds", [None, Odds(down=0.5, risen=-20)], ids=["shipped reader", "doubting reader"])
+def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last(odds, monkeypatch):
+    if odds:
+        reader_says(monkeypatch, odds)
     sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
     rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
     low = breathing(0.2, 0.55, beside=echo(0.15))
@@ -270,12 +272,3 @@ def test_stooping_to_the_floor_and_standing_over_the_spot_is_no_fall(monkeypatch
 def test_a_doubtful_classifier_finds_only_a_body_that_is_too_low_for_a_seat(height_m, is_found):
     events = watch(breathing(60, height_m), lambda t_s: "FLOOR" if t_s % 1 < 0.5 else "EMPTY")
     assert kinds(events) == [Down] * is_found
-
-
-def test_a_slump_as_high_as_a_crouch_alarms_once_no_crouch_would_last():
-    sinks = breathing(4, 1.2) + moving(2, (1.2, 0, 2), (0.55, 0, 2), 0.35)
-    rises = moving(2, (0.55, 0, 2), (1.2, 0, 2))
-    low = breathing(0.2, 0.55, beside=echo(0.15))
-    assert watch(WALKS_IN + sinks + low * 175 + rises + breathing(30, 1.2)) == []
-    ((down_s, _),) = watch(WALKS_IN + sinks + low * 450)
-    assert 45 < down_s < 60
