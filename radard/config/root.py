@@ -12,7 +12,8 @@ from radard.config.dashboard import DashboardConfig
 from radard.config.model import ModelConfig
 from radard.config.mqtt import HomeAssistantConfig, MqttConfig
 from radard.config.section import Section
-from radard.config.sensor import MountingConfig, RadarConfig, SourceConfig
+from radard.config.sensor import MountingConfig, RadarConfig
+from radard.config.source import SourceConfig
 from radard.config.zones import ZoneConfig, check_zones
 
 SERVICE_STATE_DIR = Path("/var/lib/radard")
