@@ -5,17 +5,20 @@ The daemon builds plain dicts, which costs far less, and the tests hold those to
 
 from __future__ import annotations
 
-from typing import Dict, List, Literal, Optional, Union
+from typing import Dict, List, Literal, Optional, Tuple, Union
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import Annotated
 
-MAX_COMMAND_BYTES = 1024
+MAX_COMMAND_BYTES = 8 * 1024  # the longest `by` and `note`, with every character escaped
+MAX_NOTE_CHARS = 500
 EVERY_INCIDENT = "all"
 
 IncidentType = Literal["LYD", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
 AlarmType = Literal["LYD", "LONG_LIE", "GTU", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
 Priority = Literal["high", "medium", "low"]
+Outcome = Literal["fall", "no_fall", "test"]
+Refusal = Literal["malformed", "too_long", "retained", "other_site", "too_many", "unknown_incident"]
 
 
 class _Model(BaseModel):
@@ -71,6 +74,11 @@ class Evidence(_Model):
     """True when height was missing or distrusted."""
     range_m: Optional[float] = None
     height_m: Optional[float] = None
+    x_m: Optional[float] = None
+    y_m: Optional[float] = None
+    """The place, in the frame of `zones` and of `health`'s `room`."""
+    trace: Optional[List[Tuple[float, Optional[float]]]] = None
+    """The body's height: pairs of seconds relative to the LYD (0 or less) and metres, the oldest first."""
     duration_s: Optional[float] = None
     """How long the person has been down, still or in the room."""
     reason: Optional[str] = None
@@ -90,6 +98,9 @@ class Alarm(Envelope):
     staged: bool = False
     """Raised under maintenance: page nobody."""
     evidence: Evidence = Field(default_factory=Evidence)
+    epoch: Optional[str] = None
+    seq: Optional[int] = None
+    """With `epoch`, the first `state` that knows of this alarm."""
 
 
 class Incident(_Model):
@@ -102,6 +113,21 @@ class Incident(_Model):
     acknowledged_by: Optional[str] = None
 
 
+class Closure(_Model):
+    """The room's word that an incident is over and that a carer has answered it."""
+
+    incident: str
+    type: IncidentType
+    since: AwareDatetime
+    closed: AwareDatetime
+    by: Optional[str] = None
+    resolved: bool
+    """True after `resolve`. False when it was acknowledged, and ended by itself."""
+    outcome: Optional[Outcome] = None
+    note: Optional[str] = None
+    staged: bool = False
+
+
 class Maintenance(_Model):
     until: AwareDatetime
     by: Optional[str] = None
@@ -112,6 +138,12 @@ class State(Envelope):
 
     incidents: List[Incident]
     maintenance: Optional[Maintenance] = None
+    epoch: Optional[str] = None
+    """New at every start, and the same as `health`'s `instance`. Missing from radard 0.1.0."""
+    seq: Optional[int] = None
+    """Rises with each change within an epoch."""
+    closures: List[Closure] = []
+    """The incidents closed lately, the oldest first. Only this says that one was answered."""
 
 
 class Latency(_Model):
@@ -129,8 +161,27 @@ class ModelInfo(_Model):
 
 class Problem(_Model):
     kind: str
-    """One of sensor, mounting, model, storage, broker and duplicate_site."""
+    """One of sensor, mounting, model, calibration, storage, broker, no_subscriber and duplicate_site."""
     detail: str
+
+
+class RoomOutline(_Model):
+    """The walls, each as the least and the greatest coordinate."""
+
+    x_m: Tuple[float, float]
+    y_m: Tuple[float, float]
+
+
+class Mounting(_Model):
+    """How the board hangs, as far as the daemon knows."""
+
+    height_m: float
+    tilt_deg: float
+    turn_deg: float
+    mirrored: bool = False
+    offsets_deg: List[float]
+    """The antennas' phase offsets."""
+    source: Literal["typed", "learnt", "calibrated"]
 
 
 class Health(Envelope):
@@ -153,12 +204,33 @@ class Health(Envelope):
     clock_synchronised: Optional[bool]
     """Null where the system does not say."""
     problems: List[Problem]
+    noise_counts: Optional[float] = None
+    """The RMS noise of the noisiest antenna, in ADC counts. Null while there are no frames."""
+    mounting: Optional[Mounting] = None
+    room: Optional[RoomOutline] = None
+    stopping: bool = False
+    """True in the last report of a daemon that was asked to stop. `offline` without it is a failure."""
+
+
+class Reply(Envelope):
+    """The answer to one command."""
+
+    id: Optional[str]
+    command: Optional[str]
+    incident: Optional[str]
+    """These three repeat the command's, where it had them and they could be read."""
+    accepted: bool
+    refusal: Optional[Refusal]
+    detail: Optional[str]
+    """In words: why it was refused, or how the result differs from what was asked."""
 
 
 class _Command(_Model):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     by: Optional[str] = Field(None, max_length=100)
+    id: Optional[str] = Field(None, max_length=100)
+    """The sender's own, which comes back in the reply."""
     # A command needs no envelope, and may carry one.
     schema_version: Literal[1] = Field(1, alias="schema")
     site: Optional[str] = None
@@ -179,6 +251,8 @@ class Resolve(_Command):
 
     command: Literal["resolve"]
     incident: str
+    outcome: Optional[Outcome] = None
+    note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
 
 
 class RaiseTest(_Command):
@@ -206,6 +280,7 @@ PAYLOADS: dict[str, type[Envelope]] = {
     "alarm": Alarm,
     "state": State,
     "health": Health,
+    "reply": Reply,
 }
 
 

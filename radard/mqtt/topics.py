@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 SCHEMA_VERSION = 1
 ROOT = "radard"
 ONLINE, OFFLINE = "online", "offline"
+# A carer's login may write and read any site's commands, and no site has a dot in its name.
+ROUND_TRIP_TOPIC = f"{ROOT}/.dashboard/command"
 
 
 class Delivery(NamedTuple):
@@ -25,6 +27,7 @@ DELIVERY = {
     "state": Delivery(qos=1, retained=True),
     "health": Delivery(qos=1, retained=True),
     "command": Delivery(qos=1, retained=False),
+    "reply": Delivery(qos=1, retained=False),
 }
 
 

@@ -48,7 +48,7 @@ def test_labels_are_never_queued_and_only_the_latest_state_is():
         b'{"command": "test", "schema": 2}',
         b'{"command": "test", "site": "next-door"}',
         b'{"command": "test", "password": "hunter2"}',
-        TEST + b" " * 2000,
+        TEST + b" " * 9000,
     ],
     ids=lambda payload: repr(payload[:50]),
 )

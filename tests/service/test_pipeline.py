@@ -72,7 +72,7 @@ def test_a_visit_with_a_fall_gives_messages_that_keep_the_contract(bundle, scene
     assert 0 < fall["t"] - scene.visit.descents[0].floor_s < 15
     assert [each["present"] for each in on("presence", messages)][:2] == [False, True]
     assert np.diff([each["t"] for each in on("activity", messages)]) == pytest.approx(0.4)
-    assert {message.topic for message in messages} == set(PAYLOADS)
+    assert {message.topic for message in messages} == set(PAYLOADS) - {"reply"}
     for topic, model in PAYLOADS.items():
         schema = jsonschema.Draft202012Validator(json.loads((SCHEMAS / f"{topic}.json").read_text()))
         for payload in on(topic, messages):
