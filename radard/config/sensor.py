@@ -1,5 +1,6 @@
 """How the sensor hangs, and how it chirps."""
 
+import math
 from dataclasses import replace
 from typing import Literal, Optional, Tuple
 
@@ -8,7 +9,7 @@ from pydantic import Field, model_validator
 from radard.config.section import Section
 from radard.dsp.placement import Placement
 from radard.radar.limits import broken_limits
-from radard.radar.profile import PROFILES, RadarProfile
+from radard.radar.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
 
 
 class MountingConfig(Section):
@@ -16,6 +17,8 @@ class MountingConfig(Section):
     tilt_deg: float = Field(default=Placement.tilt_deg, ge=-45, le=90)
     quarter_turns: int = Field(default=Placement.quarter_turns, ge=0, le=3)
     mirrored: bool = Placement.mirrored
+    right_phase_rad: float = Field(default=Placement.right_phase_rad, ge=-math.pi, le=math.pi)
+    up_phase_rad: float = Field(default=Placement.up_phase_rad, ge=-math.pi, le=math.pi)
 
     def to_placement(self) -> Placement:
         return Placement(**self.model_dump())
@@ -24,7 +27,7 @@ class MountingConfig(Section):
 class RadarConfig(Section):
     """A named profile, and any of its values overridden."""
 
-    profile: Literal["room", "study", "short-burst"] = "room"
+    profile: Literal["default", "room", "study", "short-burst"] = "default"
     start_frequency_hz: Optional[float] = Field(default=None, gt=0)
     end_frequency_hz: Optional[float] = Field(default=None, gt=0)
     samples_per_chirp: Optional[int] = Field(default=None, gt=0, lt=2**16)
@@ -39,7 +42,8 @@ class RadarConfig(Section):
     low_pass_hz: Optional[int] = None
 
     def to_profile(self) -> RadarProfile:
-        return replace(PROFILES[self.profile], **self.model_dump(exclude={"profile"}, exclude_none=True))
+        named = PROFILES.get(self.profile, DEFAULT_PROFILE)
+        return replace(named, **self.model_dump(exclude={"profile"}, exclude_none=True))
 
     @model_validator(mode="after")
     def _the_sensor_can_do_it(self) -> "RadarConfig":

@@ -13,14 +13,17 @@ _QUARTER_TURN_COS_SIN = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 @dataclass(frozen=True)
 class Placement:
-    """Room axes: x to the sensor's right, y away from its wall, z up from the floor below it."""
+    """Room axes: x to the sensor's right, y away from its wall, z up from the floor below it.
+
+    The defaults are a real board with its cable at the top, and Infineon's own phase corrections.
+    """
 
     height_m: float = 1.27
     tilt_deg: float = 0.0  # positive is downward
-    quarter_turns: int = 0  # about the boresight; one turn points the board's right upward
-    mirrored: bool = False  # RX1 lies on the other side of RX3, which no turn can explain
-    right_phase_rad: float = 0.0  # what RX1 against RX3 reads on the boresight
-    up_phase_rad: float = 0.0  # what RX2 against RX3 reads there
+    quarter_turns: int = 0  # clockwise as seen from the room: the cable is at the top, right, bottom or left
+    mirrored: bool = True  # RX1 against RX3 grows to the left, which no turn can explain
+    right_phase_rad: float = -0.44  # what RX1 against RX3 reads on the boresight
+    up_phase_rad: float = -1.28  # what RX2 against RX3 reads there
 
     def room_from_board(self) -> np.ndarray:
         """(3, 3): turns the board's (right, boresight, up) into the room's (x, y, z)."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 LIGHT_SPEED_M_S = 299_792_458.0
 ADC_MAX_COUNTS = 4095
@@ -11,14 +11,14 @@ UNSAMPLED_SWEEP_S = 3.11e-6  # the ramp runs this much longer than the ADC sampl
 
 @dataclass(frozen=True)
 class RadarProfile:
-    """The defaults are the `room` profile. Antennas are numbered from 1, as on the chip."""
+    """Antennas are numbered from 1, as on the chip."""
 
-    start_frequency_hz: float = 59.75e9
-    end_frequency_hz: float = 61.75e9
+    start_frequency_hz: float = 59.5e9
+    end_frequency_hz: float = 61.5e9
     samples_per_chirp: int = 128
     chirps_per_frame: int = 64
     sample_rate_hz: float = 1e6
-    chirp_period_s: float = 300e-6
+    chirp_period_s: float = 250e-6
     frame_period_s: float = 0.05
     rx_antennas: tuple[int, ...] = (1, 2, 3)
     tx_power_level: int = 31
@@ -57,8 +57,11 @@ class RadarProfile:
         return self.wavelength_m / (4 * self.chirp_period_s)
 
 
+# Under 61.56 GHz, and off for 16.5 ms in any 33 ms, as the US rule for that band asks.
+DEFAULT_PROFILE = RadarProfile()
+_ROOM = RadarProfile(start_frequency_hz=59.75e9, end_frequency_hz=61.75e9, chirp_period_s=300e-6)
 PROFILES = {
-    "room": RadarProfile(),
-    "study": RadarProfile(samples_per_chirp=64, chirps_per_frame=128),
-    "short-burst": RadarProfile(start_frequency_hz=59.5e9, end_frequency_hz=61.5e9, chirps_per_frame=48),
+    "room": _ROOM,
+    "study": replace(_ROOM, samples_per_chirp=64, chirps_per_frame=128),
+    "short-burst": RadarProfile(chirps_per_frame=48, chirp_period_s=300e-6),
 }

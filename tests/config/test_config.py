@@ -13,7 +13,7 @@ from radard.config.explain import key_paths
 from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.radar.limits import broken_limits
-from radard.radar.profile import PROFILES
+from radard.radar.profile import DEFAULT_PROFILE, PROFILES
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def refusal(load):
 def test_what_is_left_out_has_its_default(load, text):
     config = load(text)
     assert config == load_config(None)
-    assert config.radar.to_profile() == PROFILES["room"]
+    assert config.radar.to_profile() == DEFAULT_PROFILE
     assert config.mounting.to_placement() == Placement()
 
 
@@ -105,8 +105,8 @@ def test_paths_start_at_the_config_file(load, tmp_path, monkeypatch):
         ("source: {type: replay}", "type replay needs path"),
         ("source: {path: take}", "path goes with type replay, but type is infineon"),
         ("state_dir: ''", "state_dir: must name a file or folder"),
-        ("radar: {profile: big}", "must be 'room', 'study' or 'short-burst'"),
-        ("radar: {chirps_per_frame: 256}", "+ 8e-05 <= frame_period_s, found 0.07688 > 0.05"),
+        ("radar: {profile: big}", "must be 'default', 'room', 'study' or 'short-burst'"),
+        ("radar: {chirps_per_frame: 256}", "+ 8e-05 <= frame_period_s, found 0.06408 > 0.05"),
         ("radar: {samples_per_chirp: 512}", "chirp fits its period needs"),
         ("radar: {start_frequency_hz: 60}", "5.8e+10 <= start_frequency_hz <= 6.35e+10, found 60"),
         ("radar: {tx_power_level: 256}", "0 <= tx_power_level <= 31, found 256"),

@@ -1,12 +1,13 @@
 """Small recordings laid out as Infineon's tools write them, without radard's own writer."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 
-from radard.radar.profile import RadarProfile
+from radard.radar.profile import PROFILES
 
-SMALL = RadarProfile(samples_per_chirp=32, chirps_per_frame=16)
+SMALL = replace(PROFILES["room"], samples_per_chirp=32, chirps_per_frame=16)
 SINGLE_SHAPE = {
     "start_frequency_Hz": 59.75e9,
     "end_frequency_Hz": 61.75e9,

@@ -13,7 +13,8 @@ def point_frames(profile, seconds, range_at, right=0.0, up=0.0, amplitude=20.0, 
     slope_hz_s = (profile.end_frequency_hz - profile.start_frequency_hz) / (sampling_s + 3.11e-6)
     centre_hz = (profile.end_frequency_hz + profile.start_frequency_hz) / 2
     fast_s = np.arange(profile.samples_per_chirp) / profile.sample_rate_hz - sampling_s / 2
-    antenna_rad = np.pi * np.array([{1: right, 2: up, 3: 0}[rx] for rx in profile.rx_antennas])
+    rx1_rad, rx2_rad = -0.44 - np.pi * right, -1.28 + np.pi * up  # a real board, cable at the top
+    antenna_rad = np.array([{1: rx1_rad, 2: rx2_rad, 3: 0}[rx] for rx in profile.rx_antennas])
     for index in range(round(seconds / profile.frame_period_s)):
         t_s = index * profile.frame_period_s
         delay_s = 2 * range_at(t_s + np.arange(profile.chirps_per_frame) * profile.chirp_period_s) / 299792458
