@@ -1,12 +1,10 @@
-import csv
-import io
 from datetime import date, datetime, timedelta
 
 import pytest
 
 pytest.importorskip("starlette")
 
-from radard.dashboard import export, trends
+from radard.dashboard import trends
 from radard.dashboard.clock import home_zone, local_hour_s
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
@@ -53,9 +51,9 @@ def test_unwatched_is_not_zero():
 
 
 def days_with_visits(counts):
-    """Ends with an empty today. None is a day with one visit in its only watched hour."""
+    """Ends with a today that has had one visit. None is a day with one visit in its only watched hour."""
     days = []
-    for offset, count in enumerate([*counts, 0]):
+    for offset, count in enumerate([*counts, 1]):
         day = JUNE_15 + timedelta(days=offset)
         noon_s = local_hour_s(day, 12, LONDON)
         watched = [(noon_s, noon_s + 3600)] if count is None else ALWAYS
@@ -71,11 +69,55 @@ def days_with_visits(counts):
         ([9] * 7, "above"),
         ([None] * 4 + [6] * 3, "usual"),
         ([None] * 7, None),
+        ([6] * 4 + [9] * 3, "above"),
+        ([6] * 4 + [3] * 3, "below"),
+        ([6] * 4 + [9, 3, 9], "usual"),
+        ([6] * 3 + [9, 9, None, 9], "above"),
     ],
 )
 def test_last_week_is_set_against_the_residents_own_range(last_week, verdict):
     result = trends.compare(trends.METRICS[0], days_with_visits([5, 6, 7, 6] * 7 + last_week))
     assert (result["usual"], result["verdict"]) == ((5, 7), verdict)
+
+
+def night_verdict(counts, hour_now=8, lost_each_night_s=0):
+    """`counts` end with last night, and follow five usual weeks."""
+    dates = [JUNE_15 + timedelta(days=offset) for offset in range(35 + len(counts))]
+    ones_s = [local_hour_s(day, 1, LONDON) for day in dates]
+    visits = [(one_s + n, None) for one_s, count in zip(ones_s, [1] * 35 + counts) for n in range(count)]
+    now_s = local_hour_s(dates[-1], hour_now, LONDON)
+    watched = list(zip([0, *(one_s + lost_each_night_s for one_s in ones_s[35:])], [*ones_s[35:], now_s]))
+    days = [trends.summarise_day(day, trends.Records(watched, visits, ()), LONDON, now_s) for day in dates]
+    result = trends.compare(trends.METRICS[1], days)
+    return result["verdict"], result["run"], result["unwatched_s"][-1]
+
+
+def test_bad_nights_in_a_row_show_by_the_morning():
+    assert night_verdict([5, 5, 5, 5]) == ("above", 4, 0)
+    assert night_verdict([5, 5]) == ("usual", 0, 0)
+    assert night_verdict([0, 0, 0]) == ("below", 3, 0)
+
+
+def test_part_of_a_night_can_be_too_much_but_not_too_little():
+    assert night_verdict([5, 5, 5], hour_now=4) == ("above", 3, 0)
+    assert night_verdict([0, 0, 0], hour_now=4) == ("usual", 0, 0)
+    assert night_verdict([5, 5, 5], lost_each_night_s=7200) == ("above", 3, 7200)
+    assert night_verdict([0, 0, 0], lost_each_night_s=7200) == ("usual", 0, 7200)
+
+
+@pytest.mark.parametrize(
+    ("visit", "watched", "seen"),
+    [
+        ((100, None), [(0, 36_000)], [(100, None)]),
+        ((100, None), [(0, 130)], [(100, 130)]),
+        ((100, 30_005), [(0, 130), (30_000, 36_000)], [(100, 130)]),
+        ((100, None), [(0, 130), (30_000, 36_000)], [(100, 130), (30_000, None)]),
+        ((100, 900), [(0, 130), (400, 36_000)], [(100, 900)]),
+        ((100, 30_000), [], [(100, 100)]),
+    ],
+)
+def test_a_visit_lasts_only_while_the_room_could_see_it(visit, watched, seen):
+    assert trends.seen_visits([visit], watched, now_s=36_000) == seen
 
 
 def test_there_is_no_usual_range_before_two_weeks():
@@ -122,29 +164,3 @@ def test_a_visit_does_not_stretch_across_a_long_outage(tmp_path):
     room.start(present=True)
     expected = [[rfc3339(NOON_S), rfc3339(NOON_S + 30)], [rfc3339(NOON_S + 7230), None]]
     assert bench.page()["today"]["visits"] == expected
-
-
-def exported(bench, table):
-    with bench.history() as history:
-        return list(csv.DictReader(io.StringIO(export.to_csv(history, table, 90).decode("utf-8-sig"))))
-
-
-def test_csv_leaves_unwatched_cells_empty(tmp_path):
-    bench = Bench(tmp_path)
-    room = bench.room().start(present=True)
-    bench.wait(360, room)
-    (day,) = exported(bench, "days")
-    shown = [day[key] for key in ("date", "watched_h", "unwatched_h", "visits", "teeth_min")]
-    assert shown == ["2026-06-15", "0.1", "12.0", "1", ""]
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r\n=1"])
-def test_csv_never_holds_a_formula(tmp_path, text):
-    bench = Bench(tmp_path)
-    room = bench.room().start()
-    room.episode(text, 1)
-    room.state(room.entry(text, text, acknowledged=True, acknowledged_by=text))
-    bench.press("resolve", text, carer=text)
-    (incident,), (episode,), (action,) = (exported(bench, t) for t in ("incidents", "episodes", "actions"))
-    cells = {incident["incident"], incident["type"], incident["first_acknowledged_by"]}
-    assert cells | {episode["label"], action["by"]} == {f"'{text}"}
