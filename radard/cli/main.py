@@ -12,7 +12,7 @@ from radard.errors import InputError
 
 COMMANDS = (
     "run", "demo", "replay", "inspect", "bench", "simulate", "train", "evaluate",
-    "record", "calibrate", "doctor", "dashboard", "model",
+    "record", "calibrate", "doctor", "registers", "dashboard", "model",
 )  # fmt: skip
 
 
