@@ -9,13 +9,12 @@ from typing import Sequence
 import numpy as np
 
 from radard.dsp import grid
+from radard.dsp.noise import QUANTISATION_COUNTS2, Noise, NoiseFloor
 from radard.dsp.slow import SlowFilter, SlowMovement
 from radard.dsp.spectra import RangeDoppler
 from radard.dsp.steady import FAST_M_S, SteadyMovers
 from radard.radar.profile import RadarProfile
 
-NOISE_SETTLES_S = 2.0
-QUANTISATION_NOISE_COUNTS2 = 1 / 12
 STEADY_MARGIN = 4.5  # speckle seldom lifts a cell this far over its mean
 BREATH_MARGIN = 3.0
 SWAY_OVER_WATER, SWAY_OVER_BREATH = 8.0, 1.5
@@ -32,9 +31,14 @@ class Echoes:
     fresh: np.ndarray  # what stands clear of the noise and the steady movers; at zero speed, breathing
     steady: np.ndarray  # water, fans and the like; 1 where there is only noise
     cross: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3); None with antennas missing
-    noise_counts: float  # RMS
+    noise: Noise
     trunk: np.ndarray  # (RANGE_BINS,): the breathing, or what sways beside it where that is stronger
     trunk_cross: np.ndarray | None  # (2, RANGE_BINS)
+
+    @property
+    def noise_counts(self) -> float:
+        """RMS over the antennas."""
+        return math.sqrt(max(self.noise.counts2.mean(), QUANTISATION_COUNTS2))
 
 
 class EchoFinder:
@@ -44,19 +48,19 @@ class EchoFinder:
         to_ranges = self._range_doppler.to_ranges
         self._slow = SlowFilter(to_ranges, profile.frame_period_s, map_period_s, self.has_angles)
         self._steady = SteadyMovers(max(map_period_s, profile.frame_period_s))
-        self._noise_gain = 1 - math.exp(-map_period_s / NOISE_SETTLES_S)
-        self._noise: np.ndarray | None = None
+        self._noise_floor = NoiseFloor(profile, self._range_doppler.probed_bins)
 
     def __call__(self, frames: Sequence[np.ndarray]) -> Echoes:
         """Each frame is (rx, chirps, samples) counts."""
         spectra = self._range_doppler(frames)
         slow = self._slow(spectra.static)
-        noise = self._follow_noise(spectra.noise)
-        mean_noise = float(noise.sum()) / len(noise)
+        noise = self._noise_floor(spectra.probes, len(frames))
+        floor = np.maximum(noise.counts2, QUANTISATION_COUNTS2)[:, None] * noise.colour
+        mean_noise = floor.sum(axis=0) / len(floor)
 
         power = spectra.power
         power[:, :, grid.STILL] = slow.power
-        power /= noise[:, None, None]
+        power /= floor[:, :, None]
         mean_power = power.sum(axis=0) / len(power)
         steady = self._steady(mean_power)
         # Fewer frames and antennas leave more speckle.
@@ -66,27 +70,19 @@ class EchoFinder:
         if spectra.cross is not None:
             spectra.cross[:, :, grid.STILL] = slow.cross
         trunk = _trunk(slow, mean_noise, fresh[:, grid.STILL], steady)
-        return Echoes(power, fresh, steady, spectra.cross, math.sqrt(mean_noise), *trunk)
+        return Echoes(power, fresh, steady, spectra.cross, noise, *trunk)
 
     def skip_gap(self) -> None:
         """The steady movers and the noise outlast a gap; the phase of a breath does not."""
         self._slow.skip_gap()
 
-    def _follow_noise(self, measured: np.ndarray) -> np.ndarray:
-        measured = np.maximum(measured, QUANTISATION_NOISE_COUNTS2)
-        if self._noise is None:
-            self._noise = measured
-        # Bounded upward, since a body close by lifts every cell for a moment.
-        self._noise += self._noise_gain * (np.minimum(measured, 2 * self._noise) - self._noise)
-        return self._noise
-
 
 def _trunk(
-    slow: SlowMovement, noise: float, breath: np.ndarray, steady: np.ndarray
+    slow: SlowMovement, noise: np.ndarray, breath: np.ndarray, steady: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """A trunk may sway too fast to pass for breathing. Its legs then do, and would make it read too low."""
     if slow.cross is None or slow.sway_cross is None or not breath.any():
         return breath, slow.cross
-    sway = slow.sway / np.float32(noise) - SWAY_OVER_WATER * (steady @ _WATER_COLUMNS)
+    sway = slow.sway / noise - SWAY_OVER_WATER * (steady @ _WATER_COLUMNS)
     leads = (sway > SWAY_OVER_BREATH * breath) & (np.convolve(breath, SWAY_NEAR_BREATH, "same") > 0)
     return np.where(leads, sway, breath), np.where(leads, slow.sway_cross, slow.cross)

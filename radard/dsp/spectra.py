@@ -13,6 +13,7 @@ from radard.radar.profile import RadarProfile
 
 OFFSET_BINS = 2  # the ADC's offset fills these range bins
 NOISE_PROBES = 4
+LEAST_PROBED_BINS = 16
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Spectra:
     power: np.ndarray  # (rx, RANGE_BINS, SPEED_BINS), with nothing at zero speed
     cross: np.ndarray | None  # (2, RANGE_BINS, SPEED_BINS): RX1·conj(RX3) and RX2·conj(RX3)
     static: np.ndarray  # (frames, rx, native range bins) complex: each frame's mean chirp
-    noise: np.ndarray  # (rx,)
+    probes: np.ndarray  # (rx, NOISE_PROBES, probed bins): powers at speeds too fast for a body
 
 
 def periodic_hann(length: int) -> np.ndarray:
@@ -44,7 +45,7 @@ def _doppler_rows(chirps: int, top_bin: int) -> np.ndarray:
     window = periodic_hann(chirps) / np.linalg.norm(periodic_hann(chirps))
     turns = 2 * np.pi * np.arange(chirps) / chirps
     angles = np.outer(np.arange(1, top_bin + 1), turns)
-    fastest = np.outer(np.linspace(0.34, 0.46, NOISE_PROBES // 2) * chirps, turns)
+    fastest = np.outer(np.linspace(0.38, 0.46, NOISE_PROBES // 2) * chirps, turns)
     rows = np.vstack([np.cos(angles), np.sin(angles), np.cos(fastest), np.sin(fastest)]) * window
     rows -= np.outer(rows.sum(axis=1), window / window.sum())
     rows[-NOISE_PROBES:] /= np.linalg.norm(rows[-NOISE_PROBES:], axis=1, keepdims=True)
@@ -62,6 +63,7 @@ class RangeDoppler:
 
         last_bin = min(samples // 2, int(grid.RANGES_M[-1] / profile.range_bin_m) + 2)
         self._range_bins = slice(OFFSET_BINS, last_bin)
+        self.probed_bins = np.arange(OFFSET_BINS, min(samples // 2, max(last_bin, LEAST_PROBED_BINS)))
         native_m = np.arange(OFFSET_BINS, last_bin) * profile.range_bin_m
         self.to_ranges = _resampling(grid.RANGES_M, native_m, max(profile.range_bin_m, grid.RANGE_STEP_M))
 
@@ -80,7 +82,8 @@ class RangeDoppler:
             [self._doppler_rows @ counts[self._antenna_order].astype(np.float32) for counts in frames]
         )
         rows *= self._window
-        ranges = scipy.fft.rfft(rows)[..., self._range_bins]
+        spectrum = scipy.fft.rfft(rows)
+        ranges = spectrum[..., self._range_bins]
         if self._sweeps_down:
             ranges = ranges.conj()
         cosines, sines = ranges[:, :, 1 : top + 1], 1j * ranges[:, :, top + 1 : 2 * top + 1]
@@ -95,12 +98,12 @@ class RangeDoppler:
             products = (cells[:, :2] * cells[:, 2:].conj()).sum(axis=0)
             by_range = (to_speeds @ products.view(np.float32)).view(np.complex64).transpose(0, 2, 1).copy()
             cross = (self.to_ranges @ by_range.view(np.float32)).view(np.complex64)
-        return Spectra(power, cross, ranges[:, :, 0], _noise(ranges[:, :, -NOISE_PROBES:]))
+        probes = _probe_powers(spectrum[:, :, -NOISE_PROBES:, OFFSET_BINS : self.probed_bins[-1] + 1])
+        return Spectra(power, cross, ranges[:, :, 0], probes)
 
 
-def _noise(probes: np.ndarray) -> np.ndarray:
-    """(rx,) from (frames, rx, probes, ranges). Water may fill most ranges, so a quiet one is taken."""
-    by_range = np.square(np.abs(probes)).sum(axis=(0, 2))
-    third = by_range.shape[1] // 3
-    by_range.partition(third)
-    return by_range[:, third] / np.float32(len(probes) * NOISE_PROBES)
+def _probe_powers(rows: np.ndarray) -> np.ndarray:
+    """From (frames, rx, cosines and sines, bins). Water seldom fills both directions, so they are parted."""
+    cosines, sines = rows[:, :, : NOISE_PROBES // 2], 1j * rows[:, :, NOISE_PROBES // 2 :]
+    cells = np.concatenate([cosines - sines, cosines + sines], axis=2)
+    return np.square(np.abs(cells)).sum(axis=0) / np.float32(2 * len(rows))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radard.alerts.sensor import FrameCheck
+from radard.dsp.noise import NoiseFloor
 from radard.dsp.spectra import RangeDoppler
 from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
 
@@ -62,6 +63,7 @@ class QualityMeter:
     def __init__(self, profile: RadarProfile) -> None:
         self._profile = profile
         self._range_doppler = RangeDoppler(profile)
+        self._noise_floor = NoiseFloor(profile, self._range_doppler.probed_bins)
         self._check = FrameCheck(profile.frame_shape)
         self._flaws: Counter[str] = Counter()
         self._measured: list[np.ndarray] = []
@@ -72,7 +74,7 @@ class QualityMeter:
         if flaw:
             self._flaws[flaw] += 1
         clipped = (counts == 0) | (counts >= ADC_MAX_COUNTS)
-        noise = np.sqrt(self._range_doppler(counts[None]).noise)
+        noise = np.sqrt(self._noise_floor(self._range_doppler(counts[None]).probes, 1).counts2)
         self._measured.append(np.stack([counts.mean(axis=(1, 2)), noise, clipped.mean(axis=(1, 2))]))
 
     def result(self) -> Quality:
