@@ -28,7 +28,9 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
             help="A folder of BVH clips for the scenes.",
         ),
         click.option(
-            "--config", type=Path, help="Its mounting, if it has one, replaces the recordings' own."
+            "--config",
+            type=Path,
+            help="Its mounting, if it has one, replaces the recordings' own. Clips run under its settings.",
         ),
         click.option("--cache", type=Path, help="For maps and checkpoints.  [default: ~/.cache/radard]"),
         json_option,

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, Iterator
+from typing import TYPE_CHECKING, Any, Iterator, Sequence
 
 import click
 
 from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
 from radard.errors import InputError
+
+if TYPE_CHECKING:
+    from radard.model.bundle import Bundle
 
 
 @click.command()
@@ -37,35 +40,74 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Score a model's labels and alarms on DATA: labelled recordings, or folders of them."""
+    """Score a model's labels and alarms on DATA: labelled recordings, or folders of them.
+
+    For a room's clips, tell what --config and --model would have done to its real and false alarms.
+    """
+    clips, options["data"] = _clips_and_labelled(options["data"])
     scores_labels = options["data"] or options["scenes"]
-    if not (scores_labels or alarms):
-        raise InputError("name some labelled recordings, or give --scenes or --alarms")
+    if not (clips or scores_labels or alarms):
+        raise InputError("name some labelled recordings or clips, or give --scenes or --alarms")
     if share and not alarms:
         raise InputError("--share goes with --alarms")
     if plot and not scores_labels:
         raise InputError("--plot draws labels, so it needs recordings or --scenes")
-    with needs_extra("sim"):
-        from radard.training.evaluation import evaluate_alarms, evaluate_labels
-        from radard.training.report import draw_confusion
+    bundles = [named_bundle(name) for name in (model, against) if name is not None]
+    report: dict[str, Any] = {"id": bundles[0].id, "scores": {}, "alarms": {}}
+    if clips:
+        report["clips"] = _review(clips, options["config"], [*bundles, named_bundle("shipped")])
+    if scores_labels or alarms:
+        with needs_extra("sim"):
+            from radard.training.evaluation import evaluate_alarms, evaluate_labels
 
-        bundles = [named_bundle(name) for name in (model, against) if name is not None]
-        corpus = take_corpus(options)
-        scores = evaluate_labels(corpus, split, bundles)
-        alarm_reports = evaluate_alarms(corpus, split, bundles, (share or 1.0) if alarms else None)
-    report = {"id": bundles[0].id, "scores": scores, "alarms": alarm_reports}
+            corpus = take_corpus(options)
+            report["scores"] = evaluate_labels(corpus, split, bundles)
+            report["alarms"] = evaluate_alarms(corpus, split, bundles, (share or 1.0) if alarms else None)
     click.echo(json.dumps(report) if as_json else "\n\n".join(_paragraphs(report)))
     if plot:
-        draw_confusion(next(iter(scores.values())), plot)
+        from radard.training.report import draw_confusion
+
+        draw_confusion(next(iter(report["scores"].values())), plot)
+
+
+def _clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """A clip that somebody has given a labels.csv is both."""
+    from radard.radar.label_file import LABEL_FILE
+    from radard.radar.recording import find_recordings
+    from radard.service.clips.clip import is_clip
+
+    clips, labelled = {}, []
+    for path in data:
+        for found in find_recordings(path) if path.is_dir() else [path]:
+            folder = next(filter(is_clip, (found.resolve().parent, found.resolve().parent.parent)), None)
+            if folder:
+                clips[folder] = None
+            if not folder or (folder / LABEL_FILE).exists():
+                labelled.append(found)
+    return list(clips), labelled
+
+
+def _review(clips: Sequence[Path], config_path: Path | None, bundles: Sequence[Bundle]) -> dict[str, Any]:
+    from radard.config import load_config
+    from radard.service.clips.review import review_clips
+    from radard.training.progress import with_progress
+
+    config = load_config(config_path) if config_path else None
+    return review_clips(with_progress(clips, "Replaying clips"), config, bundles)
 
 
 def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
-    from radard.training.alarms import describe_alarms
-    from radard.training.report import describe
+    from radard.service.clips.review import describe_clips
 
+    if "clips" in report:
+        yield describe_clips(report["clips"])
     if report["scores"]:
+        from radard.training.report import describe
+
         yield describe(report["scores"])
     for alarms in report["alarms"].values():
+        from radard.training.alarms import describe_alarms  # it needs the simulator, and clips don't
+
         yield describe_alarms(alarms)
         if "before" in alarms:
             yield f"The old model. {describe_alarms(alarms['before'])}"

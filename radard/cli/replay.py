@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 import click
 
@@ -20,12 +20,17 @@ from radard.errors import InputError
 )
 @click.option("--json", "as_json", is_flag=True, help="Print every message, one JSON object a line.")
 def command(folder: Path, config_path: Path | None, model_path: Path | None, as_json: bool) -> None:
-    """Run the recording in FOLDER through the pipeline, as fast as it goes. Needs no broker."""
+    """Run the recording in FOLDER through the pipeline, as fast as it goes. Needs no broker.
+
+    A clip starts from its saved state, and without --config runs under the settings that it was kept under.
+    """
     from radard.config import load_config
     from radard.model.bundle import load_bundle
     from radard.model.classifier import Classifier
     from radard.mqtt.topics import site_topic
     from radard.radar.recording import open_recording
+    from radard.service.clips.clip import is_clip
+    from radard.service.clips.replay import ClipReplay
     from radard.service.replay import replay, too_short_note
     from radard.site.store import fitting_calibration
 
@@ -41,7 +46,14 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
     with closing(Classifier(load_bundle(model_path or config.model.path))) as classifier:
         if note := too_short_note(recording, classifier):
             click.echo(f"radard: {note}", err=True)
-        for topic, payload in replay(recording, config, classifier, calibration):
+        messages: Iterable[tuple[str, Any]]
+        if is_clip(recording.folder):
+            rerun = ClipReplay(recording, config if config_path else None, calibration)
+            config, messages = rerun.config, rerun.messages(classifier)
+            click.echo(f"radard: in the room, {rerun.clip.type} came at {rerun.clip.alarm_s:.1f} s", err=True)
+        else:
+            messages = replay(recording, config, classifier, calibration)
+        for topic, payload in messages:
             if as_json:
                 click.echo(json.dumps({"topic": site_topic(config.site, topic), "payload": payload}))
             elif line := narrator.line(topic, payload):
@@ -63,7 +75,8 @@ class Narrator:
             return "somebody is there" if payload["present"] else "nobody is there"
         if topic == "alarm":
             self.alarms += 1
-            evidence = (f"{key}={value}" for key, value in payload["evidence"].items() if value is not None)
+            told = {**payload["evidence"], "trace": None}  # too long for a line
+            evidence = (f"{key}={value}" for key, value in told.items() if value is not None)
             return f"{click.style(payload['type'], bold=True)} ({payload['priority']})  {' '.join(evidence)}"
         if topic == "activity":
             self.windows += 1

@@ -1,0 +1,67 @@
+"""What makes a recording a clip: clip.json tells of its alarm, and start.json of the pipeline before it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Dict, Literal, Optional, Tuple
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from radard.atomic import write_atomically
+from radard.config import Config
+from radard.mqtt.messages import AlarmType, Outcome
+from radard.radar.json_file import read_versioned
+
+CLIP_FILE, START_FILE = "clip.json", "start.json"
+VERSION = 1
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    version: Literal[1] = 1
+
+
+class Clip(_Stored):
+    """Times are seconds from the first frame."""
+
+    site: str
+    incident: str
+    type: AlarmType
+    ts: AwareDatetime
+    alarm_s: float
+    end_s: float  # later than the last frame, if the sensor fell silent
+    evidence: Dict[str, Any] = {}
+    model: str
+    earlier_alarms: Tuple[Tuple[float, str], ...] = ()
+    resolves: Tuple[Tuple[float, str], ...] = ()  # when a carer resolved an active incident, and its type
+    outcome: Optional[Outcome] = None
+    note: Optional[str] = None
+
+
+class Start(_Stored):
+    settings: Dict[str, Any]
+    calibration: Optional[Dict[str, Any]]
+    state: Dict[str, Any]  # from Pipeline.snapshot
+
+
+def settings_of(config: Config) -> dict[str, Any]:
+    """All that decides an alarm, and nothing secret. Without `mounting`, a recording's own applies."""
+    sections = {"alerts", "zones", "room", *{"mounting"} & config.model_fields_set}
+    return config.model_dump(mode="json", include=sections, exclude_none=True)
+
+
+def is_clip(folder: Path) -> bool:
+    return (folder / CLIP_FILE).exists()
+
+
+def read_clip(folder: Path) -> Clip:
+    return read_versioned(Clip, folder / CLIP_FILE, VERSION)
+
+
+def write_clip(folder: Path, clip: Clip) -> None:
+    write_atomically(folder / CLIP_FILE, f"{clip.model_dump_json(indent=2)}\n".encode())
+
+
+def read_start(folder: Path) -> Start:
+    return read_versioned(Start, folder / START_FILE, VERSION)

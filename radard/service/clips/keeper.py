@@ -1,0 +1,160 @@
+"""Decides, on the processing thread, which frames become clips."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import deque
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Sequence
+
+from radard.config import Config
+from radard.dsp.placement import Placement
+from radard.mqtt.topics import Message
+from radard.pipeline import Pipeline
+from radard.radar.recording_writer import RecordingWriter
+from radard.radar.source import Frame, Source
+from radard.service.clips import lead_in
+from radard.service.clips.clip import VERSION, Clip, settings_of
+from radard.service.clips.folder import ClipFolder
+from radard.service.clips.writer import ClipWriter
+
+AFTER_S = 60.0
+SAVE_EVERY_S = 5.0
+MAX_RUNNING = 4
+MAX_BACKLOG_BYTES = 2 * lead_in.MAX_BYTES
+_MAX_EVENTS = 200
+_SMALL_FILES_BYTES = 100_000
+
+
+@dataclass
+class _Running:
+    zero_s: float  # its first frame, on the pipeline's clock
+    until_s: float
+
+
+class ClipKeeper:
+    """With `clips.keep` off it holds no frames, and still labels and expires the clips that there are."""
+
+    def __init__(self, config: Config, pipeline: Pipeline, source: Source, placement: Placement) -> None:
+        self._config, self._pipeline, self._source = config, pipeline, source
+        self._placement = placement
+        self._settings = settings_of(config)
+        folder = config.clips.folder or config.state_dir / "clips"
+        self._writer = ClipWriter(ClipFolder(folder, config.clips.max_mb, config.clips.max_days))
+        self._lead_in = lead_in.LeadIn()
+        self._setup: object = None
+        self._running: dict[str, _Running] = {}
+        self._alarms: deque[tuple[float, str]] = deque(maxlen=_MAX_EVENTS)
+        self._resolves: deque[tuple[float, str]] = deque(maxlen=_MAX_EVENTS)
+        self._active: set[str] = set()
+        self._answers: dict[str, dict[str, str]] = {}
+        self._was_too_slow = False
+        self._now_s = 0.0
+
+    def on_turn(self, frame: Frame | None, messages: Sequence[Message], now_s: float) -> None:
+        """After the pipeline has had the frame, with all that it gave."""
+        self._now_s = now_s
+        if self._config.clips.keep:
+            self._on_frame(frame, ends_window=any(topic == "activity" for topic, _ in messages))
+        for topic, payload in messages:
+            if topic == "state":
+                self._on_state(payload)
+            elif topic == "alarm" and self._config.clips.keep:
+                self._on_alarm(payload)
+
+    def problems(self) -> list[tuple[str, str]]:
+        problem = "the disk is too slow: a clip was cut short" if self._was_too_slow else self._writer.problem
+        return [("clips", problem)] if problem else []
+
+    def close(self) -> None:
+        self._finish(list(self._running))
+        self._writer.close()
+
+    def _on_frame(self, frame: Frame | None, ends_window: bool) -> None:
+        now_s, setup = self._now_s, (self._pipeline.profile, self._pipeline.site.calibration)
+        if setup != self._setup:  # no replay could follow the change
+            self._setup, self._lead_in = setup, lead_in.LeadIn()
+            self._finish(list(self._running))
+        if self._running and self._writer.backlog_bytes > MAX_BACKLOG_BYTES:
+            self._was_too_slow = True
+            self._finish(list(self._running))
+        if frame:
+            self._lead_in.add_frame(frame, now_s)
+            if self._running:
+                self._writer.write(list(self._running), frame)
+        self._finish([key for key, clip in self._running.items() if now_s >= clip.until_s])
+        # From the end of a window, a replay pools the same frames into its maps and windows.
+        if now_s - self._lead_in.saved_s >= SAVE_EVERY_S + (0 if ends_window else 1):
+            self._lead_in.begin_stretch(self._start_json(), now_s)
+
+    def _start_json(self) -> str:
+        calibration = self._pipeline.site.calibration
+        start = {
+            "version": VERSION,
+            "settings": self._settings,
+            "calibration": calibration and calibration.model_dump(mode="json"),
+            "state": self._pipeline.snapshot(self._now_s),
+        }
+        return json.dumps(start)
+
+    def _on_alarm(self, alarm: dict[str, Any]) -> None:
+        if self._deserves_a_clip(alarm) and self._lead_in.stretches():
+            self._was_too_slow = self._writer.backlog_bytes > MAX_BACKLOG_BYTES
+            if not self._was_too_slow:
+                self._begin(alarm)
+        self._alarms.append((self._now_s, alarm["type"]))
+
+    def _deserves_a_clip(self, alarm: dict[str, Any]) -> bool:
+        """A LONG_LIE's would record for as long as somebody lies there."""
+        if alarm["staged"] or alarm["type"] == "LONG_LIE":
+            return False
+        return len(self._running) < (MAX_RUNNING if alarm["priority"] == "high" else 1)
+
+    def _begin(self, alarm: dict[str, Any]) -> None:
+        pipeline, stretches = self._pipeline, self._lead_in.stretches()
+        zero_s, profile = stretches[0].first_frame_s, pipeline.profile
+        alarm_s = round(self._now_s - zero_s, 3)
+        clip = Clip(
+            **{name: alarm[name] for name in ("site", "incident", "type", "ts", "evidence")},
+            alarm_s=alarm_s,
+            end_s=alarm_s,
+            model=pipeline.classifier.bundle.id,
+            earlier_alarms=_since(self._alarms, zero_s),
+            resolves=_since(self._resolves, zero_s),
+        )
+        frames = (alarm_s + AFTER_S) / profile.frame_period_s + 2
+        size_bytes = round(frames * (2 * math.prod(profile.frame_shape) + 20)) + _SMALL_FILES_BYTES
+        opener = partial(
+            RecordingWriter,
+            profile=profile,
+            simulated=self._config.source.type == "simulated",
+            placement=self._placement,
+            board_id=self._source.board_id,
+        )
+        self._writer.begin(alarm["id"], clip, stretches[0].start_json, size_bytes, opener)
+        for stretch in stretches:
+            for frame in stretch.frames:
+                self._writer.write([alarm["id"]], frame)
+        self._running[alarm["id"]] = _Running(zero_s, self._now_s + AFTER_S)
+
+    def _finish(self, keys: list[str]) -> None:
+        for key in keys:
+            self._writer.finish(key, round(self._now_s - self._running.pop(key).zero_s, 3))
+
+    def _on_state(self, state: dict[str, Any]) -> None:
+        answers = {}
+        for closure in state["closures"]:
+            if closure["resolved"] and closure["incident"] in self._active:
+                self._resolves.append((self._now_s, closure["type"]))
+            if answer := {name: closure[name] for name in ("outcome", "note") if closure[name]}:
+                answers[closure["incident"]] = answer
+        if news := {key: answer for key, answer in answers.items() if answer != self._answers.get(key)}:
+            self._writer.label(news)
+        self._answers = answers
+        self._active = {incident["incident"] for incident in state["incidents"] if incident["active"]}
+
+
+def _since(events: deque[tuple[float, str]], zero_s: float) -> tuple[tuple[float, str], ...]:
+    return tuple((round(at_s - zero_s, 3), kind) for at_s, kind in events if at_s >= zero_s)

@@ -1,0 +1,93 @@
+"""A clip through the pipeline, as if the daemon had been restarted at its first frame."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Iterator
+
+from radard.config import Config
+from radard.errors import InputError
+from radard.model.classifier import Classifier
+from radard.mqtt.messages import Resolve
+from radard.mqtt.topics import Message
+from radard.pipeline import TICK_S, Pipeline
+from radard.radar.json_file import checked
+from radard.radar.recording import Recording
+from radard.radar.source import Frame
+from radard.service.clips.clip import START_FILE, read_clip, read_start
+from radard.service.replay import choose_placement
+from radard.site.calibration import Calibration
+
+
+class ClipReplay:
+    """`config` and `calibration` take the place of the clip's own."""
+
+    def __init__(
+        self, recording: Recording, config: Config | None = None, calibration: Calibration | None = None
+    ) -> None:
+        self.clip = read_clip(recording.folder)
+        self._recording = recording
+        self._start_path = recording.folder / START_FILE
+        self._start = start = read_start(recording.folder)
+        self.own_config = checked(Config, {**start.settings, "site": self.clip.site}, self._start_path)
+        self.config = config or self.own_config
+        self._placement = choose_placement(self.config, recording)
+        self._own_calibration = None
+        if start.calibration and self._placement == choose_placement(self.own_config, recording):
+            self._own_calibration = checked(Calibration, start.calibration, self._start_path)
+        self._calibration = calibration or self._own_calibration
+
+    @property
+    def end_s(self) -> float:
+        return max(self.clip.end_s, self._recording.duration_s)
+
+    def messages(self, classifier: Classifier) -> Iterator[Message]:
+        """Carers resolve what they resolved in the room, and when they did."""
+        pipeline = self._resumed(classifier)
+        resolves, listed = deque(self.clip.resolves), []
+        for now_s, frame in self._turns():
+            messages = pipeline.on_frame(frame, now_s) if frame else pipeline.on_tick(now_s)
+            listed = next((news["incidents"] for topic, news in messages[::-1] if topic == "state"), listed)
+            while resolves and resolves[0][0] <= now_s:
+                _, kind = resolves.popleft()
+                for incident in (
+                    each["incident"] for each in listed if each["active"] and each["type"] == kind
+                ):
+                    command = Resolve.model_validate({"command": "resolve", "incident": incident})
+                    messages += pipeline.on_command(command, now_s)
+            yield from messages
+        yield from pipeline.finish(self.end_s)
+
+    def _resumed(self, classifier: Classifier) -> Pipeline:
+        start_unix_s = self.clip.ts.timestamp() - self.clip.alarm_s
+        pipeline = Pipeline(
+            self.config,
+            self._recording.profile,
+            classifier,
+            self._placement,
+            unix_time=lambda now_s: start_unix_s + now_s,
+        )
+        pipeline.use_calibration(self._own_calibration)
+        try:
+            pipeline.restore(self._start.state, now_s=0.0)
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{self._start_path}: its state can't be restored ({error!r}): "
+                "move clip.json away to replay the frames alone"
+            ) from None
+        if self._calibration != self._own_calibration:
+            pipeline.use_calibration(self._calibration)
+        return pipeline
+
+    def _turns(self) -> Iterator[tuple[float, Frame | None]]:
+        """Alarms also come while frames don't."""
+        now_s = 0.0
+        for frame in self._recording.frames():
+            yield from _ticks(now_s, frame.t_s)
+            now_s = frame.t_s
+            yield now_s, frame
+        yield from _ticks(now_s, self.end_s + TICK_S)
+
+
+def _ticks(after_s: float, before_s: float) -> Iterator[tuple[float, None]]:
+    return ((after_s + TICK_S * count, None) for count in range(1, int((before_s - after_s) / TICK_S)))

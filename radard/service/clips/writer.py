@@ -1,0 +1,136 @@
+"""The thread that touches the disk for clips, so that a slow or failing one holds up no alarm."""
+
+from __future__ import annotations
+
+import logging
+import queue
+import threading
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Callable, Sequence
+
+from radard.atomic import write_atomically
+from radard.radar.profile import ADC_MAX_COUNTS
+from radard.radar.recording_writer import RecordingWriter
+from radard.radar.source import Frame
+from radard.service.clips.clip import START_FILE, Clip, read_clip, write_clip
+from radard.service.clips.folder import ClipFolder
+
+log = logging.getLogger(__name__)
+
+PRUNE_EVERY_S = 600.0
+FINISH_ON_STOP_S = 5.0
+
+
+@dataclass
+class _Open:
+    recording: RecordingWriter
+    size_bytes: int
+
+
+class ClipWriter:
+    """Its methods return at once, and take effect in order. A clip is known by its alarm's id."""
+
+    def __init__(self, folder: ClipFolder) -> None:
+        self.problem: str | None = None  # until the next clip is written whole
+        self._folder = folder
+        self._open: dict[str, _Open] = {}
+        self._queued_bytes = self._done_bytes = 0  # each has one thread that changes it
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._run, name="clips", daemon=True)
+        self._thread.start()
+
+    @property
+    def backlog_bytes(self) -> int:
+        return self._queued_bytes - self._done_bytes
+
+    def begin(
+        self,
+        key: str,
+        clip: Clip,
+        start_json: str,
+        size_bytes: int,
+        opener: Callable[[Path], RecordingWriter],
+    ) -> None:
+        self._jobs.put(partial(self._begin, key, clip, start_json, size_bytes, opener))
+
+    def write(self, keys: Sequence[str], frame: Frame) -> None:
+        self._queued_bytes += frame.counts.nbytes
+        self._jobs.put(partial(self._write, keys, frame))
+
+    def finish(self, key: str, end_s: float) -> None:
+        self._jobs.put(partial(self._finish, key, end_s))
+
+    def label(self, answers: dict[str, dict[str, str]]) -> None:
+        self._jobs.put(partial(self._folder.label, answers))
+
+    def close(self) -> None:
+        self._jobs.put(None)
+        self._thread.join(FINISH_ON_STOP_S)
+
+    def _run(self) -> None:
+        prune_s = time.monotonic()
+        while True:
+            if time.monotonic() >= prune_s:
+                prune_s = time.monotonic() + PRUNE_EVERY_S
+                self._try(lambda: self._folder.prune(self._unfinished()))
+            try:
+                job = self._jobs.get(timeout=max(prune_s - time.monotonic(), 0))
+            except queue.Empty:
+                continue
+            if job is None:
+                return
+            self._try(job)
+
+    def _try(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:  # whatever it is, it must show in health
+            reason = getattr(error, "strerror", None) or error
+            self.problem = f"a clip could not be kept in {self._folder.path} ({reason})"
+
+    def _unfinished(self) -> dict[Path, int]:
+        return {each.recording.folder: each.size_bytes for each in self._open.values()}
+
+    def _begin(
+        self,
+        key: str,
+        clip: Clip,
+        start_json: str,
+        size_bytes: int,
+        opener: Callable[[Path], RecordingWriter],
+    ) -> None:
+        path = self._folder.make_room(clip, size_bytes, self._unfinished())
+        if path is None:
+            return
+        recording = opener(path)
+        try:
+            write_atomically(path / START_FILE, start_json.encode())
+            write_clip(path, clip)
+        except OSError:
+            recording.close()
+            raise
+        self._open[key] = _Open(recording, size_bytes)
+
+    def _write(self, keys: Sequence[str], frame: Frame) -> None:
+        self._done_bytes += frame.counts.nbytes
+        if frame.counts.max() > ADC_MAX_COUNTS:
+            return  # the pipeline takes garbage for a gap too, and no reader would open it
+        for key in self._open.keys() & keys:
+            recording = self._open[key].recording
+            try:
+                if frame.counts.shape == recording.profile.frame_shape:
+                    recording.write(frame)
+            except OSError:
+                self._open.pop(key).recording.close()
+                raise
+
+    def _finish(self, key: str, end_s: float) -> None:
+        if key in self._open:
+            recording = self._open.pop(key).recording
+            recording.close()
+            write_clip(recording.folder, read_clip(recording.folder).model_copy(update={"end_s": end_s}))
+            self.problem = None
+            log.info("kept the clip %s", recording.folder)
