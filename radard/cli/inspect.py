@@ -26,8 +26,8 @@ def command(path: Path, png: Path | None, no_png: bool, config_path: Path | None
 
     if png and (no_png or png.suffix.lower() != ".png"):
         raise click.UsageError("--png needs a name that ends in .png, and does not go with --no-png")
-    recording, configured = open_recording(path), load_config(config_path).mounting.to_placement()
-    survey = Survey(recording, configured if config_path else recording.placement or configured)
+    recording, mounting = open_recording(path), load_config(config_path).mounting
+    survey = Survey(recording, mounting.for_recording(recording.placement, recording.simulated))
     if not no_png:
         from radard.inspection.picture import draw_png
 

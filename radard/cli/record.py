@@ -89,7 +89,7 @@ def _introduce(out: Path, steps: list[Step], config: Config, sensor: BorrowedSen
         notes.append(
             "The service lends its sensor. Until this ends, no fall pages anybody, not even a real one."
         )
-    if config.source.type != "infineon":
+    if not config.source.is_live:
         notes.append(f"This is a rehearsal: a {config.source.type} source does not follow the prompts.")
     if any(step.label == "LYD" for step in steps):
         notes.append("Lie down only if you can get up unaided, on a mat, with somebody within call.")

@@ -7,8 +7,8 @@ from typing import Literal, Optional, Tuple
 from pydantic import Field, model_validator
 
 from radard.config.section import Section
-from radard.dsp.placement import Placement
-from radard.radar.limits import broken_limits
+from radard.dsp.placement import BOARD_FIELDS, Placement
+from radard.radar.limits import broken_limits, shortest_chirp_s, slowest_sample_rate_hz
 from radard.radar.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
 
 
@@ -22,6 +22,21 @@ class MountingConfig(Section):
 
     def to_placement(self) -> Placement:
         return Placement(**self.model_dump())
+
+    def has_changed_from(self, declared: Placement) -> bool:
+        """What is the board's own counts only where it is set to something special: defaults may change."""
+        keys = self.model_dump(exclude=BOARD_FIELDS)
+        keys.update(self.model_dump(include=BOARD_FIELDS, exclude_defaults=True))
+        return replace(declared, **keys) != declared
+
+    def for_recording(self, stored: Optional[Placement], simulated: bool) -> Placement:
+        """This mounting where one is given, else the stored one. A simulated board keeps its own phases."""
+        if stored is None:
+            return self.to_placement()
+        if not self.model_fields_set:
+            return stored
+        kept = BOARD_FIELDS - self.model_fields_set if simulated else set()
+        return replace(self.to_placement(), **{key: getattr(stored, key) for key in kept})
 
 
 class RadarConfig(Section):
@@ -42,8 +57,23 @@ class RadarConfig(Section):
     low_pass_hz: Optional[int] = None
 
     def to_profile(self) -> RadarProfile:
-        named = PROFILES.get(self.profile, DEFAULT_PROFILE)
-        return replace(named, **self.model_dump(exclude={"profile"}, exclude_none=True))
+        """Values that are left out give way where the named profile's would not suit those given."""
+        given = self.model_dump(exclude={"profile"}, exclude_none=True)
+        profile = replace(PROFILES.get(self.profile, DEFAULT_PROFILE), **given)
+        if self.sample_rate_hz is None and profile.sample_rate_hz < slowest_sample_rate_hz(profile):
+            profile = replace(profile, sample_rate_hz=slowest_sample_rate_hz(profile))
+        if self.profile != "default":
+            return profile
+        room = replace(PROFILES["room"], **given)
+        if (
+            self.start_frequency_hz or self.end_frequency_hz
+        ):  # a lone one stays the sweep that it was in 0.1.0
+            profile = replace(
+                profile, start_frequency_hz=room.start_frequency_hz, end_frequency_hz=room.end_frequency_hz
+            )
+        if shortest_chirp_s(profile) > profile.chirp_period_s:
+            profile = replace(profile, chirp_period_s=room.chirp_period_s)
+        return profile
 
     @model_validator(mode="after")
     def _the_sensor_can_do_it(self) -> "RadarConfig":

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 _QUARTER_TURN_COS_SIN = ((1, 0), (0, 1), (-1, 0), (0, -1))
+BOARD_FIELDS = {"mirrored", "right_phase_rad", "up_phase_rad"}  # the rest say how it hangs
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,12 @@ class Survey:
         problems += [
             f"{count} frames are unusable: {why}" for why, count in self.quality.unusable_frames.items()
         ]
+        is_ideal = not (self.placement.mirrored or self.placement.up_phase_rad)
+        if is_ideal and self.has_heights and not self.recording.simulated:
+            problems.append(
+                "the mounting is unmirrored and free of phase offsets, as no real board is, so heights "
+                "are wrong: delete mirrored and both offsets from it, in radard.json or the config"
+            )
         if not self.recording.finished:
             problems.append("the recording was cut off, or is still being written")
         return problems

@@ -72,6 +72,50 @@ class _Scene(_Common):
         }
 
 
+class _Chirp(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    type: Literal["chirp"]
+    num_samples: int
+    rx_mask: int = Field(ge=1, le=7)
+    tx_mask: int = Field(ge=1, le=1)
+    lp_cutoff_Hz: int = 500_000
+
+
+class _Loop(BaseModel):
+    type: Literal["loop"]
+    num_repetitions: int
+    repetition_time_s: float
+
+
+class _ChirpLoop(_Loop):
+    sequence: List[_Chirp] = Field(min_length=1, max_length=1)
+
+
+class _FrameLoop(_Loop):
+    sequence: List[_ChirpLoop] = Field(min_length=1, max_length=1)
+
+
+class _Sequence(BaseModel):
+    """The Fusion GUI's export: frames of one kind of chirp."""
+
+    sequence: List[_FrameLoop] = Field(min_length=1, max_length=1)
+
+    def as_single_shape(self) -> dict[str, Any]:
+        (frames,) = self.sequence
+        (chirps,) = frames.sequence
+        (chirp,) = chirps.sequence
+        return {
+            **chirp.model_dump(),
+            "num_samples_per_chirp": chirp.num_samples,
+            "num_chirps_per_frame": chirps.num_repetitions,
+            "chirp_repetition_time_s": chirps.repetition_time_s,
+            "frame_repetition_time_s": frames.repetition_time_s,
+            "rx_antennas": [antenna for antenna in (1, 2, 3) if chirp.rx_mask >> (antenna - 1) & 1],
+            "aaf_cutoff_Hz": chirp.lp_cutoff_Hz,
+        }
+
+
 def _power_of_two_from(count: float) -> int:
     return 2 ** max(0, math.ceil(math.log2(count) - 1e-7))
 
@@ -91,14 +135,21 @@ _PROFILE_FIELD_OF = {
 }
 
 
-def read_device_config(path: Path) -> RadarProfile:
-    device = read_json_object(path).get("device_config")
+def _single_shape_in(content: dict[str, Any], path: Path) -> Any:
+    device = content.get("device_config")
+    if device is None and "sequence" in content:
+        return checked(_Sequence, content, path).as_single_shape()
     if not isinstance(device, dict) or ("fmcw_single_shape" in device) == ("fmcw_scene" in device):
-        raise InputError(f"{path}: needs device_config, holding either fmcw_single_shape or fmcw_scene")
+        raise InputError(
+            f"{path}: needs device_config, holding either fmcw_single_shape or fmcw_scene, or else sequence"
+        )
     if "fmcw_scene" in device:
-        shape = checked(_SingleShape, checked(_Scene, device["fmcw_scene"], path).as_single_shape(), path)
-    else:
-        shape = checked(_SingleShape, device["fmcw_single_shape"], path)
+        return checked(_Scene, device["fmcw_scene"], path).as_single_shape()
+    return device["fmcw_single_shape"]
+
+
+def read_device_config(path: Path) -> RadarProfile:
+    shape = checked(_SingleShape, _single_shape_in(read_json_object(path), path), path)
     values = {field: getattr(shape, key) for key, field in _PROFILE_FIELD_OF.items()}
     return RadarProfile(rx_antennas=tuple(sorted(shape.rx_antennas)), **values)
 

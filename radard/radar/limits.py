@@ -5,8 +5,17 @@ from __future__ import annotations
 from typing import Callable, NamedTuple
 
 from radard.radar.profile import RadarProfile
+from radard.radar.timing import (
+    CLOCK_HZ,
+    MAX_RAMP_TICKS,
+    RAMP_LEAD_CYCLES,
+    SAMPLING_DELAY_CYCLES,
+    TICK_CYCLES,
+    Timing,
+)
 
-ADC_CLOCK_HZ = 80e6  # the sample rate is rounded to a whole fraction of this
+MAX_SLOPE_HZ_S = 400e12
+MAX_SAMPLING_CYCLES = MAX_RAMP_TICKS * TICK_CYCLES - RAMP_LEAD_CYCLES - SAMPLING_DELAY_CYCLES
 CHIRP_OVERHEAD_S = 7.8e-6  # the synthesiser's settling and return
 FRAME_OVERHEAD_S = 80e-6
 
@@ -33,9 +42,17 @@ def _one_of(name: str, key: str, *allowed: int) -> Limit:
     )
 
 
-def _shortest_chirp_s(p: RadarProfile) -> float:
-    ticks_per_sample = round(ADC_CLOCK_HZ / max(p.sample_rate_hz, 1))
-    return p.samples_per_chirp * ticks_per_sample / ADC_CLOCK_HZ + CHIRP_OVERHEAD_S
+def _sampling_s(p: RadarProfile) -> float:
+    return Timing(p).sampling_cycles / CLOCK_HZ
+
+
+def shortest_chirp_s(p: RadarProfile) -> float:
+    return _sampling_s(p) + CHIRP_OVERHEAD_S
+
+
+def slowest_sample_rate_hz(p: RadarProfile) -> float:
+    """That takes a chirp's samples within the longest ramp."""
+    return CLOCK_HZ / max(MAX_SAMPLING_CYCLES // p.samples_per_chirp, 1)
 
 
 def _shortest_frame_s(p: RadarProfile) -> float:
@@ -55,10 +72,22 @@ LIMITS = (
     _within("burst length", "chirps_per_frame", 8, 1024),
     _within("ADC rate", "sample_rate_hz", 78_201, 4e6),
     Limit(
+        "ramp length",
+        f"samples_per_chirp / sample_rate_hz <= {MAX_SAMPLING_CYCLES / CLOCK_HZ:g}",
+        _sampling_s,
+        lambda p: Timing(p).ramp_ticks <= MAX_RAMP_TICKS,
+    ),
+    Limit(
+        "ramp slope",
+        f"at most {MAX_SLOPE_HZ_S / 1e12:g} MHz a microsecond: a narrower sweep, or a longer time sampling",
+        lambda p: Timing(p).slope_hz_s / 1e12,
+        lambda p: Timing(p).slope_hz_s <= MAX_SLOPE_HZ_S,
+    ),
+    Limit(
         "chirp fits its period",
         f"samples_per_chirp / sample_rate_hz + {CHIRP_OVERHEAD_S:g} <= chirp_period_s",
-        lambda p: f"{_shortest_chirp_s(p):g} > {p.chirp_period_s:g}",
-        lambda p: _shortest_chirp_s(p) <= p.chirp_period_s,
+        lambda p: f"{shortest_chirp_s(p):g} > {p.chirp_period_s:g}",
+        lambda p: shortest_chirp_s(p) <= p.chirp_period_s,
     ),
     Limit(
         "burst fits its frame",

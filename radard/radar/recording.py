@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import tokenize
 from functools import cached_property
@@ -17,6 +18,7 @@ from radard.radar.device_config import read_device_config
 from radard.radar.json_file import read_json_object
 from radard.radar.label_file import LABEL_FILE, cut_at, read_labels
 from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
+from radard.radar.sample_scale import scale_of
 from radard.radar.sidecar import SIDECAR_FILE, read_sidecar
 from radard.radar.source import Frame
 from radard.radar.timestamps import lost_before_each, read_timestamps
@@ -32,14 +34,15 @@ class Recording:
 
     def __init__(self, sensor_folder: Path) -> None:
         self.sensor_folder = sensor_folder
-        whole = sensor_folder.resolve()
-        self.folder = whole.parent if _SENSOR_FOLDER.fullmatch(whole.name) else whole
-        sidecar = read_sidecar(self.folder / SIDECAR_FILE)
+        self._folders = _folders_around(sensor_folder)
+        self.folder = self._folders[0]
+        sidecar = read_sidecar(self._find(SIDECAR_FILE))
         self.person, self.simulated, self.placement = sidecar.person, sidecar.simulated, sidecar.mounting
         self.finished = sidecar.finished
         _refuse_newer_format(sensor_folder / "format.version")
         self.profile = read_device_config(sensor_folder / "config.json")
         self.counts = _map_frames(sensor_folder / FRAMES_FILE, self.profile, self.finished)
+        self._scale = scale_of(self.counts[0], sensor_folder / FRAMES_FILE)
         self.lost_before = self._lost_frames()
         self.times_s = self.profile.frame_period_s * (np.arange(len(self)) + np.cumsum(self.lost_before))
 
@@ -52,11 +55,11 @@ class Recording:
 
     def frames(self) -> Iterator[Frame]:
         for index, t_s in enumerate(self.times_s):
-            counts = np.array(self.counts[index], order="C")
-            if counts.min() < 0 or counts.max() > ADC_MAX_COUNTS:
+            counts = self._scale.to_counts(self.counts[index])
+            if not 0 <= counts.min() <= counts.max() <= ADC_MAX_COUNTS:
                 raise InputError(
                     f"{self.sensor_folder / FRAMES_FILE}: "
-                    f"frame {index} holds {counts.min()} to {counts.max()}, "
+                    f"frame {index} holds {counts.min():g} to {counts.max():g}, "
                     f"but the sensor's counts are 0 to {ADC_MAX_COUNTS}"
                 )
             yield Frame(float(t_s), counts.astype(np.uint16, copy=False), bool(self.lost_before[index]))
@@ -73,7 +76,7 @@ class Recording:
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
         """From labels.csv, and empty without one."""
-        path = next(filter(Path.exists, (self.folder / LABEL_FILE, self.sensor_folder / LABEL_FILE)), None)
+        path = self._find(LABEL_FILE)
         segments, end_s = read_labels(path) if path else (), self.duration_s
         if self.finished and segments and segments[-1].end_s > end_s + _LABELS_MAY_OVERRUN_S:
             raise InputError(
@@ -81,6 +84,10 @@ class Recording:
                 f"but the recording ends at {end_s:g} s: times are seconds from its first frame"
             )
         return cut_at(segments, end_s)
+
+    def _find(self, name: str) -> Path | None:
+        """A broken link is found, so that reading it fails aloud."""
+        return next(filter(os.path.lexists, (folder / name for folder in self._folders)), None)
 
     def _lost_frames(self) -> np.ndarray:
         path = next(filter(Path.exists, (self.sensor_folder / name for name in TIMESTAMP_FILES)), None)
@@ -137,6 +144,13 @@ def find_recordings(folder: Path) -> list[Path]:
     return sorted(path.parent for path in found)
 
 
+def _folders_around(sensor_folder: Path) -> list[Path]:
+    """Where a recording's other files may lie. Those beside a link come before those beside its target."""
+    target = sensor_folder.resolve()
+    named = [path for path in (sensor_folder, target) if _SENSOR_FOLDER.fullmatch(path.name)]
+    return [*(path.parent.resolve() for path in named), target]
+
+
 def _refuse_newer_format(path: Path) -> None:
     if path.exists():
         with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -146,10 +160,14 @@ def _refuse_newer_format(path: Path) -> None:
 
 
 def _map_frames(path: Path, profile: RadarProfile, finished: bool) -> np.ndarray:
-    """(frames, rx, chirps, samples)."""
+    """(frames, rx, chirps, samples), as stored."""
     shape, fortran_order, dtype, offset = _read_npy_header(path)
-    if dtype.kind not in "iu" or dtype.itemsize < 2:
-        raise InputError(f"{path}: holds {dtype.name}, but a recording holds raw ADC counts as uint16")
+    if dtype.itemsize < {"i": 2, "u": 2, "f": 4}.get(dtype.kind, math.inf):
+        raise InputError(
+            f"{path}: holds {dtype.name}, but a recording holds uint16 counts or the SDK's floats"
+        )
+    if len(shape) == 5 and shape[1] == 1:  # the SDK gives each frame in a list
+        shape = (shape[0], *shape[2:])
     if shape[1:] != profile.frame_shape:
         expected = ", ".join(map(str, profile.frame_shape))
         raise InputError(

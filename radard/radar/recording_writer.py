@@ -65,13 +65,16 @@ class RecordingWriter:
         simulated: bool = False,
         placement: Placement | None = None,
         board_id: str | None = None,
+        started_unix_s: float | None = None,
     ) -> None:
         refuse_to_overwrite(folder)
         self.folder, self.profile = folder, profile
         self.frames = 0
+        if simulated:
+            placement = placement or Placement()  # none would mean 0.1.0's simulated board
         self._sidecar = Sidecar(person=person, simulated=simulated, mounting=placement, finished=False)
         self._segments: list[Segment] = []
-        self._started_s = time.time()
+        self._started_s = time.time() if started_unix_s is None else started_unix_s
         self._slot = -1  # of the latest frame, in frame periods
         self._source_t_s = 0.0
         sensor = folder / SENSOR_FOLDER
@@ -123,7 +126,7 @@ class RecordingWriter:
 
     def _describe(self, sensor: Path, board_id: str | None) -> None:
         """Infineon's tools also store the user's and the host's names, which are nobody's business."""
-        captured = datetime.now().astimezone().strftime("%Y-%m-%dT%H:%M:%S%z")
+        captured = datetime.fromtimestamp(self._started_s).astimezone().strftime("%Y-%m-%dT%H:%M:%S%z")
         board = {"adc_resolution": 12, "description": "BGT60TR13C FMCW Radar Sensor", "uuid": board_id}
         _write_json(self.folder / "meta.json", {"date_captured": captured})
         _write_json(sensor / "meta.json", {key: value for key, value in board.items() if value})

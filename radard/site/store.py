@@ -51,7 +51,7 @@ def fitting_calibration(config: Config, board_id: str | None, any_board: bool = 
         return None
     if calibration.board_id != board_id and not any_board:
         misfit = f"it is of board {calibration.board_id or 'unknown'}, and this is {board_id or 'unknown'}"
-    elif calibration.declared != config.mounting.to_placement():
+    elif config.mounting.has_changed_from(calibration.declared):
         misfit = "the config's mounting has changed since"
     else:
         return calibration

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.labels import Segment
 from radard.radar.recording import RecordingSource, open_recording
@@ -66,8 +67,59 @@ def test_a_scene_is_converted_as_the_sdk_does(tmp_path):
     assert profile.end_frequency_hz - profile.start_frequency_hz == pytest.approx(999.3e6, rel=1e-4)
 
 
+def write_sequence(sensor, kinds=1, **changes):
+    chirp = {"type": "chirp", "start_frequency_Hz": 59_750_000_000, "end_frequency_Hz": 61_750_000_000}
+    chirp.update(num_samples=32, sample_rate_Hz=2_000_000, rx_mask=6, tx_mask=1, tx_power_level=30)
+    chirp.update({"if_gain_dB": 33, "hp_cutoff_Hz": 20_000, "lp_cutoff_Hz": 500_000, **changes})
+    chirps = {"type": "loop", "num_repetitions": 16, "repetition_time_s": 300e-6, "sequence": [chirp] * kinds}
+    frames = {"type": "loop", "num_repetitions": 0, "repetition_time_s": 0.0772, "sequence": [chirps]}
+    (sensor / "config.json").write_text(json.dumps({"sequence": [frames]}))
+
+
+def test_the_sequence_form_of_settings(tmp_path):
+    write_sequence(infineon_recording(tmp_path, noise(2)[:, 1:]))
+    rates = {"sample_rate_hz": 2e6, "frame_period_s": 0.0772, "high_pass_hz": 20_000}
+    expected = replace(SMALL, rx_antennas=(2, 3), tx_power_level=30, if_gain_db=33, **rates)
+    assert open_recording(tmp_path).profile == expected
+
+
+@pytest.mark.parametrize("named", ["", "RadarIfxAvian_00", "RadarIfxAvian_00/radar.npy"])
+def test_files_beside_a_linked_sensor_folder_come_before_those_beside_its_target(sensor, tmp_path, named):
+    (sensor.parent / "radard.json").write_text('{"person": "far"}')
+    (sensor.parent / "labels.csv").write_text("start_s,end_s,label\n0,1,WALK\n")
+    mine = tmp_path / "mine"
+    mine.mkdir()
+    (mine / sensor.name).symlink_to(sensor)
+    assert open_recording(mine / named).person == "far"
+    (mine / "radard.json").write_text('{"person": "near", "mounting": {"height_m": 2}}')
+    recording = open_recording(mine / named)
+    assert (recording.folder, recording.person, recording.placement) == (mine, "near", Placement(2))
+    assert recording.segments == (Segment(0, 1, "WALK"),)
+    (mine / "labels.csv").write_text("start_s,end_s,label\n0,1,SIT\n")
+    assert open_recording(mine / named).segments == (Segment(0, 1, "SIT"),)
+
+
+def as_the_sdk_gives(counts):
+    return 2 * counts.astype(np.float32) / 4095 - 1
+
+
+@pytest.mark.parametrize("counts", [noise(2) + 900, np.resize(np.arange(4096), noise(3).shape)])
+def test_the_sdk_s_floats_are_known_even_where_none_is_negative(sensor, counts):
+    np.save(sensor / "radar.npy", as_the_sdk_gives(counts))
+    assert np.array_equal([frame.counts for frame in open_recording(sensor).frames()], counts)
+
+
 @pytest.mark.parametrize(
-    "convert", [np.asfortranarray, lambda c: c.astype(">u2"), lambda c: c.astype(np.int64)]
+    "convert",
+    [
+        np.asfortranarray,
+        lambda c: c.astype(">u2"),
+        lambda c: c.astype(np.int64),
+        lambda c: c.astype(np.float32),
+        lambda c: c / 4095,
+        as_the_sdk_gives,
+        lambda c: [[frame] for frame in as_the_sdk_gives(c)],
+    ],
 )
 def test_counts_saved_again_by_numpy_read_the_same(sensor, convert):
     np.save(sensor / "radar.npy", convert(noise(40)))
@@ -83,7 +135,15 @@ def test_counts_saved_again_by_numpy_read_the_same(sensor, convert):
         (lambda s: cut(s / "radar.npy", 40), "is truncated, or is not a NumPy array"),
         (lambda s: cut(s / "radar.npy", 10_000), "is truncated, with 3 of its 40 frames"),
         (lambda s: np.save(s / "radar.npy", noise(0)), "is empty"),
-        (lambda s: np.save(s / "radar.npy", noise(2) / 4095), "holds float64"),
+        (lambda s: np.save(s / "radar.npy", noise(2) / 4000), "floats that are no ADC counts"),
+        (lambda s: np.save(s / "radar.npy", noise(2) * np.nan), "floats that are no ADC counts"),
+        (lambda s: np.save(s / "radar.npy", [noise(1)[0], noise(1)[0] * np.nan]), "frame 1 holds nan"),
+        (lambda s: np.save(s / "radar.npy", noise(2).astype(np.float16)), "holds float16"),
+        (lambda s: (s.parent / "radard.json").symlink_to("gone"), "radard.json: No such file"),
+        (lambda s: write_sequence(s, rx_mask=8), "rx_mask"),
+        (lambda s: write_sequence(s, tx_mask=3), "tx_mask"),
+        (lambda s: write_sequence(s, type="delay"), "type Input should be 'chirp'"),
+        (lambda s: write_sequence(s, kinds=2), "at most 1 item"),
         (lambda s: np.save(s / "radar.npy", np.array([{}])), "holds object"),
         (lambda s: np.save(s / "radar.npy", noise(40) * 16), "counts are 0 to 4095"),
         (lambda s: (s / "radar.npy").unlink(), "is not a recording"),
