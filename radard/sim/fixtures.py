@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Callable, Optional
 
 import numpy as np
 
+from radard.sim.motion.body import placed
 from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.curves import ease
+from radard.sim.room import free_wall_spot
 from radard.sim.site import Site
 from radard.sim.surface import Points, unit
 from radard.sim.visit import Actor
@@ -26,6 +30,23 @@ def _along(path: Path, points: int, level_db: float, step_s: float | None = None
         return Points(position_m, velocity_m_s, amplitude)
 
     return mover
+
+
+def _faded(mover: Mover, strength: Callable[[np.ndarray], np.ndarray]) -> Mover:
+    def faded(times_s: np.ndarray, burst_s: float) -> Points | None:
+        share = strength(times_s)[:, None]
+        points = mover(times_s, burst_s) if share.any() else None
+        return points and replace(points, amplitude=points.amplitude * share)
+
+    return faded
+
+
+def later(mover: Mover, by_s: float) -> Mover:
+    return lambda times_s, burst_s: mover(times_s + by_s, burst_s)
+
+
+def _around(value: float, factor: float, rng: np.random.Generator) -> float:
+    return value * factor ** rng.uniform(-1, 1)
 
 
 def _by_a_wall(site: Site, rng: np.random.Generator, height_m: float) -> np.ndarray:
@@ -85,13 +106,98 @@ def door(site: Site, rng: np.random.Generator) -> Mover:
 
 
 def vibration(site: Site, rng: np.random.Generator) -> Mover:
-    """A pipe, a cistern or a washing machine: strong, and moving by about a tenth of a millimetre."""
+    """A pipe or a cistern: strong, and moving by about a tenth of a millimetre."""
     rest_m = np.array([_by_a_wall(site, rng, rng.uniform(0.1, 1.5)) for _ in range(2)])
     stroke_m = unit(site.sensor_m - rest_m) * rng.uniform(2e-5, 1.5e-4, (2, 1))
     rates_hz = 10 ** rng.uniform(0.4, 1.7, 2)
     return _along(
         lambda t_s: rest_m + stroke_m * np.sin(2 * np.pi * rates_hz * t_s)[..., None], 2, rng.uniform(-8, 8)
     )
+
+
+def curtain(site: Site, rng: np.random.Generator) -> Mover:
+    """At the shower or a window. It sways at about a breath's rate, and most at the hem."""
+    spot = site.room.shower.ahead(0.4) if rng.random() < 0.5 else free_wall_spot(site.room, rng, 0.15, [])
+    hang = rng.uniform(0.15, 1, 10)
+    length_m = rng.uniform(1.1, 1.85)
+    rest_m = placed(np.column_stack([rng.uniform(-0.4, 0.4, 10), np.zeros(10), 2 - length_m * hang]), spot)
+    direction = unit(placed(np.array([rng.normal(0, 0.5), 1, 0]), spot) - (spot.x_m, spot.y_m, 0))
+    sway_m = direction * (hang / hang.mean())[:, None] * _around(0.015, 2.5, rng)
+    rate_hz, lags, gusts = _around(0.4, 1.8, rng), rng.uniform(0, 1.5, 10), _gusts(rng)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        return rest_m + sway_m * (gusts(t_s) * np.sin(2 * np.pi * rate_hz * t_s - lags))[..., None]
+
+    return _along(path, 10, rng.uniform(-18, -6))
+
+
+def plants(site: Site, rng: np.random.Generator) -> Mover:
+    """Leaves that stir with no rhythm, so that their echo is unlike itself after a few tenths of a second."""
+    rest_m = _by_a_wall(site, rng, rng.uniform(0.35, 1.5)) + rng.uniform(-1, 1, (12, 3)) * [0.1, 0.1, 0.3]
+    rates_hz, phases = 10 ** rng.uniform(-0.8, 0.4, (12, 8)), rng.uniform(0, 6.3, (12, 8))
+    strokes_m = _around(0.006, 1.5, rng) / (2 * np.pi * rates_hz) / 2  # eight sines make that RMS speed
+    towards = unit(site.sensor_m - rest_m)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        stir_m = (strokes_m * np.sin(2 * np.pi * rates_hz * t_s[..., None] + phases)).sum(axis=-1)
+        return rest_m + towards * stir_m[..., None]
+
+    return _along(path, 12, rng.uniform(-24, -6))
+
+
+def washer(site: Site, spin_s: tuple[float, float] | None, rng: np.random.Generator) -> Mover:
+    """It stands there whether it spins or not. `rng` is the visit's, and draws the load and the programme."""
+    room, own = site.room, site.rng_of("washer")
+    front = free_wall_spot(room, own, 0.5, [room.door, room.toilet, room.basin, room.shower])
+    rest_m = placed(own.uniform((-0.3, -0.3, 0.1), (0.3, 0, 0.85), (8, 3)), front)
+    stroke_m = unit(unit(site.sensor_m - rest_m) + own.normal(0, 0.3, (8, 3))) * _around(3e-4, 2.2, own)
+    stroke_m *= _around(1, 1.3, rng)
+    on_s, off_s = spin_s or (0.0, 0.0)
+    clock_s = np.arange(on_s, off_s + 1, 0.05)
+    speed = ease(np.minimum(clock_s - on_s, off_s - clock_s) / rng.uniform(3, 8))
+    top_hz = own.uniform(700, 1300) / 60 * rng.uniform(0.9, 1.1)
+    turns = np.cumsum(top_hz * speed * (1 + 0.01 * np.sin(rng.uniform(0.2, 0.8) * clock_s))) * 0.05
+    lags = own.uniform(0, 1.5, 8)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        shake = np.interp(t_s, clock_s, speed) * np.sin(2 * np.pi * np.interp(t_s, clock_s, turns) - lags)
+        return rest_m + stroke_m * shake[..., None]
+
+    return _along(path, 8, own.uniform(-6, 6))
+
+
+def flush(site: Site, running_s: tuple[float, float], rng: np.random.Generator) -> Mover:
+    """The water in the bowl ripples for some seconds, and then trickles. `rng` is the visit's."""
+    own, (on_s, off_s) = site.rng_of("flush"), running_s
+    rest_m = placed(own.uniform(-1, 1, (6, 3)) * [0.08, 0.1, 0.02], site.room.toilet.ahead(0.1))
+    rest_m[:, 2] += own.uniform(0.15, 0.35)
+    ripple_m = unit(unit(site.sensor_m - rest_m) + own.normal(0, 0.3, (6, 3))) * _around(0.003, 2, own)
+    rates_hz, phases = _around(3, 1.5, own) * rng.uniform(0.8, 1.25, 6), rng.uniform(0, 6.3, 6)
+    rush_s, trickle = _around(8, 1.5, own), _around(0.12, 2, own)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        rushing = 1 - (1 - trickle) * ease((t_s - on_s - rush_s) / 2)
+        return rest_m + ripple_m * (rushing * np.sin(2 * np.pi * rates_hz * t_s + phases))[..., None]
+
+    rippling = _along(path, 6, own.uniform(-27, -13))
+    return _faded(rippling, lambda t_s: ease((t_s - on_s) / 0.5) * ease((off_s - t_s) / 3))
+
+
+def wheelchair(actor: Actor, rng: np.random.Generator) -> Mover:
+    """Its frame goes along with the hips, and stays where it was left."""
+    assert actor.wheeling is not None
+    clock_s = np.arange(len(actor.wheeling)) / RATE_HZ
+    parked = np.maximum.accumulate(np.where(actor.wheeling, np.arange(len(clock_s)), 0))
+    left, right = (actor.joints_m[parked, JOINT[hip], :2] @ [1, 1j] for hip in ("left_hip", "right_hip"))
+    across_m, ahead_m, heights_m = rng.uniform((-0.32, -0.3, 0.05), (0.32, 0.4, 0.7), (10, 3)).T
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        middle, axle = (np.interp(t_s, clock_s, each) for each in ((left + right) / 2, right - left))
+        plan_m = middle + axle / np.abs(axle) * (across_m + 1j * ahead_m)
+        return np.stack([plan_m.real, plan_m.imag, np.broadcast_to(heights_m, plan_m.shape)], axis=-1)
+
+    frame = _along(path, 10, rng.uniform(-10, 0))
+    return _faded(frame, lambda t_s: np.interp(t_s, clock_s, actor.visibility))
 
 
 def dropped_towel(start_s: float, from_m: tuple[float, float, float], rng: np.random.Generator) -> Mover:
@@ -168,4 +274,12 @@ def furniture(site: Site, rng: np.random.Generator) -> Points:
     return Points(position_m, np.zeros_like(position_m), 10 ** rng.uniform(-0.8, 0.3, (1, 24)))
 
 
-MOVING_FIXTURES = {"fan": fan, "towel": towel, "door": door, "vibration": vibration}
+MOVING_FIXTURES = {
+    "fan": fan,
+    "towel": towel,
+    "door": door,
+    "vibration": vibration,
+    "curtain": curtain,
+    "plants": plants,
+}
+WATER = ("shower", "tap")

@@ -13,6 +13,7 @@ GHOSTS_KEPT = 64
 MOST_POINTS = 128
 DETOURS = 3  # by taps, rails and corners: they add a length and arrive from anywhere
 TOILET_RADIUS_M = 0.22
+WALL_M = 0.1
 # Puts a walking person's strongest cell at site.REFERENCE_LEVEL_DB.
 PERSON_AMPLITUDE_PER_NOISE = 16.0
 
@@ -39,6 +40,7 @@ class Paths:
         for index, (axis, at_m) in enumerate(planes, start=1):
             self._flips[index, 0, axis] = -1
             self._origins_m[index, 0, axis] = 2 * at_m - site.sensor_m[axis]
+        self._planes = planes
         self._reflectivity = np.array([1, *site.reflectivity], np.float32)[:, None]
         self._to_board = site.board_from_room().T.astype(np.float32)
         # Each point has detours of its own, which together make a tail that fades with their length.
@@ -62,6 +64,9 @@ class Paths:
         )
         one_way = self._site.antenna_gain(board) * spreading * self._reflectivity
         one_way[:, 0] *= self._past_the_toilet(points.position_m)
+        for image, (axis, at_m) in enumerate(self._planes[2:], start=3):  # a wall mirrors nothing behind it
+            before_m = (at_m - points.position_m[..., axis]) * np.sign(at_m)
+            one_way[:, image] *= (1 + before_m / WALL_M).clip(0, 1)
 
         # Each row of rays goes out by one image and comes back by another.
         bounces = np.arange(1, len(self._flips))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from radard.radar.profile import RadarProfile
+from radard.sim.noise import low_pass_power
 from radard.sim.paths import Rays
 
 
@@ -15,7 +16,7 @@ def beat_signal(rays: Rays, profile: RadarProfile) -> np.ndarray:
     cycles_per_sample = rays.range_m / (profile.range_bin_m * samples)
     beat_hz = cycles_per_sample * profile.sample_rate_hz
     high_pass = beat_hz / np.hypot(beat_hz, profile.high_pass_hz)
-    low_pass = 1 / np.sqrt(1 + (beat_hz / profile.low_pass_hz) ** 6)
+    low_pass = np.sqrt(low_pass_power(beat_hz, profile))
     signal = rays.signal * (high_pass * low_pass).astype(np.float32)[:, None]
 
     carrier_rad = (4 * np.pi * rays.range_m / profile.wavelength_m % (2 * np.pi)).astype(np.float32)

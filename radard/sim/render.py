@@ -9,6 +9,7 @@ import numpy as np
 from radard.radar.profile import ADC_MAX_COUNTS
 from radard.radar.source import Frame
 from radard.sim import fixtures
+from radard.sim.noise import coloured_noise
 from radard.sim.paths import Paths, Rays
 from radard.sim.receiver import beat_signal
 from radard.sim.site import Site
@@ -28,7 +29,7 @@ class _Water:
     def __init__(self, site: Site, kind: str, running_s: tuple[float, float], rng: np.random.Generator):
         self._running_s, self._rng = running_s, rng
         self._snapshots = beat_signal(
-            Paths(site)(fixtures.water(site, kind, WATER_SNAPSHOTS, rng)), site.profile
+            Paths(site)(fixtures.water(site, kind, WATER_SNAPSHOTS, site.rng_of(kind))), site.profile
         )
         self._surge = rng.uniform(0, 0.2), rng.uniform(0.3, 2)
 
@@ -51,21 +52,36 @@ def _static_beat(site: Site, paths: Paths, rng: np.random.Generator) -> np.ndarr
     return beat_signal(Rays.joined([leakage, paths(fixtures.furniture(site, rng))]), site.profile)[0]
 
 
-def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.inf)) -> Iterator[Frame]:
-    profile, paths = site.profile, Paths(site)
-    # The room has random numbers of its own, so that it is the same whoever visits.
-    room_rng, rng = (np.random.default_rng([site.seed, part]) for part in (2, 3))
-    static = _static_beat(site, paths, room_rng)
+def _movers(visit: Visit, site: Site, rng: np.random.Generator) -> list[fixtures.Mover]:
+    running_s = {name: (on_s, off_s) for name, on_s, off_s in visit.running_s}
     movers = [
-        make(site, room_rng) for name, make in fixtures.MOVING_FIXTURES.items() if name in site.fixtures
+        fixtures.later(make(site, site.rng_of(name)), rng.uniform(0, 1000))
+        for name, make in fixtures.MOVING_FIXTURES.items()
+        if name in site.fixtures
     ]
-    waters = [_Water(site, kind, water_s, room_rng) for kind in ("shower", "tap") if kind in site.fixtures]
+    if "washer" in site.fixtures:
+        movers.append(fixtures.washer(site, running_s.get("washer"), rng))
+    if "flush" in running_s:
+        movers.append(fixtures.flush(site, running_s["flush"], rng))
     movers += [BodySurface(actor, site.sensor_m, site.surface, rng) for actor in visit.actors]
-    movers += [fixtures.shadows(site, actor, rng) for actor in visit.actors[:1]]
-    movers += [fixtures.dropped_towel(start_s, from_m, rng) for start_s, from_m in visit.towel_drops]
-    # Half a count more, since the cast to integers rounds down.
-    noise = rng.standard_normal(NOISE_POOL_FRAMES * static.size, np.float32) * site.noise_counts
-    noise += site.offset_counts + 0.5
+    people = [actor for actor in visit.actors if actor.kind == "person"]
+    movers += [fixtures.shadows(site, actor, site.rng_of("shadows")) for actor in people[:1]]
+    movers += [fixtures.wheelchair(actor, rng) for actor in people if actor.wheeling is not None]
+    return movers + [fixtures.dropped_towel(start_s, from_m, rng) for start_s, from_m in visit.towel_drops]
+
+
+def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.inf)) -> Iterator[Frame]:
+    """`water_s` is when a shower or tap among the site's fixtures runs. A visit may turn on its own."""
+    profile, paths, rng = site.profile, Paths(site), np.random.default_rng([site.seed, 3, visit.seed])
+    static = _static_beat(site, paths, site.rng_of("static"))
+    movers = _movers(visit, site, rng)
+    running_s = [*visit.running_s, *((name, *water_s) for name in site.fixtures)]
+    waters = [
+        _Water(site, name, (on_s, off_s), rng) for name, on_s, off_s in running_s if name in fixtures.WATER
+    ]
+    samples = static[0].size
+    noise = coloured_noise(site.noise_colour, profile, NOISE_POOL_FRAMES * samples, rng) * site.noise_counts
+    noise += site.offset_counts + 0.5  # half a count more, since the cast to integers rounds down
 
     burst_s = profile.chirps_per_frame * profile.chirp_period_s
     frames = int(visit.duration_s / profile.frame_period_s + 1e-6)
@@ -77,8 +93,8 @@ def render(visit: Visit, site: Site, water_s: tuple[float, float] = (-1.0, np.in
         for water in waters:
             water.add_to(beat, times_s)
         jitters = 1 + rng.normal(0, 10 ** (STATIC_JITTER_DB / 20), len(times_s))
-        starts = rng.integers(len(noise) - static.size, size=len(times_s))
+        starts = rng.integers(noise.shape[1] - samples, size=len(times_s))
         for t_s, frame, jitter, start in zip(times_s.tolist(), beat, jitters.tolist(), starts):
             frame += static * jitter
-            frame += noise[start : start + static.size].reshape(static.shape)
+            frame += noise[:, start : start + samples].reshape(static.shape)
             yield Frame(round(t_s, 6), frame.clip(0, ADC_MAX_COUNTS, out=frame).astype(np.uint16))

@@ -70,14 +70,14 @@ def draw_room(
     left_m = -width_m / 2 if centred else -rng.uniform(0.3, width_m - 0.3)
     sensor = Spot(0.0, 0.0, 0.0)
     bare = Room(left_m, left_m + width_m, depth_m, rng.uniform(2.2, 2.8), sensor, sensor, sensor, sensor)
-    entry = _free_wall_spot(bare, rng, 0.4, [])
-    toilet = _free_wall_spot(bare, rng, 0.4, [entry])
-    basin = _free_wall_spot(bare, rng, 0.68, [entry, toilet])
-    shower = _free_wall_spot(bare, rng, 0.5, [entry, toilet, basin])
+    entry = free_wall_spot(bare, rng, 0.4, [])
+    toilet = free_wall_spot(bare, rng, 0.4, [entry])
+    basin = free_wall_spot(bare, rng, 0.68, [entry, toilet])
+    shower = free_wall_spot(bare, rng, 0.5, [entry, toilet, basin])
     return replace(bare, door=entry.ahead(-0.4), toilet=toilet, basin=basin.turned(math.pi), shower=shower)
 
 
-def _free_wall_spot(room: Room, rng: np.random.Generator, inset_m: float, taken: list[Spot]) -> Spot:
+def free_wall_spot(room: Room, rng: np.random.Generator, inset_m: float, taken: list[Spot]) -> Spot:
     """Clear of the sensor, and as clear of the other fittings as a small room allows."""
 
     def clearance_m(spot: Spot) -> tuple[float, float]:

@@ -5,19 +5,26 @@ from __future__ import annotations
 import math
 import zlib
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from radard.errors import InputError
 from radard.radar.profile import RadarProfile
+from radard.sim.fixtures import MOVING_FIXTURES, WATER
 from radard.sim.motion.person import draw_person
+from radard.sim.nuisances import LONG_EMPTY_S, NUISANCES, with_nuisance
 from radard.sim.room import Room, draw_room
-from radard.sim.scripts import make_visit
-from radard.sim.site import Site, draw_site
+from radard.sim.scripts import SCRIPTS, act_out, make_visit
+from radard.sim.scripts_ordinary import ordinary_visit
+from radard.sim.site import ALL_FIXTURES, Site, draw_site
 from radard.sim.visit import Visit
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
+
+NUISANCE_SCRIPTS = (*NUISANCES, "curtain", "plants")  # an ordinary visit, and then a long empty room
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,12 @@ class Scene:
     visit: Visit
     site: Site
     water_s: tuple[float, float] = (-1.0, math.inf)  # when the site's shower and tap run
+
+    @property
+    def tags(self) -> set[str]:
+        """The kinds of fall, bend, company and nuisance in it."""
+        stirring = {*MOVING_FIXTURES, *WATER}.intersection(self.site.fixtures)
+        return {*self.visit.tags, *(name for name, _, _ in self.visit.hard_cases), *stirring}
 
 
 def make_scene(
@@ -42,13 +55,22 @@ def make_scene(
     **site_overrides: Any,
 ) -> Scene:
     """Give `site` for another visit to one installation, or `site_overrides` to fix fields of a new one."""
+    if script not in (names := (*SCRIPTS, *NUISANCE_SCRIPTS)):
+        raise InputError(f"Unknown script {script!r}; choose from {', '.join(names)}.")
     entropy = [zlib.crc32(script.encode()), seed, person]
     room_rng, site_rng, visit_rng, water_rng = (np.random.default_rng([*entropy, part]) for part in range(4))
     if site is None:
         site = draw_site(room or draw_room(room_rng), site_rng, conditions, profile, **site_overrides)
-        if script == "fall:shower" and "fixtures" not in site_overrides:
-            site = replace(site, fixtures=tuple(sorted({*site.fixtures, "shower"})))
-    visit = make_visit(script, site.room, draw_person(person), visit_rng, library, duration_s, at_m=at_m)
+        needed = script.rpartition(":")[2]
+        if needed in ALL_FIXTURES and "fixtures" not in site_overrides:
+            site = replace(site, fixtures=tuple(sorted({*site.fixtures, needed})))
+    if script in NUISANCE_SCRIPTS:
+        act = partial(ordinary_visit, inside_s=duration_s or 30, empty_after_s=LONG_EMPTY_S)
+        visit = act_out(act, site.room, draw_person(person), visit_rng, library)
+        if script in NUISANCES:
+            visit = with_nuisance(visit, script, site, visit_rng, library)
+    else:
+        visit = make_visit(script, site.room, draw_person(person), visit_rng, library, duration_s, at_m=at_m)
     # Water is often turned on or off part-way, and always runs through a fall.
     first_s = min((descent.start_s for descent in visit.descents), default=visit.duration_s / 2)
     on_s = water_rng.uniform(0, first_s) if water_rng.random() < 0.5 else -1.0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Callable
 
 import numpy as np
@@ -11,17 +12,24 @@ import numpy as np
 from radard.errors import InputError
 from radard.labels import Segment
 from radard.sim.motion import chores, floor
-from radard.sim.motion.activities import OTHERS, do, spots_at, stroll
+from radard.sim.motion.activities import BEND_STYLES, OTHERS, do, spots_at, stroll
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.curves import sample_count
 from radard.sim.motion.descents import descend
-from radard.sim.motion.dog import dog_visit
 from radard.sim.motion.person import Person
+from radard.sim.motion.pets import pet_visit
 from radard.sim.motion.postures import bent, lying
 from radard.sim.motion.stage import Stage
-from radard.sim.motion.truth import finish
+from radard.sim.motion.truth import finish, with_bystander
 from radard.sim.room import Room, Spot
-from radard.sim.scripts_falls import DESCENTS, FALL_KINDS, fall_visit, go_down, second_person
+from radard.sim.scripts_falls import DESCENTS, FALL_KINDS, fall_visit, go_down
+from radard.sim.scripts_ordinary import (
+    companion,
+    held_bend_visit,
+    ordinary_visit,
+    still_on_toilet_visit,
+    wheelchair_visit,
+)
 from radard.sim.visit import Visit
 
 if TYPE_CHECKING:
@@ -57,16 +65,27 @@ def make_visit(
     if script not in SCRIPTS:
         raise InputError(f"Unknown script {script!r}; choose from {', '.join(SCRIPTS)}.")
     name, _, kind = script.partition(":")
+    if name == "fall":
+        return act_out(
+            lambda stage: fall_visit(stage, duration_s or 52, kind or None, at_m), room, person, rng, library
+        )
+    act, usual_s = _SCRIPTS[script]
+    return act_out(lambda stage: act(stage, duration_s or usual_s), room, person, rng, library)
+
+
+def act_out(
+    act: Callable[[Stage], Visit],
+    room: Room,
+    person: Person,
+    rng: np.random.Generator,
+    library: MotionLibrary | None,
+) -> Visit:
     for _ in range(ATTEMPTS):
         stage = Stage(room, person, rng, library)
-        if name == "fall":
-            visit = fall_visit(stage, duration_s or 52, kind or None, at_m)
-        else:
-            act, usual_s = _SCRIPTS[script]
-            visit = act(stage, duration_s or usual_s)
+        visit = act(stage)
         if stage.overhang_m < 0.005:
             break
-    return visit
+    return replace(visit, seed=int(rng.integers(2**31)))
 
 
 def _demo(stage: Stage, duration_s: float) -> Visit:
@@ -150,33 +169,21 @@ def _hard(stage: Stage, duration_s: float) -> Visit:
             do(stage, str(rng.choice(OTHERS)), rng.uniform(3, 8))
     stage.leave()
     left_s = stage.now_s
-    others = [_companion(stage, rng.uniform(inside_s, left_s * 0.6))] if company == "person" else []
+    others = [companion(stage, rng.uniform(inside_s, left_s * 0.6), 3)] if company == "person" else []
     stage.wait(max([left_s, *(other.now_s for other in others)]) - left_s + 35)
-    dogs = []
-    if company in ("dog", "dog_first"):
-        comes_s = enters_s if company == "dog_first" else rng.uniform(enters_s, left_s / 2)
-        goes_s = min(comes_s + rng.uniform(30, 70), left_s - 10)
-        dogs.append(dog_visit(stage.room, rng, stage.library, len(stage.labels), comes_s, goes_s))
-    return finish(stage, *others, dogs=dogs)
-
-
-def _companion(resident: Stage, enters_s: float) -> Stage:
-    other = second_person(resident)
-    other.wait(enters_s)
-    for name in other.rng.choice(OTHERS, 3):
-        do(other, name, other.rng.uniform(3, 9))
-    other.leave()
-    other.mark("hard_case", "second_person", enters_s)
-    return other
+    visit = finish(stage, *others)
+    if company not in ("dog", "dog_first"):
+        return visit
+    comes_s = enters_s if company == "dog_first" else rng.uniform(enters_s, left_s / 2)
+    gone_s = min(comes_s + rng.uniform(35, 70), left_s)
+    dog = pet_visit("dog", stage.room, rng, stage.library, len(stage.labels), comes_s, gone_s, False)
+    return with_bystander(visit, "dog", dog)
 
 
 def _dog_asleep(stage: Stage, duration_s: float) -> Visit:
-    dog = dog_visit(
-        stage.room, stage.rng, stage.library, sample_count(duration_s), stage.rng.uniform(3, 8), None
-    )
-    visit = _empty(stage, duration_s)
-    enters_s = float(np.argmax(dog.visibility > 0.5)) / RATE_HZ
-    return replace(visit, actors=(dog,), hard_cases=(("dog_asleep", enters_s, visit.duration_s),))
+    samples, enters_s = sample_count(duration_s), stage.rng.uniform(3, 8)
+    dog = pet_visit("dog", stage.room, stage.rng, stage.library, samples, enters_s, None, True)
+    return with_bystander(_empty(stage, duration_s), "dog_asleep", dog)
 
 
 def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
@@ -215,6 +222,11 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "daily": (_daily, 120),
     "balanced": (_balanced, 120),
     "hard": (_hard, 180),
+    "ordinary": (ordinary_visit, 45),
+    "wheelchair": (wheelchair_visit, 45),
+    "bend": (held_bend_visit, 20),
+    **{f"bend:{style}": (partial(held_bend_visit, style=style), 20) for style in BEND_STYLES},
+    "still:toilet": (still_on_toilet_visit, 120),
     "dog_asleep": (_dog_asleep, 150),
     "still": (_still, 660),
     "still:apnoea": (lambda stage, duration_s: _still(stage, duration_s, apnoea=True), 660),

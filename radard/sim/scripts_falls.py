@@ -3,26 +3,43 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Tuple, Union
 
 import numpy as np
 
-from radard.sim.motion import chores, floor
+from radard.sim.motion import body, chores, floor
 from radard.sim.motion.activities import do, spots_at
-from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
 from radard.sim.motion.descents import FALLS, WALL_BEHIND_M, descend
-from radard.sim.motion.dog import dog_visit
 from radard.sim.motion.person import draw_person
+from radard.sim.motion.pets import pet_visit
+from radard.sim.motion.postures import lying
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
-from radard.sim.motion.truth import finish
+from radard.sim.motion.truth import leave_empty, with_bystander
 from radard.sim.room import Spot, draw_wall_spot
 from radard.sim.visit import Visit
 
 DESCENTS = (*FALLS, "lie_down", "captured")
 IN_THE_OPEN = ("trip", "slip", "faint", "lie_down")
-FALL_KINDS = (*DESCENTS, "beside_carer", "visitor", "sit_up", "crawl", "twice", "shower", "dog")
+FALL_KINDS = (
+    *DESCENTS,
+    "beside_carer",
+    "visitor",
+    "sit_up",
+    "crawl",
+    "twice",
+    "shower",
+    "dog",
+    "wheelchair",
+    "found_down",
+)
+# The least seconds on the floor, so that an alarm has the time that it is allowed.
+FLAT_S, DOUBTFUL_S, FOUND_DOWN_S = 18.0, 50.0, 65.0
+DOUBTFUL_KINDS = ("beside_carer", "visitor", "sit_up", "crawl")  # and any that ends propped up
+EMPTY_BEFORE_S = (2.0, 3.0)  # and then the steps to the door
+EMPTY_AFTER_S = 12.0
 Place = Union[str, Tuple[float, float]]  # a name that spots_at knows, or where the chest comes to rest
 
 
@@ -42,29 +59,22 @@ def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[fl
     rng, take = stage.rng, stage.take()
     kind = kind or take.pick(*(IN_THE_OPEN if at_m else (*DESCENTS, "lie_down")))
     place = at_m or ("shower" if kind == "shower" else "anywhere")
-    enters_s = rng.uniform(3, 8)
-    stage.wait(enters_s)
-    if kind == "shower":
-        do(stage, "shower", rng.uniform(3, 6))
+    enters_s = rng.uniform(*EMPTY_BEFORE_S)
+    descent = _lead_up(stage, kind, enters_s, place)
+    take = stage.take()
+    if kind == "found_down":
+        take.pose = lying(rng.uniform(-math.pi, math.pi), rng.random())
+        take.hold("FLOOR", 0.1)
+        take.mark("descent", kind, 0.0)
     else:
-        do(stage, take.pick("stand", "reach", "face", "teeth", "hair", "dry"), rng.uniform(2, 4))
-    if kind == "twice":
-        go_down(stage, take.pick(*IN_THE_OPEN), rng.uniform(18, 22), place)
-        _stay_upright(stage)
-    descent = (
-        kind if kind in DESCENTS else take.pick(*(("slip", "faint") if kind == "shower" else IN_THE_OPEN))
-    )
-    descend(take, descent)
+        descend(take, descent)
     down_s = take.now_s
-    _on_floor(take, kind, max(18.0, duration_s - 34) + rng.uniform(0, 4), stage)
-    gets_up = kind in ("visitor", "sit_up", "twice") or rng.random() < 0.85
+    _on_floor(take, kind, duration_s - 34, stage)
     rising_s = take.now_s
-    if gets_up:
-        floor.get_up(take)
-    else:
-        floor.lie(take, 10)
+    floor.get_up(take)
     start_s = _perform(stage, take, descent, down_s, place)
-    trunk_m = stage.pieces[-1][:, : JOINT["head"] + 1, :2]
+    performed_m = stage.pieces[-1]
+    trunk_m = performed_m[:, : JOINT["head"] + 1, :2]
     fallen = _Fallen(
         enters_s,
         start_s + down_s,
@@ -72,15 +82,42 @@ def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[fl
         trunk_m[round(down_s * RATE_HZ) - 1, JOINT["chest"]],
         trunk_m[:: RATE_HZ // 2].reshape(-1, 2),
     )
-    if gets_up:
-        _stay_upright(stage)
-    if kind in ("beside_carer", "visitor"):
-        return finish(stage, (_visitor if kind == "visitor" else _carer)(stage, fallen))
+    stage.in_wheelchair = False
+    do(stage, "stand", rng.uniform(3, 6), place="here", captured=False)
+    if kind == "wheelchair":
+        take = stage.take()
+        chores.sit_down(take)
+        stage.perform(take, [body.fit(performed_m[0])[0].ahead(chores.SEAT_BEHIND_M * stage.person.scale)])
+        stage.in_wheelchair = True
+    others = [_visitor(stage, fallen)] if kind == "visitor" else []
+    others += [_carer(stage, fallen)] if kind == "beside_carer" else []
+    stage.leave()
+    visit = replace(leave_empty(stage, *others, empty_s=EMPTY_AFTER_S), tags=frozenset({f"fall:{kind}"}))
     if kind == "dog":
-        comes_s, goes_s = rng.uniform(1, fallen.floor_s), rng.uniform(fallen.floor_s + 10, stage.now_s + 10)
-        dog = dog_visit(stage.room, rng, stage.library, len(stage.labels), comes_s, goes_s)
-        return finish(stage, dogs=[dog])
-    return finish(stage)
+        comes_s = rng.uniform(1, fallen.floor_s)
+        gone_s = rng.uniform(min(comes_s + 35, visit.duration_s), visit.duration_s)
+        dog = pet_visit("dog", stage.room, rng, stage.library, len(stage.labels), comes_s, gone_s, False)
+        return with_bystander(visit, "dog", dog)
+    return visit
+
+
+def _lead_up(stage: Stage, kind: str, enters_s: float, place: Place) -> str:
+    """All that comes before the last descent. Returns which descent that is."""
+    if kind == "found_down":
+        return kind
+    rng, pick = stage.rng, stage.take().pick
+    stage.in_wheelchair = kind == "wheelchair"
+    stage.wait(enters_s)
+    if kind == "wheelchair":
+        return kind
+    if kind == "shower":
+        do(stage, "shower", rng.uniform(3, 6))
+        return pick("slip", "faint")
+    do(stage, pick("stand", "reach", "face", "teeth", "hair", "dry"), rng.uniform(2, 4))
+    if kind == "twice":
+        go_down(stage, pick(*IN_THE_OPEN), rng.uniform(18, 22), place)
+        _stay_upright(stage)
+    return kind if kind in DESCENTS else pick(*IN_THE_OPEN)
 
 
 def go_down(stage: Stage, kind: str, floor_s: float, place: Place) -> None:
@@ -93,20 +130,20 @@ def go_down(stage: Stage, kind: str, floor_s: float, place: Place) -> None:
     _perform(stage, take, kind, down_s, place)
 
 
-def _on_floor(take: Take, kind: str, duration_s: float, stage: Stage) -> None:
+def _on_floor(take: Take, kind: str, wished_s: float, stage: Stage) -> None:
     rng = take.rng
+    propped_up = take.pieces[-1][-1, : JOINT["head"] + 1, 2].max() > FLAT_BELOW_M - 0.02
+    least_s = DOUBTFUL_S if propped_up or kind in DOUBTFUL_KINDS else FLAT_S + rng.uniform(0, 5)
+    end_s = take.now_s + max(wished_s, FOUND_DOWN_S if kind == "found_down" else least_s) + 0.2
     still_s = rng.uniform(4, 25) if rng.random() < 0.8 else 0.5
     if kind == "sit_up":
         floor.lie(take, rng.uniform(8, 16), still_s)
         floor.sit_up(take, rng.uniform(4, 12))
-        floor.lie(take, rng.uniform(6, 10), 3)
     elif kind == "crawl":
         floor.lie(take, rng.uniform(4, 14), still_s)
         diagonal_m = math.hypot(stage.room.right_m - stage.room.left_m, stage.room.depth_m)
         floor.crawl(take, float(np.clip(diagonal_m - 3.0, 0.25, rng.uniform(0.6, 1.4))))
-        floor.lie(take, rng.uniform(8, 12), 3)
-    else:
-        floor.lie(take, duration_s + 28 * (kind == "visitor"), still_s)
+    floor.lie(take, max(end_s - take.now_s, 6), 3 if kind in ("sit_up", "crawl") else still_s)
 
 
 def _perform(stage: Stage, take: Take, kind: str, down_s: float, place: Place) -> float:
@@ -120,7 +157,9 @@ def _perform(stage: Stage, take: Take, kind: str, down_s: float, place: Place) -
         spots = spots_at(stage, place)
     else:
         spots, anchor_s = [Spot(*place, angle) for angle in rng.uniform(-math.pi, math.pi, 48)], down_s
-    return stage.perform(take, spots, mirror=rng.random() < 0.5, anchor_s=anchor_s)
+    return stage.perform(
+        take, spots, mirror=rng.random() < 0.5, anchor_s=anchor_s, walk_there=kind != "found_down"
+    )
 
 
 def _stay_upright(stage: Stage) -> None:
@@ -151,7 +190,7 @@ def _carer(resident: Stage, fallen: _Fallen) -> Stage:
     carer, rng = second_person(resident), resident.rng
     carer.wait(fallen.enters_s + rng.uniform(1.5, 2.5))
     carer.walk_to(_beside(carer, fallen))
-    while carer.now_s < resident.now_s:
+    while carer.now_s < resident.now_s - 5:
         take = carer.take()
         if carer.now_s < fallen.floor_s:
             chores.stand_about(take, fallen.floor_s + rng.uniform(3, 12) - carer.now_s)
@@ -160,6 +199,7 @@ def _carer(resident: Stage, fallen: _Fallen) -> Stage:
         carer.perform(take, [carer.spot])
         if rng.random() < 0.4:
             carer.walk_to(_beside(carer, fallen))
+    carer.leave()
     return carer
 
 

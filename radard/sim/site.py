@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import zlib
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from radard.dsp.placement import Placement
-from radard.radar.profile import PROFILES, RadarProfile
+from radard.radar.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
+from radard.sim.noise import NoiseColour, draw_noise_colour
 from radard.sim.room import Room
 from radard.sim.surface import Surface
 
@@ -17,6 +19,13 @@ from radard.sim.surface import Surface
 REFERENCE_RANGE_M = 1.25
 REFERENCE_LEVEL_DB = 44.0
 IN_VIEW_DB = 20.0
+# Real boards, from the data sheet and from recordings.
+RIGHT_PHASE_RAD, UP_PHASE_RAD = (-0.8, 0.2), (-1.8, -0.8)
+RX1_GAIN, RX2_GAIN = (0.65, 0.9), (0.8, 1.2)  # of amplitude, against RX3
+NARROW_BEAM_DEG, WIDE_BEAM_DEG = (37.0, 65.0), (75.0, 130.0)  # if its figures are full, or half, widths
+# The share of rooms that have each.
+USUAL_FIXTURES = {"shower": 0.2, "tap": 0.15, "fan": 0.2, "towel": 0.15, "door": 0.1, "vibration": 0.3}
+ALL_FIXTURES = {**USUAL_FIXTURES, "curtain": 0.3, "plants": 0.2, "washer": 0.35, "neighbour": 0.3}
 
 
 @dataclass(frozen=True)
@@ -25,16 +34,17 @@ class Conditions:
 
     tilt_error_deg: float
     height_error_m: float
-    phase_error_rad: float
     level_db: tuple[float, float]
     missing_antennas_share: float
     turned_share: float
     odd_echoes_share: float  # of sites whose bodies and ghosts obey other physics than is thought likely
+    fixture_shares: dict[str, float]
 
 
 CONDITIONS = {
-    "nominal": Conditions(5, 0.05, 0.15, (-6, 6), 0.0, 0.0, 0.0),
-    "wide": Conditions(8, 0.1, 0.3, (-9, 10), 0.04, 0.05, 0.5),
+    "nominal": Conditions(5, 0.05, (-6, 6), 0.0, 0.0, 0.0, USUAL_FIXTURES),
+    "cluttered": Conditions(5, 0.05, (-6, 6), 0.0, 0.0, 0.0, ALL_FIXTURES),
+    "wide": Conditions(8, 0.1, (-9, 10), 0.04, 0.05, 0.5, ALL_FIXTURES),
 }
 
 
@@ -47,22 +57,29 @@ class Site:
     yaw_deg: float
     level_db: float  # against the real recordings
     range_exponent: float  # of amplitude; under 2, since a body is no point
-    beam_deg: tuple[float, float]  # one-way half-power widths, across and up the board
+    beam_deg: tuple[
+        float, float
+    ]  # one-way half-power widths, along RX1-RX3 and RX2-RX3, so they turn with it
     sidelobe_db: float
     antenna_gains: tuple[float, float, float]
-    noise_counts: float
+    noise_counts: float  # were all of it as dense as it is in mid-band
+    noise_colour: NoiseColour
     offset_counts: float
     reflectivity: tuple[float, ...]  # of amplitude: floor, ceiling, left, right and far wall
     surface: Surface
     indirect_share: float  # of the usual amplitude, for detours by fittings and shadows on the walls
     toilet_shadow_db: float
-    fixtures: tuple[str, ...]  # keys of fixtures.MOVING_FIXTURES, and "shower" or "tap"
+    fixtures: tuple[str, ...]  # keys of ALL_FIXTURES
     water_db: float  # all its echoes against a person's at the same place
     seed: int
 
     @property
     def sensor_m(self) -> np.ndarray:
         return np.array([0, 0, self.placement.height_m])
+
+    def rng_of(self, part: str) -> np.random.Generator:
+        """The numbers that make one part of the room, which is then the same whoever visits."""
+        return np.random.default_rng([self.seed, zlib.crc32(part.encode())])
 
     def board_from_room(self) -> np.ndarray:
         cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
@@ -98,23 +115,27 @@ def draw_site(
 ) -> Site:
     """`overrides` replace fields of the Site. A `placement` without a `declared` is declared truly."""
     limits = CONDITIONS[conditions]
-    drawn_profile = PROFILES[rng.choice(list(PROFILES), p=[0.76, 0.12, 0.12])]
+    drawn_profile = (
+        list(PROFILES.values())[rng.integers(len(PROFILES))] if rng.random() < 0.4 else DEFAULT_PROFILE
+    )
     if rng.random() < limits.missing_antennas_share:
         drawn_profile = replace(drawn_profile, rx_antennas=((1,), (3,), (1, 3), (2, 3))[rng.integers(4)])
     height_m = 1.27 if rng.random() < 0.2 else rng.uniform(1.0, 2.0)
     tilt_deg = max(math.degrees(math.atan2(height_m - 0.9, 2.0)) + rng.uniform(-14, 12), 0.0)
     declared = Placement(round(height_m, 2), round(tilt_deg))
-    height_error, tilt_error, right_phase, up_phase = rng.uniform(-1, 1, 4).tolist()
+    height_error, tilt_error = rng.uniform(-1, 1, 2).tolist()
     placement = Placement(
         declared.height_m + limits.height_error_m * height_error,
         declared.tilt_deg + limits.tilt_error_deg * tilt_error,
-        right_phase_rad=limits.phase_error_rad * right_phase,
-        up_phase_rad=limits.phase_error_rad * up_phase,
+        mirrored=True,
+        right_phase_rad=rng.uniform(*RIGHT_PHASE_RAD),
+        up_phase_rad=rng.uniform(*UP_PHASE_RAD),
     )
+    beam_deg = np.add(NARROW_BEAM_DEG, rng.random() * np.subtract(WIDE_BEAM_DEG, NARROW_BEAM_DEG))
+    across_deg, up_deg = (beam_deg * rng.uniform(0.9, 1.1, 2)).tolist()
     walls = rng.uniform(0.1, 0.5, 3)
     if rng.random() < 0.4:
         walls[rng.integers(3)] = rng.uniform(0.6, 0.9)  # a mirror, or a glass screen
-    shares = {"shower": 0.2, "tap": 0.15, "fan": 0.2, "towel": 0.15, "door": 0.1, "vibration": 0.3}
     site = Site(
         room=room,
         profile=profile or drawn_profile,
@@ -123,16 +144,17 @@ def draw_site(
         yaw_deg=math.degrees(math.atan2(-(room.left_m + room.right_m), room.depth_m)) * rng.uniform(0, 0.9),
         level_db=rng.uniform(*limits.level_db),
         range_exponent=rng.uniform(1.2, 1.9),
-        beam_deg=(rng.uniform(40, 90), rng.uniform(40, 90)),
+        beam_deg=(across_deg, up_deg),
         sidelobe_db=rng.uniform(-22, -12),
-        antenna_gains=(rng.uniform(0.88, 1.12), rng.uniform(0.88, 1.12), 1.0),
+        antenna_gains=(rng.uniform(*RX1_GAIN), rng.uniform(*RX2_GAIN), 1.0),
         noise_counts=rng.uniform(1.3, 2.6),
+        noise_colour=draw_noise_colour(rng),
         offset_counts=rng.uniform(1400, 2050),
         reflectivity=(rng.uniform(0.15, 0.55), rng.uniform(0.1, 0.35), *walls.tolist()),
         surface=Surface(specularity=rng.uniform(1, 6)),
         indirect_share=1.0,
         toilet_shadow_db=rng.uniform(0, 20),
-        fixtures=tuple(name for name, share in shares.items() if rng.random() < share),
+        fixtures=tuple(name for name, share in limits.fixture_shares.items() if rng.random() < share),
         water_db=rng.uniform(-18, 3),
         seed=int(rng.integers(2**31)),
     )

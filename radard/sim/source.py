@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from radard.dsp.placement import Placement
-from radard.radar.profile import PROFILES, RadarProfile
+from radard.radar.profile import DEFAULT_PROFILE, RadarProfile
 from radard.radar.source import Frame
 from radard.sim.render import render
 from radard.sim.scenes import Scene, make_scene
+from radard.sim.site import WIDE_BEAM_DEG
 
 
 class SimulatedSource:
@@ -26,14 +27,14 @@ class SimulatedSource:
 def demo_scene(
     seed: int = 0, profile: RadarProfile | None = None, placement: Placement | None = None
 ) -> Scene:
-    """A short visit with a fall and a getting up, in plain view of the sensor."""
+    """A short visit with a fall and a getting up, in plain view of a real board."""
     return make_scene(
         "demo",
         seed,
         person=seed,
-        profile=profile or PROFILES["room"],
+        profile=profile or DEFAULT_PROFILE,
         placement=placement or Placement(),
-        beam_deg=(80.0, 80.0),
+        beam_deg=WIDE_BEAM_DEG,
         level_db=0.0,
         fixtures=(),
     )

@@ -54,7 +54,8 @@ def _blend(start: str, end: str, fraction: float) -> np.ndarray:
 class BodySurface:
     def __init__(self, actor: Actor, sensor_m: np.ndarray, surface: Surface, rng: np.random.Generator):
         self._actor, self._sensor_m, self._surface = actor, sensor_m, surface
-        girth = rng.uniform(0.85, 1.25) * (0.7 if actor.is_dog else actor.stature_m / 1.7)
+        is_pet = actor.kind == "pet"
+        girth = rng.uniform(0.85, 1.25) * actor.stature_m / (0.67 if is_pet else 1.7)
         self._diffuse = rng.uniform(0.15, 0.5)
 
         count = TRUNK_RINGS * POINTS_PER_RING
@@ -89,7 +90,7 @@ class BodySurface:
         trunk_shares = np.full(count, rng.uniform(0.5, 1.1) * unseen / count)
         limb_shares = np.array(shares) * rng.uniform(0.6, 1.6) * 10 ** (surface.limbs_db / 10)
         speckle = np.sqrt(rng.gamma(3, 1 / 3, count + len(shares)))
-        size = rng.uniform(0.3, 0.7) if actor.is_dog else girth
+        size = 10 ** (actor.level_db / 20) * (1.0 if is_pet else girth)
         self._amplitude = np.sqrt(np.concatenate([trunk_shares, limb_shares])) * speckle * size
         self._amplitude /= np.sqrt(surface.points_share)
         self._kept = np.flatnonzero(np.arange(len(speckle)) * _GOLDEN_RATIO % 1 < surface.points_share)

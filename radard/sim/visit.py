@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -16,8 +17,10 @@ class Actor:
     joints_m: np.ndarray  # (samples, JOINTS, xyz) float32, with sway and without breathing
     breath_m: np.ndarray  # (samples,) how far the chest wall stands out
     visibility: np.ndarray  # (samples,) 1 in the room, fading to 0 beyond the door
-    stature_m: float
-    is_dog: bool = False
+    stature_m: float  # of a pet, at the shoulder
+    kind: Literal["person", "pet", "neighbour"] = "person"  # only a person occupies the room
+    level_db: float = 0.0  # against an adult at the same place: a pet is small, a neighbour behind a wall
+    wheeling: np.ndarray | None = None  # (samples,) whether a wheelchair moves along
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Descent:
     standing_s: float | None
     position_m: tuple[float, float, float]  # of the chest, once down
     captured: bool = False
+    flat: bool = True  # the trunk and head end on the floor, not propped up
 
 
 @dataclass(frozen=True)
@@ -43,3 +47,6 @@ class Visit:
     captured_s: tuple[tuple[float, float], ...] = ()  # the labelled motion comes from motion capture
     towel_drops: tuple[tuple[float, tuple[float, float, float]], ...] = ()  # when, and from where
     hard_cases: tuple[tuple[str, float, float], ...] = ()  # name, start_s, end_s of what is not a person down
+    running_s: tuple[tuple[str, float, float], ...] = ()  # shower, tap, flush or washer; when on, when off
+    tags: frozenset[str] = frozenset()  # the kinds of thing that happen, besides the hard cases
+    seed: int = 0  # of the noise, the bodies' speckle and the fixtures' phases

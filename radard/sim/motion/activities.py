@@ -8,6 +8,7 @@ from typing import Callable
 
 from radard.labels import LABELS
 from radard.sim.motion import chores, grooming
+from radard.sim.motion.clip import Clip
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
 from radard.sim.room import Spot
@@ -41,6 +42,14 @@ ACTIVITIES = {
     "towel": Activity(chores.drop_towel),
 }
 OTHERS = ("stand", "reach", "wipe", "dry", "bend", "crouch", "kneel")
+BENDS = {
+    "hips": chores.bend,
+    "squat": chores.crouch,
+    "kneel": chores.kneel,
+    "all_fours": chores.go_on_all_fours,
+    "from_toilet": chores.reach_from_toilet,
+}
+BEND_STYLES = (*BENDS, "captured")
 
 
 def do(stage: Stage, name: str, duration_s: float, place: str | None = None, captured: bool = True) -> float:
@@ -52,6 +61,19 @@ def do(stage: Stage, name: str, duration_s: float, place: str | None = None, cap
     other_hand = stage.rng.random() < 0.1
     spots = spots_at(stage, place or take.pick(*activity.places))
     return stage.perform(take, spots, mirror=stage.person.left_handed != other_hand)
+
+
+def hold_bend(stage: Stage, style: str, hold_s: float) -> None:
+    """Go down towards the floor in one of BEND_STYLES, keep motionless there, and rise."""
+    take = stage.take()
+    clip = take.draw_captured(take.pick("bend", "crouch"), 1.0) if style == "captured" else None
+    if clip is not None:
+        _play_and_stand(take, clip.held_at_its_lowest(max(hold_s, 0.1)))
+    else:
+        style = take.pick("hips", "squat") if style == "captured" else style
+        BENDS[style](take, hold_s, True)
+    start_s = stage.perform(take, spots_at(stage, "toilet" if style == "from_toilet" else "anywhere"))
+    stage.mark("hard_case", f"bend:{style}", start_s)
 
 
 def stroll(stage: Stage) -> None:
@@ -92,7 +114,11 @@ def _play_captured(take: Take, kind: str, duration_s: float) -> bool:
         hold_s = duration_s - clip.duration_s
         if kind in ("bend", "crouch") and hold_s > 1:
             clip = clip.held_at_its_lowest(hold_s)
-        take.play(clip, lead_in=labels[0], most_s=max(duration_s, 2.0))
-        rise_m = abs(take.standing[2] - take.value("pelvis")) + abs(take.value("pitch")) / 2
-        take.move(LABELS[take.labels[-1]], take.paced(0.5, 0.8) + 1.5 * rise_m, take.standing)
+        _play_and_stand(take, clip, most_s=max(duration_s, 2.0))
     return True
+
+
+def _play_and_stand(take: Take, clip: Clip, most_s: float = math.inf) -> None:
+    take.play(clip, lead_in=clip.segments[0].label, most_s=most_s)
+    rise_m = abs(take.standing[2] - take.value("pelvis")) + abs(take.value("pitch")) / 2
+    take.move(LABELS[take.labels[-1]], take.paced(0.5, 0.8) + 1.5 * rise_m, take.standing)

@@ -1,9 +1,8 @@
-"""Labelled pieces of real motion capture, cut as models/segments.csv says."""
+"""Labelled pieces of real motion capture, cut as models/segments.csv and the joint clips' index say."""
 
 from __future__ import annotations
 
 import csv
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,9 @@ from scipy.ndimage import gaussian_filter1d
 import radard.models
 from radard.errors import InputError
 from radard.labels import Segment
-from radard.sim.motion.capture_skeleton import CAPTURED_STATURE_M, load_take
+from radard.sim.motion.capture_skeleton import Piece, load_take
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
+from radard.sim.motion.joint_clips import INDEX_CSV, read_joint_pieces
 
 SEGMENTS_CSV = Path(radard.models.__file__).with_name("segments.csv")
 SPLITS = ("train", "validation", "test")
@@ -26,21 +26,6 @@ FURTHEST_M = 2.5
 PELVIS = JOINT["pelvis"]
 OTHER_SIDE = {"left": "right", "right": "left"}
 MIRRORED = [JOINT["_".join(OTHER_SIDE.get(word, word) for word in name.split("_"))] for name in JOINTS]
-
-
-@dataclass
-class Piece:
-    """Rows of one clip and kind that follow each other without a gap. Times are the file's."""
-
-    clip: str
-    subject: str
-    split: str
-    kind: str
-    segments: list[Segment] = field(default_factory=list)
-
-    @property
-    def duration_s(self) -> float:
-        return self.segments[-1].end_s - self.segments[0].start_s
 
 
 def read_pieces(table: Path = SEGMENTS_CSV) -> list[Piece]:
@@ -62,11 +47,12 @@ class MotionLibrary:
     def __init__(self, folder: Path | str | None, split: str, table: Path = SEGMENTS_CSV) -> None:
         if split not in SPLITS:
             raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
-        self._folder = Path(folder or "")
-        self._pieces = (
-            [] if folder is None else [piece for piece in read_pieces(table) if piece.split == split]
-        )
-        missing = sorted({piece.clip for piece in self._pieces if not (self._folder / piece.clip).is_file()})
+        self.split, self._folder = split, Path(folder or "")
+        pieces = [] if folder is None else read_pieces(table)
+        if pieces and (self._folder / INDEX_CSV).is_file():
+            pieces += read_joint_pieces(self._folder, {piece.subject: piece.split for piece in pieces})
+        self.pieces = [piece for piece in pieces if piece.split == split]
+        missing = sorted({piece.clip for piece in self.pieces if not (self._folder / piece.clip).is_file()})
         if missing:
             raise InputError(
                 f"{folder} lacks {len(missing)} of the {split} motion clips, such as {missing[0]}"
@@ -76,7 +62,7 @@ class MotionLibrary:
         """None if the split has no such motion. A `tempo` below 1 is slower; a dog keeps its own size."""
         if kind not in KINDS:
             raise ValueError(f"unknown kind of motion {kind!r}")
-        pieces = [piece for piece in self._pieces if piece.kind == kind]
+        pieces = [piece for piece in self.pieces if piece.kind == kind]
         if not pieces:
             return None
         # By the root of the length: a long take holds more variety than a short one, but is still one person.
@@ -89,7 +75,7 @@ class MotionLibrary:
         take = load_take(self._folder / piece.clip, is_dog)
         source_s = np.arange(piece.segments[0].start_s, piece.segments[-1].end_s, tempo / RATE_HZ)
         path = CubicSpline(np.arange(len(take.joints_m)) / take.rate_hz, take.joints_m)
-        joints_m = path(source_s) * (1.0 if is_dog else stature_m / CAPTURED_STATURE_M)
+        joints_m = path(source_s) * (1.0 if is_dog else stature_m / piece.stature_m)
         if piece.kind in LASTING_KINDS:
             kept = _stretch_that_fits(joints_m[:, PELVIS, :2], rng)
             joints_m, source_s = joints_m[kept], source_s[kept]

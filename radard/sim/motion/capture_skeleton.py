@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.signal import butter, sosfiltfilt
 
 from radard.errors import InputError
+from radard.labels import Segment
 from radard.sim.motion.bvh import read_bvh
 from radard.sim.motion.clip import JOINTS
 
-CAPTURED_STATURE_M = 1.64  # every human clip is retargeted to one skeleton
+CAPTURED_STATURE_M = 1.64  # every human BVH clip is retargeted to one skeleton
 JITTER_ABOVE_HZ = 5.0
 SPIKE_M = 0.06
 SPIKE_WINDOW_S = 0.2
@@ -34,6 +36,22 @@ DOG = (
 FLESH_M = {"pelvis": 0.1, "chest": 0.1, "head": 0.09, "knee": 0.05, "ankle": 0.06}
 
 
+@dataclass
+class Piece:
+    """Labelled stretches of one clip and kind that follow each other without a gap. Times are the file's."""
+
+    clip: str
+    subject: str
+    split: str
+    kind: str
+    segments: list[Segment] = field(default_factory=list)
+    stature_m: float = CAPTURED_STATURE_M
+
+    @property
+    def duration_s(self) -> float:
+        return self.segments[-1].end_s - self.segments[0].start_s
+
+
 @dataclass(frozen=True)
 class Take:
     """One whole file."""
@@ -42,8 +60,24 @@ class Take:
     rate_hz: float
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def load_take(path: Path, is_dog: bool) -> Take:
+    joints_m, rate_hz = _read_joints(path) if path.suffix == ".npz" else _read_skeleton(path, is_dog)
+    if rate_hz > 2 * JITTER_ABOVE_HZ:
+        joints_m = sosfiltfilt(butter(2, JITTER_ABOVE_HZ, fs=rate_hz, output="sos"), joints_m, axis=0)
+    return Take(joints_m.astype(np.float32), rate_hz)
+
+
+def _read_joints(path: Path) -> tuple[np.ndarray, float]:
+    try:
+        with np.load(path) as file:
+            names = file["names"].tolist()
+            return file["joints"][:, [names.index(name) for name in JOINTS]] / 1000, float(file["fps"])
+    except (OSError, EOFError, ValueError, KeyError, BadZipFile) as error:
+        raise InputError(f"{path} is cut short or is not a clip of joint positions ({error})") from error
+
+
+def _read_skeleton(path: Path, is_dog: bool) -> tuple[np.ndarray, float]:
     capture = read_bvh(path)
     rate_hz = 1 / capture.frame_period_s
     nodes_m = {name: cm[:, [2, 0, 1]] / 100 for name, cm in capture.positions.items()}
@@ -57,9 +91,7 @@ def load_take(path: Path, is_dog: bool) -> Take:
             joints_m[..., 2] -= _floor_m(joints_m, toes_m, rate_hz)[:, None]
     except KeyError as error:
         raise InputError(f"{path} has no joint {error}: its skeleton is not the expected one") from error
-    if rate_hz > 2 * JITTER_ABOVE_HZ:
-        joints_m = sosfiltfilt(butter(2, JITTER_ABOVE_HZ, fs=rate_hz, output="sos"), joints_m, axis=0)
-    return Take(joints_m.astype(np.float32), rate_hz)
+    return joints_m, rate_hz
 
 
 def _without_spikes(joints_m: np.ndarray, rate_hz: float) -> np.ndarray:

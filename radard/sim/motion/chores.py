@@ -84,21 +84,48 @@ def wipe(take: Take, duration_s: float) -> None:
     _work_in(take, [changed(bent(take.rng.uniform(0.05, 0.7)), right_hand=hand)], duration_s, busy=True)
 
 
-def bend(take: Take, duration_s: float) -> None:
-    _work_in(take, [bent(take.rng.uniform(0.9, 1.6))], duration_s)
+def bend(take: Take, duration_s: float, still: bool = False) -> None:
+    """From the hips, with the legs straight or giving a little."""
+    rng = take.rng
+    straight = postures.bent_straight_legged(rng.uniform(1.1, 2.0), rng.uniform(0.1, 0.6))
+    _work_in(take, [take.pick(straight, straight, bent(rng.uniform(0.9, 1.6)))], duration_s, still=still)
 
 
-def crouch(take: Take, duration_s: float) -> None:
-    low = changed(
-        postures.CROUCHING, pelvis=(0, 0, take.rng.uniform(0.3, 0.6)), pitch=take.rng.uniform(0.2, 0.9)
-    )
-    _work_in(take, [at(low, y_m=-0.2)], duration_s)
+def crouch(take: Take, duration_s: float, still: bool = False) -> None:
+    pitch = take.rng.uniform(0.2, 1.15)
+    low = changed(postures.CROUCHING, pelvis=(0, 0, take.rng.uniform(0.28, 0.6)), pitch=pitch)
+    _work_in(take, [at(low, y_m=-0.2)], duration_s, still=still)
 
 
-def kneel(take: Take, duration_s: float) -> None:
-    """With the trunk upright, on one knee or both."""
-    route = [bent(0.45), at(postures.HALF_KNEELING, y_m=-0.2), at(postures.KNEELING, y_m=-0.2)]
-    _work_in(take, route[: take.pick(2, 3, 3)], duration_s)
+def kneel(take: Take, duration_s: float, still: bool = False) -> None:
+    """On one knee, on both, or back on the heels; upright or leaning towards the floor."""
+    pitch = take.rng.uniform(0.05, 1.0)
+    on_heels = changed(postures.KNEELING, pelvis=(0, -0.28, 0.32))
+    route = [postures.HALF_KNEELING, postures.KNEELING, on_heels][: take.pick(1, 2, 2, 3)]
+    route[-1] = changed(route[-1], pitch=pitch, right_hand=hanging(pitch))
+    _work_in(take, [bent(0.45), *(at(pose, y_m=-0.2) for pose in route)], duration_s, still=still)
+
+
+def go_on_all_fours(take: Take, duration_s: float, still: bool = False) -> None:
+    pitch = take.rng.uniform(1.2, 1.6)
+    low = changed(postures.ALL_FOURS, pitch=pitch, hands=hanging(pitch))
+    route = [bent(0.5), at(postures.HALF_KNEELING, y_m=-0.15), at(low, y_m=-0.15)]
+    _work_in(take, route, duration_s, still=still)
+
+
+def reach_floor_seated(take: Take, duration_s: float, still: bool = False) -> None:
+    """Between the knees or to one side, for something dropped."""
+    pitch, bend_rad, lean = take.rng.uniform((0.95, 0.2, 0), (1.45, 0.55, 0.45))
+    low = take.but(pitch=pitch, bend=bend_rad, lean=lean, right_hand=hanging(pitch + bend_rad))
+    _work_in(take, [low], duration_s, still=still, back_to=take.pose)
+
+
+def reach_from_toilet(take: Take, duration_s: float, still: bool = False) -> None:
+    seat = sit_down(take)
+    rest(take, seat, take.rng.uniform(1, 4))
+    reach_floor_seated(take, duration_s, still)
+    rest(take, seat, take.rng.uniform(1, 3))
+    stand_up(take, seat)
 
 
 def pick_up(take: Take) -> None:
@@ -113,13 +140,20 @@ def drop_towel(take: Take, duration_s: float) -> None:
     pick_up(take)
 
 
-def _work_in(take: Take, route: list[np.ndarray], duration_s: float, busy: bool = False) -> None:
+def _work_in(
+    take: Take,
+    route: list[np.ndarray],
+    duration_s: float,
+    busy: bool = False,
+    still: bool = False,
+    back_to: np.ndarray | None = None,
+) -> None:
     """Go by `route` into its last pose, scrub or rummage or keep still there, and come back the same way."""
     rng = take.rng
     route = [take.varied(pose) for pose in route]
     take.move("OTHER", take.paced(0.9, 1.6) * len(route) ** 0.7, *route)
     end_s = take.now_s + duration_s
-    if not busy and rng.random() < FROZEN_SHARE:
+    if still or (not busy and rng.random() < FROZEN_SHARE):
         take.hold("OTHER", duration_s)
     while take.now_s < end_s - 0.1:
         bout_s = min(rng.uniform(2, 9), end_s - take.now_s)
@@ -128,7 +162,8 @@ def _work_in(take: Take, route: list[np.ndarray], duration_s: float, busy: bool 
             take.sustain("OTHER", bout_s, 1.5, rng.uniform(0.6, 2), right_hand=stroke, twist=0.05)
         else:
             take.sustain("OTHER", bout_s, rng.uniform(0.1, 2))
-    take.move("OTHER", take.paced(1, 1.8) * len(route) ** 0.7, *route[-2::-1], take.standing)
+    home = take.standing if back_to is None else back_to
+    take.move("OTHER", take.paced(1, 1.8) * len(route) ** 0.7, *route[-2::-1], home)
 
 
 def wash_body(take: Take, duration_s: float) -> None:

@@ -11,6 +11,7 @@ from radard.labels import PLAYED_BACKWARDS, Segment
 
 RATE_HZ = 60
 LYING_CHEST_M = 0.35
+FLAT_BELOW_M = 0.4  # the pelvis, chest, neck and head of a body of 1.7 m
 # `head` is the centre of the skull, and a hand the centre of the palm. A dog's arms are its forelegs.
 JOINTS = (
     "pelvis", "chest", "neck", "head",

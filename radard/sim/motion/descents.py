@@ -14,6 +14,7 @@ from radard.sim.motion.take import Take
 from radard.sim.room import Spot
 
 FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
+FROM_A_SEAT = ("toilet", "wheelchair")
 RAGDOLL_SHARE = 0.75
 WALL_BEHIND_M = 0.3  # from the pelvis at the start of a wall slide
 FASTEST_M_S = 3.0  # on average between two keys
@@ -21,7 +22,10 @@ BRACING = (0.1, 0.5, -0.05)
 
 
 def descend(take: Take, kind: str) -> None:
-    """`kind` is one of FALLS, lie_down, or captured (a lie-down when there is no capture to play)."""
+    """`kind` is one of FALLS, wheelchair, lie_down, or captured (a lie-down when there is none to play)."""
+    if kind == "wheelchair":
+        take.pose = at(take.pose, y_m=-SEAT_BEHIND_M)  # where a seat is, for one who sat down at the origin
+        rest(take, take.pose, take.rng.uniform(2, 8))
     if kind == "toilet":
         rest(take, sit_down(take), 2 + 26 * take.rng.random() ** 2)
     clip = None
@@ -36,11 +40,13 @@ def descend(take: Take, kind: str) -> None:
         _walk_into_it(take)
     start_s = take.now_s
     if clip is not None:
-        take.play(clip, lead_in="OTHER")
-    elif kind in FALLS and take.library is not None and take.rng.random() < RAGDOLL_SHARE:
+        take.play(clip, lead_in="LYD" if clip.segments[0].label == "LYD" else "OTHER")
+    elif kind in (*FALLS, *FROM_A_SEAT) and take.library is not None and take.rng.random() < RAGDOLL_SHARE:
         from radard.sim.motion.ragdoll import ragdoll_fall  # needs MuJoCo
 
-        take.play(ragdoll_fall(kind, take.rng, take.person.stature_m), "REST" if kind == "toilet" else None)
+        seated = kind in FROM_A_SEAT
+        fall = ragdoll_fall("toilet" if seated else kind, take.rng, take.person.stature_m)
+        take.play(fall, "REST" if seated else None)
     else:
         kind = "lie_down" if kind == "captured" else kind
         _KEYFRAMED[kind](take)
@@ -116,7 +122,7 @@ def _faint(take: Take) -> None:
     _hit_floor(take, take.rng.uniform(1.1, 2.4), take.varied(buckled, 2), *keys)
 
 
-def _off_toilet(take: Take) -> None:
+def _off_seat(take: Take) -> None:
     slumped = take.but(
         pitch=0.8, bend=0.5, nod=0.5, lean=take.rng.uniform(0, 0.4), hands=postures.hanging(1.2)
     )
@@ -160,7 +166,8 @@ _KEYFRAMED = {
     "trip": _trip,
     "slip": _slip,
     "faint": _faint,
-    "toilet": _off_toilet,
+    "toilet": _off_seat,
+    "wheelchair": _off_seat,
     "wall_slide": _wall_slide,
     "lie_down": _lie_down,
 }

@@ -15,6 +15,7 @@ from radard.sim.motion.postures import at, bent, lying
 from radard.sim.motion.take import Take
 
 SITTING_PITCH_RAD = 0.9  # a trunk nearer to upright than this is sitting, not lying
+CROUCHED_PELVIS_M = 0.7  # some captured rises end below this
 
 
 def lie(take: Take, duration_s: float, still_first_s: float = 0.0) -> None:
@@ -141,7 +142,10 @@ def get_up(take: Take) -> None:
         if not clip.starts_lying:  # the way to its first pose is part of getting up
             clip = replace(clip, segments=(replace(clip.segments[0], label="GTU"), *clip.segments[1:]))
         take.play(clip, lead_in=clip.segments[0].label)
-        take.move("OTHER", take.paced(0.6, 1), take.standing)
+        if take.value("pelvis") < CROUCHED_PELVIS_M:
+            take.move("GTU", take.paced(1.2, 2), take.standing)
+        else:
+            take.move("OTHER", take.paced(0.6, 1), take.standing)
         return
     if take.value("pitch") < 0 and take.rng.random() < 0.3 * take.person.tempo:  # straight over the feet
         sitting = [] if _is_sitting(take) else [postures.ON_ELBOWS]

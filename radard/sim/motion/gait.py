@@ -10,9 +10,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from radard.sim.motion.body import ANKLE_M, FIELDS, SIDES
 from radard.sim.motion.clip import RATE_HZ
-from radard.sim.motion.curves import ease, envelope, sample_count, wander, wrapped
+from radard.sim.motion.curves import ease, envelope, rhythm, sample_count, wander, wrapped
 from radard.sim.motion.person import Person
-from radard.sim.motion.postures import standing
+from radard.sim.motion.postures import in_wheelchair, standing
 from radard.sim.room import Spot
 
 SWING_SHARE = 0.8  # of a step; both feet are down for the rest
@@ -77,6 +77,23 @@ def walk(person: Person, rng: np.random.Generator, stops: Sequence[Spot]) -> np.
         else:
             hand[:, 1] -= sign * person.arm_swing * stride_m
             hand[:, 2] += (person.arm_swing * stride_m) ** 2
+    return poses
+
+
+def wheel(person: Person, rng: np.random.Generator, stops: Sequence[Spot]) -> np.ndarray:
+    """As `walk`, but seated, and pushing the rims of a wheelchair."""
+    states = route(stops, rng.uniform(0.35, 0.75), rng.uniform(1.0, 1.8))
+    samples = len(states)
+    poses = np.tile(in_wheelchair(person), (samples, 1))
+    push = np.sin(rhythm(rng, samples, rng.uniform(0.7, 1.1))[:, 0]) * envelope(samples, 0.6)
+    poses[:, FIELDS["pitch"]] += 0.08 * push[:, None]
+    poses[:, FIELDS["yaw"]] = states[:, 2:]
+    for side, _ in SIDES:
+        poses[:, FIELDS[f"{side}_hand"]][:, 1] += 0.15 * push
+    for name in ("pelvis", "left_foot", "right_foot"):
+        point = poses[:, FIELDS[name]]
+        plan = point[:, :2] @ [1, 1j] * np.exp(1j * states[:, 2]) + states[:, :2] @ [1, 1j] / person.scale
+        point[:, 0], point[:, 1] = plan.real, plan.imag
     return poses
 
 

@@ -51,8 +51,16 @@ def bent(pitch: float) -> np.ndarray:
     return _posture(0, pitch, (0, 0), pelvis=(0, -0.13 * pitch, 0.94 - 0.075 * pitch**2), bend=0.25 * pitch)
 
 
+def bent_straight_legged(pitch: float, bend: float) -> np.ndarray:
+    return _posture(0, pitch, (0, 0), pelvis=(0, -0.17, 0.89 + 0.05 * math.cos(pitch)), bend=bend)
+
+
 def seated(seat_m: float) -> np.ndarray:
     return _posture(seat_m + 0.12, 0.1, (0.36, 0.36), bend=0.15, hands=ON_THIGHS)
+
+
+def in_wheelchair(person: Person) -> np.ndarray:
+    return changed(seated(0.48 / person.scale), hands=(0.1, 0.1, -0.42), bend=0.15 + 0.5 * person.stoop_rad)
 
 
 def lying(roll: float, curl: float) -> np.ndarray:

@@ -11,8 +11,9 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from radard.sim.motion import body
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.curves import ease, sample_count, wander, wrapped
-from radard.sim.motion.gait import walk
+from radard.sim.motion.gait import walk, wheel
 from radard.sim.motion.person import Person, draw_breathing
+from radard.sim.motion.postures import in_wheelchair
 from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Mark, Timeline
 from radard.sim.room import Room, Spot
@@ -76,10 +77,14 @@ class Stage(Timeline):
         self.spot = room.door.ahead(-OUTSIDE_M)
         self.breathing_stops_s = math.inf
         self.is_inside = False
+        self.in_wheelchair = False
         self.overhang_m = 0.0  # known once the actor is made
 
     def take(self) -> Take:
-        return Take(self.person, self.rng, self.library)
+        take = Take(self.person, self.rng, self.library)
+        if self.in_wheelchair:
+            take.pose = in_wheelchair(self.person)
+        return take
 
     def wait(self, duration_s: float) -> None:
         """Stay as one is: out of the room, or unmoving within it."""
@@ -121,9 +126,12 @@ class Stage(Timeline):
         self.marks.append(Mark("doorway", "", near_s[0], near_s[-1] + 1 / RATE_HZ))
 
     def _walk(self, stops: list[Spot]) -> None:
-        joints_m = body.solve(walk(self.person, self.rng, _around_sensor(stops))) * self.person.scale
+        start_s, gait = self.now_s, wheel if self.in_wheelchair else walk
+        joints_m = body.solve(gait(self.person, self.rng, _around_sensor(stops))) * self.person.scale
         self.join(joints_m)
-        self.label("WALK", len(joints_m))
+        self.label("OTHER" if self.in_wheelchair else "WALK", len(joints_m))
+        if self.in_wheelchair:
+            self.mark("wheeling", "", start_s)
         self.spot = stops[-1]
 
     def perform(
@@ -178,16 +186,24 @@ class Stage(Timeline):
         for axis in (0, 1):  # about the ankles
             joints_m[..., axis] += joints_m[..., 2] * (leaning[:, axis, None] / (1.25 * person.scale))
         joints_m = body.rebuilt(joints_m, person.scale)
-        in_doorway = np.zeros(samples, bool)
-        for mark in self.marks:
-            if mark.topic == "doorway":
-                in_doorway[round(mark.start_s * RATE_HZ) : round(mark.end_s * RATE_HZ)] = True
-        self.overhang_m = keep_inside(joints_m, self.room, in_doorway)
+        self.overhang_m = keep_inside(joints_m, self.room, self._during("doorway", samples))
         breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m)
         seen = visibility(self.room, joints_m[:, JOINT["pelvis"]])
+        wheeling = self._during("wheeling", samples)
         return Actor(
-            np.ascontiguousarray(joints_m), breath_m * alive.astype(np.float32), seen, person.stature_m
+            np.ascontiguousarray(joints_m),
+            breath_m * alive.astype(np.float32),
+            seen,
+            person.stature_m,
+            wheeling=wheeling if wheeling.any() else None,
         )
+
+    def _during(self, topic: str, samples: int) -> np.ndarray:
+        marked = np.zeros(samples, bool)
+        for mark in self.marks:
+            if mark.topic == topic:
+                marked[round(mark.start_s * RATE_HZ) : round(mark.end_s * RATE_HZ)] = True
+        return marked
 
 
 def _around_sensor(stops: list[Spot]) -> list[Spot]:

@@ -2,20 +2,43 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import replace
 from typing import Sequence
 
 import numpy as np
 
 from radard.labels import LABELS, Segment
-from radard.sim.motion.clip import JOINT, RATE_HZ
-from radard.sim.motion.stage import Stage
+from radard.sim.motion.body import REFERENCE_STATURE_M
+from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
+from radard.sim.motion.stage import Stage, visibility
 from radard.sim.motion.timeline import Mark
 from radard.sim.visit import Actor, Descent, Visit
 
 EMPTY = LABELS.index("EMPTY")
+MAP_S = 0.2
 
 
-def finish(*stages: Stage, dogs: Sequence[Actor] = ()) -> Visit:
+def leave_empty(resident: Stage, *others: Stage, empty_s: float) -> Visit:
+    """Everybody has left. The visit ends `empty_s` after the last did, rounded up to a whole map."""
+    stages = (resident, *others)
+    left_s = max(_last_inside_s(stage) for stage in stages)
+    resident.wait(math.ceil((left_s + empty_s) / MAP_S) * MAP_S - resident.now_s)
+    return finish(*stages)
+
+
+def _last_inside_s(stage: Stage) -> float:
+    pelvis_m = np.concatenate([piece[:, JOINT["pelvis"]] for piece in stage.pieces])
+    return (np.flatnonzero(visibility(stage.room, pelvis_m) > 0.5)[-1] + 1) / RATE_HZ
+
+
+def with_bystander(visit: Visit, name: str, actor: Actor) -> Visit:
+    """A pet or a neighbour, who changes no label."""
+    seen = [(name, start_s, end_s) for start_s, end_s, is_seen in _runs(actor.visibility > 0.5) if is_seen]
+    return replace(visit, actors=(*visit.actors, actor), hard_cases=(*visit.hard_cases, *seen))
+
+
+def finish(*stages: Stage) -> Visit:
     """The visit lasts as long as the first stage, the resident's; their label goes before anybody else's."""
     resident = stages[0]
     samples = len(resident.labels)
@@ -36,13 +59,9 @@ def finish(*stages: Stage, dogs: Sequence[Actor] = ()) -> Visit:
         for mark in stage.marks
         if mark.topic == "hard_case"
     ]
-    for dog in dogs:
-        hard_cases += [
-            ("dog", start_s, end_s) for start_s, end_s, seen in _runs(dog.visibility > 0.5) if seen
-        ]
     return Visit(
         duration_s=resident.now_s,
-        actors=(*actors, *dogs),
+        actors=tuple(actors),
         segments=tuple(segments),
         descents=tuple(_descent(mark, segments, actors[0], captured_s) for mark in marks["descent"]),
         occupied_s=tuple((start_s, end_s) for start_s, end_s, inside in _runs(labels != EMPTY) if inside),
@@ -66,7 +85,9 @@ def _where(actor: Actor, joint: str, t_s: float) -> tuple[float, float, float]:
 def _descent(
     mark: Mark, segments: list[Segment], actor: Actor, captured_s: Sequence[tuple[float, float]]
 ) -> Descent:
-    down = next(s for s in segments if s.label == "LYD" and s.end_s > mark.start_s)
+    found = Segment(0.0, 0.0, "LYD")  # down since before the visit began
+    down = next((s for s in segments if s.label == "LYD" and s.end_s > mark.start_s), found)
+    highest_m = max(_where(actor, joint, mark.end_s)[2] for joint in ("pelvis", "chest", "neck", "head"))
     up = next((s for s in segments if s.label == "GTU" and s.start_s >= down.end_s), None)
     return Descent(
         kind=mark.name,
@@ -76,4 +97,5 @@ def _descent(
         standing_s=up.end_s if up else None,
         position_m=_where(actor, "chest", mark.end_s),
         captured=any(start_s < down.end_s and down.start_s < end_s for start_s, end_s in captured_s),
+        flat=highest_m < FLAT_BELOW_M * actor.stature_m / REFERENCE_STATURE_M,
     )

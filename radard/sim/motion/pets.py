@@ -1,15 +1,17 @@
-"""A dog that trots in, sniffs about, lies down and sleeps."""
+"""A dog or a cat that trots in, sniffs about, lies down and sleeps."""
 
 from __future__ import annotations
 
+import copy
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from radard.sim.motion import body
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
-from radard.sim.motion.curves import ease, envelope, sample_count, wander
+from radard.sim.motion.curves import envelope, sample_count, wander
 from radard.sim.motion.gait import route
 from radard.sim.motion.person import draw_breathing
 from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, visibility
@@ -22,50 +24,75 @@ if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
 CAPTURED_RANGE_M = 0.7  # a captured dog is cut off when it strays this far
+CAPTURED_HEIGHT_M = 0.55
 
 
-def dog_visit(
+@dataclass(frozen=True)
+class Species:
+    """The least and most of each."""
+
+    height_m: tuple[float, float]  # at the shoulder
+    level_db: tuple[float, float]  # against an adult
+    breaths_per_min: tuple[float, float]
+    breath_depth_m: tuple[float, float]
+
+
+PETS = {
+    "dog": Species((0.3, 0.65), (-11, -3), (14, 34), (0.002, 0.007)),
+    "cat": Species((0.2, 0.3), (-20, -8), (16, 36), (0.001, 0.004)),
+}
+
+
+def pet_visit(
+    name: str,
     room: Room,
     rng: np.random.Generator,
     library: MotionLibrary | None,
     samples: int,
     enters_s: float,
-    leaves_s: float | None,
+    gone_s: float | None,
+    sleeps: bool,
 ) -> Actor:
-    """Awake until it makes for the door at about `leaves_s`; with None it soon falls asleep and stays."""
-    door = room.door
-    dog = _Dog(door.ahead(-OUTSIDE_M), rng)
-    dog.stay(enters_s)
-    dog.trot(door.ahead(-0.3), door.ahead(0.4), *draw_spots(room, rng, 1))
-    roams_until_s = enters_s + rng.uniform(4, 10) if leaves_s is None else leaves_s - 8
-    while dog.now_s < roams_until_s:
-        clip = library.draw("dog", rng, dog.height_m) if library and rng.random() < CAPTURED_SHARE else None
-        if clip is not None:
-            dog.play(clip)
-        elif leaves_s is not None and rng.random() < 0.25:
-            dog.stay(rng.uniform(4, 8), lies=True)
-        else:
-            dog.stay(rng.uniform(1.5, 4))
-        dog.trot(*draw_spots(room, rng, int(rng.integers(1, 3))))
-    if leaves_s is None:
-        dog.sleep(samples / RATE_HZ)
+    """It is out of the door again by `gone_s`, given some 30 s for its visit; with None it stays."""
+    door, species, build = room.door, PETS[name], rng.random()
+    pet = _Pet(door, float(np.interp(build, (0, 1), species.height_m)), rng)
+    pet.stay(enters_s)
+    pet.trot(door.ahead(-0.3), door.ahead(0.4), *draw_spots(room, rng, 1))
+    end_s = samples / RATE_HZ
+    roams_until_s = pet.now_s + rng.uniform(-5, 4) if sleeps else end_s
+    while pet.now_s < roams_until_s:
+        before = copy.copy(pet)
+        pet.pieces, pet.labels = [*pet.pieces], [*pet.labels]
+        pet.roam(room, library)
+        if gone_s is not None and pet.now_s + pet.way_out_s() > gone_s - 1:
+            pet = before
+            break
+    if gone_s is None:
+        pet.sleep(end_s + 10)
     else:
-        dog.trot(door.ahead(0.4), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi))
-        dog.stay(samples / RATE_HZ - dog.now_s)
-    joints_m = body.rebuilt(np.concatenate(dog.pieces, dtype=np.float32)[:samples], dog.height_m, dog.bones)
+        spare_s = gone_s - pet.now_s - pet.way_out_s()
+        if spare_s > 0.5:
+            (pet.sleep if sleeps else pet.stay)(spare_s)
+        pet.trot(*pet.way_out)
+        pet.stay(end_s - pet.now_s)
+    joints_m = body.rebuilt(np.concatenate(pet.pieces, dtype=np.float32)[:samples], pet.height_m, pet.bones)
     pelvis_m = joints_m[:, JOINT["pelvis"]]
     keep_inside(joints_m, room, np.hypot(pelvis_m[:, 0] - door.x_m, pelvis_m[:, 1] - door.y_m) < 1.4)
-    breath_m = draw_breathing(rng, samples, rng.uniform(14, 34), rng.uniform(0.002, 0.007))
+    breath_m = draw_breathing(
+        rng, samples, rng.uniform(*species.breaths_per_min), rng.uniform(*species.breath_depth_m)
+    )
+    level_db = float(np.interp(build, (0, 1), species.level_db))
     return Actor(
-        np.ascontiguousarray(joints_m), breath_m, visibility(room, pelvis_m), dog.height_m, is_dog=True
+        np.ascontiguousarray(joints_m), breath_m, visibility(room, pelvis_m), pet.height_m, "pet", level_db
     )
 
 
-class _Dog(Timeline):
-    def __init__(self, spot: Spot, rng: np.random.Generator) -> None:
+class _Pet(Timeline):
+    def __init__(self, door: Spot, height_m: float, rng: np.random.Generator) -> None:
         super().__init__()
-        self.spot, self.rng = spot, rng
-        self.height_m = rng.uniform(0.3, 0.65)  # at the shoulder
+        self.spot, self.height_m, self.rng = door.ahead(-OUTSIDE_M), height_m, rng
+        self.way_out = door.ahead(0.4), door.ahead(-0.3), self.spot.turned(math.pi)
+        self._speed_m_s = rng.uniform(0.45, 1.0)
         standing = _skeleton(self._states(0), 1.0, rng)[0]
         self.bones = [(a, b, float(np.linalg.norm(standing[a] - standing[b]))) for a, b, _ in body.BONES]
 
@@ -78,8 +105,25 @@ class _Dog(Timeline):
         self.join(joints_m)
         self.label("EMPTY", len(joints_m))
 
+    def _route(self, *stops: Spot) -> np.ndarray:
+        return route([self.spot, *stops], self._speed_m_s, 3.0)
+
+    def way_out_s(self) -> float:
+        return len(self._route(*self.way_out)) / RATE_HZ
+
+    def roam(self, room: Room, library: MotionLibrary | None) -> None:
+        rng = self.rng
+        clip = library.draw("dog", rng, self.height_m) if library and rng.random() < CAPTURED_SHARE else None
+        if clip is not None:
+            self.play(clip)
+        elif rng.random() < 0.25:
+            self.stay(rng.uniform(4, 8), lies=True)
+        else:
+            self.stay(rng.uniform(1.5, 4))
+        self.trot(*draw_spots(room, rng, int(rng.integers(1, 3))))
+
     def trot(self, *stops: Spot) -> None:
-        path = route([self.spot, *stops], self.rng.uniform(0.35, 1.0), 3.0)
+        path = self._route(*stops)
         states = self._states(len(path) / RATE_HZ)
         states[:, :3], self.spot = path, stops[-1]
         self._add(_skeleton(states, self.height_m, self.rng))
@@ -92,14 +136,14 @@ class _Dog(Timeline):
 
     def sleep(self, duration_s: float) -> None:
         states = self._states(duration_s)
-        times_s = np.arange(len(states)) / RATE_HZ
-        states[:, 3], states[:, 5] = ease(times_s / 1.5), 1 - ease((times_s - 3) / 4)
+        states[:, 3], states[:, 5] = envelope(len(states), 1.5), 1 - envelope(len(states), 4)
         self._add(_skeleton(states, self.height_m, self.rng))
 
     def play(self, clip: Clip) -> None:
+        """The captured Labrador, at this animal's size."""
         strayed = np.linalg.norm(clip.joints_m[:, JOINT["pelvis"], :2], axis=1) > CAPTURED_RANGE_M
         joints_m = clip.joints_m[: max(int(np.append(strayed, True).argmax()), RATE_HZ // 2)]
-        joints_m = body.retargeted(joints_m, self.height_m, self.bones)
+        joints_m = body.retargeted(joints_m * (self.height_m / CAPTURED_HEIGHT_M), self.height_m, self.bones)
         joints_m = body.placed(joints_m, self.spot.ahead(-0.4 * self.height_m))
         self._add(joints_m)
         (x_m, y_m, _), (ahead_x_m, ahead_y_m, _) = joints_m[-1, [JOINT["pelvis"], JOINT["chest"]]].tolist()
@@ -107,7 +151,7 @@ class _Dog(Timeline):
 
 
 def _skeleton(states: np.ndarray, height_m: float, rng: np.random.Generator) -> np.ndarray:
-    """Built side on, as forward + 1j * up in units of the dog's height, then turned into the room."""
+    """Built side on, as forward + 1j * up in units of the animal's height, then turned into the room."""
     x_m, y_m, heading_rad, lying, sniffing, awake = states.T
     travel = np.hypot(np.gradient(x_m), np.gradient(y_m)) / height_m
     swing = 0.45 * np.tanh(travel * RATE_HZ) * np.sin(np.cumsum(travel) * 2 * np.pi / 1.4)
