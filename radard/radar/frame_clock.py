@@ -21,6 +21,6 @@ class FrameClock:
         behind_s = arrived_s - self._origin_s - self._t_s
         if restarted:
             self._t_s += max(1, round(behind_s / period_s)) * period_s
-        elif abs(behind_s) > period_s:
-            self._t_s += MAX_SLEW * (period_s if behind_s > 0 else -period_s)
+        else:  # closely, so that a restart counts the lost frames right
+            self._t_s += min(max(behind_s, -MAX_SLEW * period_s), MAX_SLEW * period_s)
         return self._t_s

@@ -1,35 +1,35 @@
-"""The BGT60TR13C as a Source."""
+"""Reads Infineon's USB board through its SDK, which can hang or crash: see reader_process.py."""
 
 from __future__ import annotations
 
-import logging
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Callable
 
-import numpy as np
-
-from radard.errors import InputError
-from radard.radar.frame_clock import FrameClock
-from radard.radar.limits import broken_limits
 from radard.radar.port import claim_port, find_port
 from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
 from radard.radar.sdk import configure, load_sdk
-from radard.radar.source import Frame, SourceUnavailable
-
-log = logging.getLogger(__name__)
+from radard.radar.source import Reading, SourceUnavailable
 
 # The SDK leaks a buffer with each failed read, so reads wait long, and ones that keep failing are spaced out.
 READ_TIMEOUT_MS = 3000
 MAX_HOLD_OFF_S = 10.0
+LONGEST_READ_S = 8.0  # two timeouts, and a restart between them
 
 _CURED_BY_RESTART = ("ErrorTimeout", "ErrorFrameAcquisitionFailed", "ErrorFifoOverflow")
 _REPLUG = "unplug the board and plug it in again"
+_RESEAT = f"check that the sensor sits firmly on its board, then {_REPLUG}"
 _USB_TOO_SLOW = "USB is losing data: use a short cable without a hub, and check the CPU load"
 _ADVICE = {
-    "ErrorNoDevice": f"it does not answer: close any other program that uses it, or {_REPLUG}",
-    "ErrorTimeout": f"it sends no frames: check that the sensor sits firmly on its board, then {_REPLUG}",
+    "ErrorNoDevice": (
+        "it does not answer: close any other program that uses it, check that its LED flashes green, "
+        "and update its firmware"
+    ),
+    "ErrorDeviceNotSupported": "the SDK does not know its sensor: fit a BGT60TR13C",
+    "ErrorEeprom": f"its sensor's memory can't be read: {_RESEAT}",
+    "ErrorSequencerError": f"its sensor stopped chirping: {_REPLUG}",
+    "ErrorTimeout": f"it sends no frames: {_RESEAT}",
     "ErrorFrameAcquisitionFailed": _USB_TOO_SLOW,
     "ErrorFifoOverflow": _USB_TOO_SLOW,
     "ErrorDeviceBusy": f"it is in an undefined state: {_REPLUG}",
@@ -37,25 +37,21 @@ _ADVICE = {
 }
 
 
-class InfineonSource:
+class InfineonReader:
     def __init__(
         self, profile: RadarProfile, port: Path | None = None, monotonic: Callable[[], float] = time.monotonic
     ) -> None:
-        broken = broken_limits(profile)  # ctypes would silently wrap a value that is too large
-        if broken:
-            raise InputError(f"radar: {'; '.join(broken)}")
-        self.profile = self._wanted = profile
-        self.board_id: str | None = None
+        self._achieved = self._wanted = profile
+        self._board_id: str | None = None
         self._port, self._monotonic = port, monotonic
         self._sdk: Any = None
         self._device: Any = None
         self._held = ExitStack()
-        self._clock = FrameClock()
-        self._streamed = self._interrupted = False
+        self._loss: str | None = None
         self._failed_reads = 0
         self._hold_off_until_s, self._hold_off_cause = -float("inf"), ""
 
-    def read(self) -> Frame:
+    def read(self) -> Reading:
         if self._monotonic() < self._hold_off_until_s:
             raise SourceUnavailable(self._hold_off_cause)
         self._sdk = self._sdk or load_sdk()
@@ -69,13 +65,12 @@ class InfineonSource:
         except SourceUnavailable:
             self.close()
             raise
-        after_gap = self._streamed and self._interrupted
-        self._streamed, self._interrupted, self._failed_reads = True, False, 0
-        t_s = self._clock.stamp(self._monotonic(), self.profile.frame_period_s, after_gap)
-        return Frame(t_s, np.rint((scaled + 1) * (ADC_MAX_COUNTS / 2)).astype(np.uint16), after_gap)
+        loss, self._loss, self._failed_reads = self._loss, None, 0
+        counts = ((scaled + 1) * (ADC_MAX_COUNTS / 2)).round().astype("uint16")
+        return Reading(self._achieved, self._board_id, self._monotonic(), counts.tobytes(), False, loss)
 
     def close(self) -> None:
-        self._device, self._interrupted = None, True
+        self._device = None
         if self._sdk is not None:
             with suppress(self._sdk.common.exceptions.GeneralError):  # the board may be gone
                 self._held.close()
@@ -88,31 +83,29 @@ class InfineonSource:
         if device.get_sensor_type() != self._sdk.common.common_types.RadarSensor.BGT60TR13C:
             found = device.get_sensor_information()["description"]
             raise SourceUnavailable(f"the board on {port} carries a {found}: fit a BGT60TR13C")
-        self.profile = configure(self._sdk, device, self._wanted)
-        self.board_id = device.get_board_uuid()
+        self._achieved = configure(self._sdk, device, self._wanted)
+        self._board_id = device.get_board_uuid()
         device.start_acquisition()
         self._device = device
-        log.info("opened radar board %s on %s", self.board_id, port)
 
-    def _read_or_restart(self) -> np.ndarray:
+    def _read_or_restart(self) -> Any:
         try:
             return self._read_once()
         except self._sdk.common.exceptions.GeneralError as error:
             if type(error).__name__ not in _CURED_BY_RESTART or self._failed_reads > 1:
                 raise
-            log.warning("restarting the radar after %s", type(error).__name__)
+            self._loss = f"the SDK reported {type(error).__name__}"
         # The SDK finds frames by counting bytes: reading on would silently shift chirps and antennas.
         self._device.stop_acquisition()
         self._device.start_acquisition()
         return self._read_once()
 
-    def _read_once(self) -> np.ndarray:
+    def _read_once(self) -> Any:
         """(rx, chirps, samples) float32, from -1 to 1."""
         try:
             return self._device.get_next_frame(timeout_ms=READ_TIMEOUT_MS)[0]
         except self._sdk.common.exceptions.GeneralError:
             self._failed_reads += 1
-            self._interrupted = True
             raise
 
     def _unavailable(self, error_name: str) -> SourceUnavailable:

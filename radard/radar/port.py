@@ -44,16 +44,14 @@ def _usb_id(tty: Path) -> str | None:
 
 
 @contextmanager
-def claim_port(port: Path) -> Iterator[None]:
-    """The SDK takes no lock. This one is on the port itself, so it binds every user and dies with us."""
+def claim_port(port: Path, group: str = "dialout") -> Iterator[None]:
+    """Neither the SDK nor spidev locks. This is on the device itself, so it binds all and dies with us."""
     try:
         descriptor = os.open(port, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
     except PermissionError:
-        raise SourceUnavailable(
-            f"no permission to open {port}: run sudo usermod -aG dialout $USER, then log in again"
-        ) from None
+        raise no_permission(port, group) from None
     except OSError as error:
-        raise SourceUnavailable(f"{port}: {error.strerror}: unplug the board and plug it in again") from None
+        raise SourceUnavailable(f"{port} can't be opened ({error.strerror}): reconnect the board") from None
     try:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -65,3 +63,9 @@ def claim_port(port: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def no_permission(device: Path, group: str) -> SourceUnavailable:
+    return SourceUnavailable(
+        f"no permission to open {device}: run sudo usermod -aG {group} $USER, then log in again"
+    )

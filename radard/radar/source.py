@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from radard.radar.profile import RadarProfile
+
+if TYPE_CHECKING:  # the SPI reader's process does without numpy
+    import numpy as np
 
 
 @dataclass(frozen=True)
@@ -34,5 +35,25 @@ class Source(Protocol):
 
     def read(self) -> Frame | None:
         """The next frame, or None at the end. Only a live sensor waits, or raises SourceUnavailable."""
+
+    def close(self) -> None: ...
+
+
+class Reading(NamedTuple):
+    """A live sensor's frame, as cheaply as its reader can hand it on."""
+
+    profile: RadarProfile  # as achieved
+    board_id: str | None
+    monotonic_s: float  # when it was measured, or else when it arrived
+    samples: bytes
+    is_packed: bool  # the chip's own 12-bit stream, and not (rx, chirps, samples) uint16
+    loss: str | None  # why frames were lost just before it
+
+
+class Reader(Protocol):
+    """The driver of a live sensor."""
+
+    def read(self) -> Reading:
+        """Opens and reopens whatever it needs, or raises SourceUnavailable."""
 
     def close(self) -> None: ...

@@ -34,6 +34,7 @@ class Acquisition:
         self._arrivals: queue.Queue[Arrival] = queue.Queue(QUEUE_FRAMES)
         self._stopping = threading.Event()
         self._reached_end = False
+        self._last_t_s: float | None = None
 
     @property
     def has_ended(self) -> bool:
@@ -61,7 +62,7 @@ class Acquisition:
         try:
             frame = self._source.read()
         except SourceUnavailable as error:
-            self.unavailable = str(error)
+            self.unavailable, self._last_t_s = str(error), None
             self._stopping.wait(RETRY_S)
             return
         self.unavailable = None
@@ -69,12 +70,21 @@ class Acquisition:
             self._reached_end = True
             return
         self._on_frame(frame)
-        if self.is_live and self._arrivals.full():
-            self._drop_backlog()
+        if self.is_live:
+            self._count_lost_frames(frame)
+            if self._arrivals.full():
+                self._drop_backlog()
         arrival = Arrival(frame, self._source.profile, time.monotonic())
         while not self._stopping.is_set():
             with suppress(queue.Full):
                 return self._arrivals.put(arrival, timeout=RETRY_S)
+
+    def _count_lost_frames(self, frame: Frame) -> None:
+        """Not those of an outage, which is a fault of its own."""
+        if frame.after_gap and self._last_t_s is not None:
+            periods = round((frame.t_s - self._last_t_s) / self._source.profile.frame_period_s)
+            self.dropped_frames += max(periods - 1, 0)
+        self._last_t_s = frame.t_s
 
     def _drop_backlog(self) -> None:
         """All at once: a frame dropped here and there would leave no window whole."""

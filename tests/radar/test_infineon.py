@@ -7,16 +7,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from radard.errors import InputError
 from radard.radar import port
 from radard.radar.frame_clock import FrameClock
-from radard.radar.infineon import InfineonSource
+from radard.radar.infineon import InfineonReader
+from radard.radar.live import LiveSource
 from radard.radar.profile import PROFILES
 from radard.radar.source import SourceUnavailable
 from tests.support.fake_sdk import UUID, FakeBoard, RadarSensor
 
 ROOM = PROFILES["room"]
 EVERY_COUNT = (np.arange(3 * 64 * 128) % 4096).reshape(ROOM.frame_shape)
+
+
+def usb_source(profile, *port, **clock):
+    return LiveSource(InfineonReader(profile, *port, **clock), profile)
 
 
 class Clock:
@@ -57,7 +61,7 @@ def clock():
 
 @pytest.fixture
 def source(board, clock):
-    with closing(InfineonSource(ROOM, monotonic=clock)) as source:
+    with closing(usb_source(ROOM, monotonic=clock)) as source:
         yield source
     assert board.handles == []
 
@@ -72,7 +76,7 @@ def test_it_finds_the_board_and_gives_exact_counts(source):
 def test_the_profile_is_what_the_sensor_made_of_it(board, name):
     board.frames = None
     asked = replace(PROFILES[name], if_gain_db=33, rx_antennas=(1, 3))
-    with closing(InfineonSource(asked)) as source:
+    with closing(usb_source(asked)) as source:
         assert source.read().counts.shape == asked.frame_shape
         found = source.profile
     assert (found.chirp_period_s, found.frame_period_s) == pytest.approx((299.9e-6, 0.049981))
@@ -121,6 +125,8 @@ def test_a_broken_connection_is_opened_again(source, board, failures, advice):
     [
         ("open", "ErrorNoDevice", "close any other program"),
         ("open", "ErrorFirmwareVersionNotSupported", "update it"),
+        ("open", "ErrorDeviceNotSupported", "fit a BGT60TR13C"),
+        ("open", "ErrorEeprom", "sits firmly"),
         ("start", "ErrorDeviceBusy", "plug it in again"),
         *(
             ("configure", f"Error{name}", "remove overrides")
@@ -170,7 +176,7 @@ def test_reads_that_keep_failing_are_spaced_out_because_each_leaks(source, board
 
 def test_only_one_radard_has_the_board(source):
     source.read()
-    with closing(InfineonSource(ROOM)) as second:
+    with closing(usb_source(ROOM)) as second:
         with pytest.raises(SourceUnavailable, match="another radard is using"):
             second.read()
         assert not source.read().after_gap
@@ -182,7 +188,7 @@ def test_two_boards_need_a_choice(source, board, plug):
     plug("ttyACM2")
     with pytest.raises(SourceUnavailable, match=r"set source\.port"):
         source.read()
-    with closing(InfineonSource(ROOM, board.port)) as chosen:
+    with closing(usb_source(ROOM, board.port)) as chosen:
         assert chosen.read().t_s == 0
 
 
@@ -204,12 +210,7 @@ def test_a_closed_port_names_the_group(source, monkeypatch):
 def test_a_missing_sdk_says_where_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ifxradarsdk", None)
     with pytest.raises(SourceUnavailable, match="Radar Development Kit"):
-        InfineonSource(ROOM).read()
-
-
-def test_a_value_that_ctypes_would_wrap_never_reaches_the_sdk():
-    with pytest.raises(InputError, match="tx_power_level"):
-        InfineonSource(replace(ROOM, tx_power_level=256))
+        usb_source(ROOM).read()
 
 
 @pytest.mark.parametrize("error", [-200e-6, 200e-6])
@@ -230,7 +231,7 @@ def test_a_real_board_streams():
         port.find_port()
     except SourceUnavailable as error:
         pytest.skip(str(error))
-    with closing(InfineonSource(ROOM)) as source:
+    with closing(usb_source(ROOM)) as source:
         frames = [source.read() for _ in range(100)]
     assert not any(frame.after_gap for frame in frames)
     assert 1000 < frames[-1].counts.mean() < 3000

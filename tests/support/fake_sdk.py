@@ -1,7 +1,9 @@
 """A stand-in for Infineon's ifxradarsdk that is as strict as the real one.
 
     board = FakeBoard(tmp_path / "ttyACM0")   # a plain file is the port: source: {port: that path}
-    board.install(monkeypatch)                # in a child process: board.install()
+    board.install(monkeypatch)                # readers then run in this process, where the board is
+
+To have it in the reader's own process, call `install()` there: see tests/support/children.py.
 
 What would crash the real SDK, or make it probe every port, raises Misuse. What would silently spoil
 frames spoils them here too.
@@ -16,6 +18,9 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
+
+from radard.radar import reader_process
+from tests.support.children import in_this_process
 
 UUID = "00323253-4335-4851-3036-303439303531"
 
@@ -36,7 +41,7 @@ _FAMILIES = {
         ErrorCommunicationError ErrorDeviceBusy ErrorRfOutOfRange ErrorTxPowerOutOfRange ErrorIfGainOutOfRange
         ErrorSamplerateOutOfRange ErrorChirpRateOutOfRange ErrorFrameRateOutOfRange ErrorNumSamplesOutOfRange
         ErrorNumChirpsNotAllowed ErrorRxAntennaCombinationNotAllowed ErrorTxAntennaModeNotAllowed
-        ErrorFirmwareVersionNotSupported""",
+        ErrorFirmwareVersionNotSupported ErrorDeviceNotSupported ErrorEeprom ErrorSequencerError""",
 }
 ERRORS = {"GeneralError": GeneralError}
 for _family, _names in _FAMILIES.items():
@@ -164,6 +169,7 @@ class FakeBoard:
                 monkeypatch.setitem(sys.modules, name, module)
             else:
                 sys.modules[name] = module
+        (monkeypatch.setattr if monkeypatch else setattr)(reader_process, "ReaderProcess", in_this_process)
         return self
 
     def next_failure(self, call):
