@@ -10,15 +10,18 @@ from typing import Any, Callable
 from radard.alerts.cadence import Cadence
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
-from radard.alerts.sensor import FrameCheck, SensorWatch
+from radard.alerts.maintenance import MAX_MAINTENANCE_S
+from radard.alerts.reception import Reception
+from radard.alerts.sensor import FrameCheck, SensorWatch, mend_dropouts
 from radard.config import Config
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.placement import Placement
 from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
 from radard.model.classifier import Classifier
-from radard.mqtt.messages import EVERY_INCIDENT, Command
-from radard.mqtt.payloads import MessageWriter
+from radard.mqtt.commands import Answer
+from radard.mqtt.messages import EVERY_INCIDENT, Command, State
+from radard.mqtt.payloads import MessageWriter, read_closure
 from radard.mqtt.topics import Message
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
@@ -45,17 +48,17 @@ class Pipeline:
     ) -> None:
         manifest = classifier.bundle.manifest
         self.window_s = manifest.window_maps * manifest.map_period_s
+        self.sensor_fault_s = config.alerts.sensor_fault_s
         self.classifier = classifier
         self.writer = MessageWriter(config.site, instance, unix_time)
         self.alerts = AlertEngine(config.alerts, self.writer.new_id, unix_time)
         self.usable_frames = 0
         self.unusable_frames = 0
         self._placement = placement or config.mounting.to_placement()
-        self._sensor = SensorWatch(config.alerts.sensor_fault_s, self.window_s)
+        self._sensor = SensorWatch(self.sensor_fault_s, self.window_s)
         self._episodes = Episodes(self.window_s)
         self._cadence = Cadence(manifest.map_period_s)
         self._tick_s = -math.inf
-        self._frames_lost = False
         self._maps_lost = False
         self._told_present: bool | None = None
         self._told_revision: int | None = None
@@ -68,6 +71,7 @@ class Pipeline:
         self.profile = profile
         self.front_end = FrontEnd(profile, self._placement, self.classifier.bundle.manifest.map_period_s)
         self._check = FrameCheck(profile.frame_shape)
+        self.reception = Reception(profile)
         self._maps_lost = True
         learnt = self.site.snapshot()
         self.use_calibration(self.site.calibration)
@@ -90,14 +94,16 @@ class Pipeline:
     def on_frame(self, frame: Frame, now_s: float) -> list[Message]:
         self.writer.first_frame_s = now_s - frame.t_s
         messages = self.on_tick(now_s) if now_s - self._tick_s >= TICK_S else []
-        flaw = self._check.flaw(frame.counts)
-        if flaw:
+        mended = mend_dropouts(frame.counts)
+        counts = frame.counts if mended is None else mended
+        flaw = self._check.flaw(counts)
+        if flaw:  # the front end sees the gap in the frames' times
             self.unusable_frames += 1
             self._sensor.frame_flaw = flaw
-            self._frames_lost = True
             return messages
-        if self._frames_lost:
-            frame, self._frames_lost = replace(frame, after_gap=True), False
+        counts = self.reception.on_frame(counts, frame.t_s, had_dropouts=mended is not None)
+        if counts is not frame.counts:
+            frame = replace(frame, counts=counts)
         self.usable_frames += 1
         self._sensor.on_usable_frame(now_s)
         for observation in self.front_end.push(frame):
@@ -106,23 +112,20 @@ class Pipeline:
 
     def on_tick(self, now_s: float) -> list[Message]:
         self._tick_s = now_s
-        reason = self._sensor.fault(now_s)
+        reason = self._sensor_fault(now_s)
         if reason:
             self.alerts.on_fault("SENSOR_FAULT", reason, now_s)
         self.alerts.on_tick(now_s)
         return self._news(now_s) + self._episode(self._episodes.on_tick(now_s), now_s)
 
     def on_command(self, command: Command, now_s: float) -> list[Message]:
-        if command.command == "acknowledge":
-            for incident in list(self.alerts.incidents):
-                if command.incident in (incident.id, EVERY_INCIDENT):
-                    self.alerts.acknowledge(incident.id, command.by, now_s)
-        elif command.command == "resolve":
-            self.alerts.resolve(command.incident, command.by, now_s)
-        elif command.command == "maintenance":
-            self.alerts.start_maintenance(60 * command.minutes, command.by, now_s)
-        else:
-            self.alerts.test(command.by, now_s)
+        answer = self._obey(command, now_s)
+        return [*self._news(now_s), self.writer.reply(answer, now_s)]
+
+    def on_earlier_state(self, state: State, now_s: float) -> list[Message]:
+        """The broker's retained `state`, which may know more than the disk did."""
+        ended_ids = [each.incident for each in state.incidents if not each.active]
+        self.alerts.recall(map(read_closure, state.closures), ended_ids, now_s)
         return self._news(now_s)
 
     def on_source_unavailable(self, reason: str) -> None:
@@ -133,6 +136,31 @@ class Pipeline:
         """No more frames will come."""
         return self._episode(self._episodes.finish(), now_s)
 
+    def _sensor_fault(self, now_s: float) -> str | None:
+        return self._sensor.fault(now_s) or (self.reception.flaw if self.usable_frames else None)
+
+    def _obey(self, command: Command, now_s: float) -> Answer:
+        alerts = self.alerts
+        if command.command == "test":
+            alerts.test(command.by, now_s)
+        elif command.command == "maintenance":
+            alerts.start_maintenance(60 * command.minutes, command.by, now_s)
+            if 60 * command.minutes > MAX_MAINTENANCE_S:
+                detail = f"maintenance lasts {MAX_MAINTENANCE_S / 60:g} minutes at most, so it ends then"
+                return Answer.to(command, detail=detail)
+        elif command.command == "acknowledge" and command.incident == EVERY_INCIDENT:
+            for incident in list(alerts.incidents):
+                alerts.acknowledge(incident.id, command.by, now_s)
+        elif not alerts.knows(command.incident):
+            return Answer.to(
+                command, "unknown_incident", "this room has no such incident, open or closed lately"
+            )
+        elif command.command == "acknowledge":
+            alerts.acknowledge(command.incident, command.by, now_s)
+        else:
+            alerts.resolve(command.incident, command.by, now_s, command.outcome, command.note)
+        return Answer.to(command)
+
     def _on_observation(self, observation: Observation, frame: Frame, now_s: float) -> list[Message]:
         for track in self._cadence(observation.track):
             self._on_track(track, observation, frame, now_s - (observation.t_s - track.t_s))
@@ -140,7 +168,8 @@ class Pipeline:
         if prediction is None:
             return self._news(now_s)
         self._sensor.on_prediction(now_s)
-        self.alerts.on_fault("SENSOR_FAULT", None, now_s)
+        if self.reception.is_clean and not self._sensor_fault(now_s):
+            self.alerts.on_fault("SENSOR_FAULT", None, now_s)
         if self._lying_in() is None:  # the classifier can't tell a bath from the floor
             self.alerts.on_prediction(prediction, now_s)
         has_height = self.front_end.has_angles and "MOUNTING" not in self.alerts.faults
@@ -149,7 +178,8 @@ class Pipeline:
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
     def _on_track(self, track: Track, observation: Observation, frame: Frame, now_s: float) -> None:
-        self.site.check.on_map(observation.echoes, frame.counts, track.t_s)
+        if self.reception.is_clean:  # or it would blame the mounting, and learn from noise
+            self.site.check.on_map(observation.echoes, frame.counts, track.t_s)
         self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
         self._follow_site()
         track = self.site.screened(track, now_s, self.alerts.falls.down)
@@ -160,7 +190,7 @@ class Pipeline:
 
     def _follow_site(self) -> None:
         self.front_end.placement = self.site.check.placement
-        self.front_end.trusts_angles = self.site.check.fault is None
+        self.front_end.trusts_angles = self.site.check.fault is None and not self.reception.lacks_antenna
 
     def _classify(self, observation: Observation) -> Prediction | None:
         """Whatever goes wrong in the model, the track's alarms go on."""
@@ -187,7 +217,7 @@ class Pipeline:
         if alerts.revision != self._told_revision:
             self._told_revision = alerts.revision
             messages += [writer.alarm(alarm, now_s) for alarm in alerts.take_alarms()]
-            messages.append(writer.state(alerts.incidents, alerts.maintenance, now_s))
+            messages.append(writer.state(alerts.incidents, alerts.closures, alerts.maintenance, now_s))
         return messages
 
     def _episode(self, episode: Segment | None, now_s: float) -> list[Message]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Callable, Iterable
 
+from radard.alerts.closures import Closure, Closures
 from radard.alerts.falls import Down, FallWatch, Up
 from radard.alerts.incidents import Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
@@ -14,6 +15,7 @@ from radard.dsp.track import Track
 from radard.labels import Prediction
 
 FLAPPING_S = 300.0  # a fault that returns this soon is the same incident
+FAULTS = ("SENSOR_FAULT", "MOUNTING")
 MAX_TRACK_STEP_S = 1.0  # a longer step is time unwatched, which counts as neither stillness nor stay
 
 
@@ -26,6 +28,7 @@ class AlertEngine:
         self.falls = FallWatch()
         self.presence = Presence()
         self.incidents: list[Incident] = []
+        self.closures = Closures()
         self.revision = 0
         self.faults: dict[str, str] = {}  # the reason for each SENSOR_FAULT or MOUNTING that holds now
         self._config = config
@@ -41,6 +44,8 @@ class AlertEngine:
         self._found_again: Down | None = None
         self._recovered: dict[str, tuple[Incident, float]] = {}
         self._restored_ids: set[str] = set()
+        self._reasons_held_s: dict[str, float] = {}
+        self._now_s = 0.0
 
     @property
     def maintenance(self) -> Maintenance | None:
@@ -74,6 +79,9 @@ class AlertEngine:
         self.presence.on_prediction(prediction, now_s)
 
     def on_tick(self, now_s: float) -> None:
+        self._now_s = now_s
+        if self.closures.expire_oldest(now_s):
+            self._changed()
         self._expire_maintenance(now_s)
         self._on_falls(self.falls.on_tick(now_s), now_s)
         self._recheck_resolved_fall(now_s)
@@ -86,6 +94,8 @@ class AlertEngine:
     def on_fault(self, kind: str, reason: str | None, now_s: float) -> None:
         """A SENSOR_FAULT or MOUNTING holds for this reason, or with None is over. Repeats do nothing."""
         if reason is not None:
+            if self.faults.get(kind, reason) != reason:
+                self._on_new_reason(kind, reason, now_s)
             self.faults[kind] = reason
             self._raise_fault(kind, now_s)
         elif self.faults.pop(kind, None) is not None:
@@ -101,14 +111,40 @@ class AlertEngine:
                 incident.remind_s = now_s + self._config.acknowledge_s
                 self._changed()
 
-    def resolve(self, incident_id: str, by: str | None, now_s: float) -> None:
+    def resolve(
+        self,
+        incident_id: str,
+        by: str | None,
+        now_s: float,
+        outcome: str | None = None,
+        note: str | None = None,
+    ) -> None:
+        """Of an incident that is closed already, it changes only what the carer says about it."""
         for incident in self.incidents:
             if incident.id == incident_id:
-                was_active = incident.active
-                incident.acknowledge(by)
-                self._end(incident)
-                if was_active:
-                    self._watch_afresh(incident.type, now_s)
+                incident.acknowledge(by or incident.acknowledged_by)
+                self._end_on_word(incident, now_s)
+        if closure := self.closures.take(incident_id):
+            closure.resolved, closure.by = True, closure.by or by
+            closure.outcome, closure.note = outcome or closure.outcome, note or closure.note
+            self.closures.add(closure, now_s)
+            self._recovered = {kind: was for kind, was in self._recovered.items() if was[0].id != incident_id}
+            self._changed()
+
+    def recall(self, closures: Iterable[Closure], ended_ids: Iterable[str], now_s: float) -> None:
+        """What an earlier run published, and may have failed to save. A fault may rightly have returned."""
+        restored = {each.id: each for each in self.incidents if each.id in self._restored_ids}
+        for closure in closures:
+            if closure.id in restored and (closure.resolved or closure.type not in FAULTS):
+                restored[closure.id].acknowledge(closure.by)
+                self._end_on_word(restored[closure.id], now_s)
+                self.closures.add(closure, now_s)
+        for incident in map(restored.get, ended_ids):
+            if incident and incident.active and incident.type not in FAULTS:
+                self._end_on_word(incident, now_s)
+
+    def knows(self, incident_id: str) -> bool:
+        return incident_id in [each.id for each in self.incidents] + [each.id for each in self.closures]
 
     def test(self, by: str | None, now_s: float) -> None:
         self._end(self._open("TEST", {"by": by}, now_s))
@@ -140,6 +176,7 @@ class AlertEngine:
             "falls": self.falls.snapshot(now_s),
             "presence": self.presence.snapshot(now_s),
             "incidents": [incident.snapshot(now_s) for incident in self.incidents],
+            "closures": self.closures.snapshot(now_s),
             "faults": dict(self.faults),
             "maintenance": self._commanded and self._commanded.snapshot(now_s),
             "still_s": self._still_s,
@@ -152,7 +189,9 @@ class AlertEngine:
         self.presence.restore(saved["presence"], now_s)
         self.incidents = [Incident.restored(each, now_s) for each in saved["incidents"]]
         self._restored_ids = {incident.id for incident in self.incidents}
+        self.closures.restore(saved.get("closures", []), now_s)
         self.faults = dict(saved["faults"])
+        self._now_s = now_s
         if saved["maintenance"]:
             self._commanded = Maintenance.restored(saved["maintenance"], now_s, self._unix_time(now_s))
         self._still_s, self._stayed_s = saved["still_s"], saved["stayed_s"]
@@ -194,7 +233,14 @@ class AlertEngine:
     def _remind(self, incident: Incident, now_s: float) -> None:
         incident.demand_attention()
         incident.remind_s = now_s + self._config.long_lie_s
-        self._alarm("LONG_LIE", incident, {**incident.evidence, **_duration(now_s - incident.opened_s)})
+        evidence = {key: value for key, value in incident.evidence.items() if key != "trace"}
+        self._alarm("LONG_LIE", incident, {**evidence, **_duration(now_s - incident.opened_s)})
+
+    def _end_on_word(self, incident: Incident, now_s: float) -> None:
+        was_active = incident.active
+        self._end(incident)
+        if was_active:
+            self._watch_afresh(incident.type, now_s)
 
     def _watch_afresh(self, kind: str, now_s: float) -> None:
         """After `resolve`, whatever is still wrong is raised again as a new incident."""
@@ -221,6 +267,16 @@ class AlertEngine:
         if not self._active(kind):
             evidence = {"range_m": track.range_m, "height_m": track.height_m, **_duration(duration_s)}
             self._open(kind, evidence, now_s)
+
+    def _on_new_reason(self, kind: str, reason: str, now_s: float) -> None:
+        """A lesser fault that a carer has accepted must not hide that the sensor is now unplugged."""
+        held_s = {**self._reasons_held_s, self.faults[kind]: now_s}
+        self._reasons_held_s = {each: at_s for each, at_s in held_s.items() if now_s - at_s <= FLAPPING_S}
+        if reason not in self._reasons_held_s:
+            for incident in self._active(kind):
+                incident.evidence = {"reason": reason}
+                incident.demand_attention()
+                self._alarm(kind, incident, incident.evidence)
 
     def _raise_fault(self, kind: str, now_s: float) -> None:
         if self._active(kind) or now_s < self._recheck_s.get(kind, now_s):
@@ -252,6 +308,7 @@ class AlertEngine:
         since_unix_s = continues.since_unix_s if continues else self._unix_time(now_s)
         incident = Incident(incident_id, kind, since_unix_s, now_s, self.maintenance is not None, evidence)
         self.incidents = [*(each for each in self.incidents if each.id != incident_id), incident]
+        self.closures.take(incident_id)
         self._alarm(kind, incident, evidence)
         return incident
 
@@ -271,6 +328,9 @@ class AlertEngine:
         self._changed()
 
     def _changed(self) -> None:
+        for incident in self.incidents:
+            if incident.acknowledged and not incident.active:
+                self.closures.close(incident, self._now_s, self._unix_time(self._now_s))
         self.incidents = worth_listing(self.incidents)
         self.revision += 1
 

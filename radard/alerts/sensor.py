@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 
 import numpy as np
@@ -14,12 +15,30 @@ PROBED_CHIRPS, PROBED_SAMPLES = 16, 8
 NEAR_RAIL_COUNTS = 200  # garbage and saturation both come this close to the ADC's limits
 INSPECT_EVERY_FRAMES = 20
 REMEMBERED_FRAMES = 16  # a stuck driver may cycle through several buffers
+MOST_MENDED_SHARE = 0.05
+GAP_S, GAPS, GAPS_WITHIN_S, GAPS_OVER_S = 1.0, 3, 300.0, 120.0
 
 NO_FRAMES = "no frames come from the sensor"
 FROZEN = "the sensor's frames are frozen"
 SATURATED = "the sensor is saturated: something may be right in front of it"
 GARBAGE = "the sensor's frames are garbage"
 BROKEN_UP = "inference has stopped: too many frames are lost to fill a window"
+GAPPY = "the sensor's frames keep stopping for seconds: check its cable, its power supply and the CPU load"
+
+
+def mend_dropouts(counts: np.ndarray) -> np.ndarray | None:
+    """The counts with their missing samples filled in from the other chirps, or None if none are missing.
+
+    A sample that was not a number reads 0. Clipping gives zeros too, but never without values near them.
+    """
+    if counts.ndim != 3 or not counts.size or counts.min() > 0:
+        return None
+    missing = ~(counts > 0)
+    if missing.mean() > MOST_MENDED_SHARE or (counts < NEAR_RAIL_COUNTS)[~missing].any():
+        return None
+    known = np.where(missing, 0, counts)
+    means = known.sum(axis=1, keepdims=True) / np.maximum((~missing).sum(axis=1, keepdims=True), 1)
+    return np.rint(np.where(missing, means, known)).astype(np.uint16)
 
 
 class FrameCheck:
@@ -39,7 +58,7 @@ class FrameCheck:
         is_repeat = fingerprint in self._recent
         self._recent.append(fingerprint)
         self._until_inspection -= 1
-        nears_rail = probe.min() < NEAR_RAIL_COUNTS or probe.max() > ADC_MAX_COUNTS - NEAR_RAIL_COUNTS
+        nears_rail = not NEAR_RAIL_COUNTS <= probe.min() <= probe.max() <= ADC_MAX_COUNTS - NEAR_RAIL_COUNTS
         if self._until_inspection > 0 and not (is_repeat or nears_rail):
             return None
         flaw = _inspect(counts, probe) or (FROZEN if is_repeat else None)
@@ -49,7 +68,7 @@ class FrameCheck:
 
 def _inspect(counts: np.ndarray, probe: np.ndarray) -> str | None:
     """One bad antenna is enough, since it spoils every height."""
-    if counts.max() > ADC_MAX_COUNTS:
+    if not counts.max() <= ADC_MAX_COUNTS:
         return GARBAGE
     clipped = (probe == 0) | (probe == ADC_MAX_COUNTS)
     if probe.any() and clipped.mean(axis=(1, 2)).max() >= SATURATED_SHARE:
@@ -78,12 +97,18 @@ class SensorWatch:
         self._window_s = window_s
         self._frame_s: float | None = None
         self._prediction_s: float | None = None
+        self._outage: str | None = None  # its reason stands while the first window after it fills
+        self._has_had_frames = False
+        self._gaps_ended_s = deque([-math.inf] * GAPS, maxlen=GAPS)
 
     def on_usable_frame(self, now_s: float) -> None:
+        if self._has_had_frames and self._frame_s is not None and now_s - self._frame_s >= GAP_S:
+            self._gaps_ended_s.append(now_s)
+        self._has_had_frames = True
         self._frame_s, self.frame_flaw = now_s, None
 
     def on_prediction(self, now_s: float) -> None:
-        self._prediction_s, self.inference_flaw = now_s, None
+        self._prediction_s, self.inference_flaw, self._outage = now_s, None, None
 
     def fault(self, now_s: float) -> str | None:
         """The reason, once a wait has run out. The first call starts both waits."""
@@ -92,7 +117,10 @@ class SensorWatch:
         if self._prediction_s is None:
             self._prediction_s = now_s
         if now_s - self._frame_s >= self._fault_s:
-            return self.frame_flaw or NO_FRAMES
+            self._outage = self.frame_flaw or NO_FRAMES
+            return self._outage
         if now_s - self._prediction_s >= self._fault_s + self._window_s:
-            return self.inference_flaw or self.frame_flaw or BROKEN_UP
+            return self.inference_flaw or self.frame_flaw or self._outage or BROKEN_UP
+        if now_s - self._gaps_ended_s[0] < GAPS_WITHIN_S and now_s - self._gaps_ended_s[-1] < GAPS_OVER_S:
+            return GAPPY
         return None

@@ -8,9 +8,11 @@ from typing import Tuple
 from pydantic import Field, field_validator
 
 from radard.config.alerts import AlertsConfig
+from radard.config.clips import ClipsConfig
 from radard.config.dashboard import DashboardConfig
 from radard.config.model import ModelConfig
 from radard.config.mqtt import HomeAssistantConfig, MqttConfig
+from radard.config.outputs import OutputsConfig
 from radard.config.section import Section
 from radard.config.sensor import MountingConfig, RadarConfig
 from radard.config.source import SourceConfig
@@ -40,6 +42,8 @@ class Config(Section):
     mqtt: MqttConfig = MqttConfig.model_validate({})
     alerts: AlertsConfig = AlertsConfig.model_validate({})
     zones: Tuple[ZoneConfig, ...] = ()
+    outputs: OutputsConfig = OutputsConfig.model_validate({})
+    clips: ClipsConfig = ClipsConfig.model_validate({})
     home_assistant: HomeAssistantConfig = HomeAssistantConfig.model_validate({})
     dashboard: DashboardConfig = DashboardConfig.model_validate({})
     state_dir: Path = Field(default_factory=_default_state_dir)

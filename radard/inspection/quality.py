@@ -7,14 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radard.alerts.reception import TOO_NOISY, usual_noise_counts
 from radard.alerts.sensor import FrameCheck
 from radard.dsp.noise import NoiseFloor
 from radard.dsp.spectra import RangeDoppler
 from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
 
-# Measured in real recordings, at these gains.
-_GAINS_DB, _NOISE_COUNTS = (23, 38, 48, 55, 60), (1.1, 2.0, 5.4, 9.9, 17.0)  # the last is extrapolated
-TOO_NOISY = 4.0  # times the usual, which halves the reach
 DEAD_NOISE_COUNTS = 0.25  # below what rounding alone gives a live ADC
 TOO_CLIPPED_SHARE = 0.01
 
@@ -88,5 +86,5 @@ class QualityMeter:
             AntennaQuality(*row)
             for row in zip(self._profile.rx_antennas, *(each.tolist() for each in columns))
         ]
-        usual = float(np.interp(self._profile.if_gain_db, _GAINS_DB, _NOISE_COUNTS))
+        usual = usual_noise_counts(self._profile)
         return Quality(antennas, round(usual, 2), dict(self._flaws))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from radard.dsp import grid
 from radard.errors import InputError
 
+ALARM_LABELS = ("LYD", "GTU", "FLOOR", "EMPTY")
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 BACKBONE = "backbone.onnx"
@@ -49,6 +50,11 @@ class Manifest(BaseModel):
         if len(set(labels)) < len(labels):
             raise ValueError("a label is listed twice")
         return labels
+
+    @property
+    def alarm_shortfall(self) -> str | None:
+        missing = ", ".join(label for label in ALARM_LABELS if label not in self.labels)
+        return f"the model can't say {missing}, so alarms may be missed or late" if missing else None
 
     @field_validator("checksums")
     @classmethod

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
 
 from radard.config.mqtt import MqttConfig, TlsConfig
 from radard.errors import InputError
@@ -16,6 +16,29 @@ from radard.files import read_small_file
 
 MAX_PASSWORD_BYTES = 16 * 1024
 _CERTIFICATE_DATE_ERRORS = (9, 10)  # OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and _HAS_EXPIRED
+_PUBACK, _DISCONNECT, _UNSPECIFIED_ERROR = 0x40, 0xE0, 0x80
+_PUBACK_REASONS = (0x00, 0x10, 0x80, 0x83, 0x87, 0x90, 0x91, 0x97, 0x99)  # MQTT 5.0, 3.4.2.1
+
+
+class ReasonKeepingClient(Client):
+    """Keeps the reason code of the last PUBACK or DISCONNECT as the broker sent it.
+
+    paho raises on a PUBACK reason outside the standard, and Mosquitto sends one for a message that is too
+    large. paho 2.1.0 also drops the reason of a DISCONNECT that has no properties. It has no public hook.
+    """
+
+    last_reason = 0
+
+    def _packet_handle(self) -> MQTTErrorCode:
+        kind, packet = self._in_packet["command"] & 0xF0, self._in_packet["packet"]
+        if kind == _DISCONNECT:
+            self.last_reason = packet[0] if packet else 0
+        elif kind == _PUBACK:
+            self.last_reason = packet[2] if len(packet) > 2 else 0
+            if self.last_reason not in _PUBACK_REASONS:
+                self._in_packet["packet"] = bytearray([*packet[:2], _UNSPECIFIED_ERROR])
+                self._in_packet["remaining_length"] = 3
+        return super()._packet_handle()
 
 
 def build_client(
@@ -25,9 +48,9 @@ def build_client(
     protocol: MQTTProtocolVersion = MQTTProtocolVersion.MQTTv311,
     clean_session: bool | None = None,
     manual_ack: bool = False,
-) -> Client:
+) -> ReasonKeepingClient:
     """Not yet connected. Plaintext beyond loopback has been refused by MqttConfig itself."""
-    client = Client(
+    client = ReasonKeepingClient(
         CallbackAPIVersion.VERSION2,
         client_id,
         clean_session=clean_session,

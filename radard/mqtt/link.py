@@ -6,6 +6,7 @@ import math
 import socket
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from typing import Callable, Iterable
 
@@ -15,6 +16,7 @@ from radard.config import Config
 from radard.errors import InputError
 from radard.mqtt.client import build_client, explain_connect_error
 from radard.mqtt.commands import CommandInbox
+from radard.mqtt.messages import State
 from radard.mqtt.outbox import Outbox
 from radard.mqtt.session import Session
 from radard.mqtt.topics import Message
@@ -25,7 +27,7 @@ V5_TRIAL_S = 2.0
 IDLE_S = 1.0
 FLUSH_S, GOODBYE_S = 1.5, 0.5
 # A broker keeps one connection for each client id, so two devices with one site name throw each other off.
-THROWN_OFF_WITHIN_S, THROWN_OFF_TIMES, TWIN_GONE_S = 10.0, 3, 60.0
+THROWN_OFF_WITHIN_S, THROWN_OFF_TIMES, THROWN_OFF_OVER_S = 10.0, 3, 60.0
 
 
 class BrokerLink:
@@ -43,8 +45,10 @@ class BrokerLink:
         self._session: Session | None = None
         self._failure: str | None = None
         self._has_v5 = False
-        self._thrown_off = 0
-        self._twin_seen_s = -math.inf
+        self._earlier_states: deque[State] = deque(maxlen=1)
+        self._has_left_state = False
+        self._thrown_off = self._twin_signs = 0
+        self._thrown_off_problem, self._thrown_off_s = ("", ""), -math.inf
 
     @property
     def is_connected(self) -> bool:
@@ -55,11 +59,16 @@ class BrokerLink:
         session, failure = self._session, self._failure
         found = [("broker", failure)] if failure else []
         for topic, reason in list(session.denied.items()) if session else []:
-            found.append(("broker", f"the broker refuses {topic} ({reason}): check its ACL"))
-        if time.monotonic() - self._twin_seen_s < TWIN_GONE_S:
-            detail = f"another device seems to have the site name {self._config.site}: give each its own"
-            found.append(("duplicate_site", detail))
+            found.append(("broker", f"the broker refuses {topic} ({reason})"))
+        if self.outbox.unheard:
+            found.append(("no_subscriber", "nobody subscribes to this room's alarms: start the dashboard"))
+        if time.monotonic() - self._thrown_off_s < THROWN_OFF_OVER_S:
+            found.append(self._thrown_off_problem)
         return found
+
+    def take_earlier_state(self) -> State | None:
+        """One of another run that the broker had retained."""
+        return self._earlier_states.pop() if self._earlier_states else None
 
     def post(self, messages: Iterable[Message]) -> None:
         self.outbox.post(messages)
@@ -120,8 +129,13 @@ class BrokerLink:
         self.has_tried.set()
         while not self._stopping.is_set():
             beat()
-            if not session.pump(self._wake_receiver, IDLE_S):
-                self._failure = "the connection to the broker was lost"
+            is_open = session.pump(self._wake_receiver, IDLE_S)
+            if session.found_state:
+                self._on_found(session.found_state)
+                session.found_state = None
+            if not is_open:
+                why = f" ({session.goodbye})" if session.goodbye else ""
+                self._failure = f"the connection to the broker was lost{why}"
                 return
         self._leave(session)
 
@@ -144,13 +158,34 @@ class BrokerLink:
                 return False
         return True
 
+    def _on_found(self, state: State) -> None:
+        own = self.outbox.retained("state")
+        if own is None or state.epoch != own.payload["epoch"]:
+            self._earlier_states.append(state)
+            self._twin_signs += self._has_left_state  # somebody else has written over ours
+
     def _count_takeover(self, session: Session | None) -> None:
+        """Mosquitto 2.0 gives no reason for a takeover, so a twin is known by the `state` that it leaves."""
         now_s = time.monotonic()
         accepted_s = session.accepted_s if session and session.closed_by_broker else None
-        is_sudden = accepted_s is not None and now_s - accepted_s < THROWN_OFF_WITHIN_S
-        self._thrown_off = self._thrown_off + 1 if is_sudden else 0
-        if self._thrown_off >= THROWN_OFF_TIMES:
-            self._twin_seen_s = now_s
+        self._has_left_state = session is not None and session.has_left_state
+        if session is None or accepted_s is None or now_s - accepted_s >= THROWN_OFF_WITHIN_S:
+            self._thrown_off = self._twin_signs = 0
+            return
+        self._thrown_off += 1
+        self._twin_signs += session.was_taken_over
+        if self._thrown_off < THROWN_OFF_TIMES:
+            return
+        self._thrown_off_s = now_s
+        if self._twin_signs >= THROWN_OFF_TIMES - 1:
+            detail = f"another device has the site name {self._config.site}: give each its own"
+            self._thrown_off_problem = "duplicate_site", detail
+        else:
+            why = (
+                session.goodbye
+                or "it gives no reason: see its log, and whether another device has this site name"
+            )
+            self._thrown_off_problem = "broker", f"the broker keeps closing the connection ({why})"
 
     def _wake(self) -> None:
         with suppress(BlockingIOError):  # enough wake-ups are waiting already

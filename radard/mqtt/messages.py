@@ -161,7 +161,7 @@ class ModelInfo(_Model):
 
 class Problem(_Model):
     kind: str
-    """One of sensor, mounting, model, calibration, storage, broker, no_subscriber and duplicate_site."""
+    """Such as sensor, storage or duplicate_site. More kinds may come."""
     detail: str
 
 
@@ -286,9 +286,9 @@ PAYLOADS: dict[str, type[Envelope]] = {
 
 def parse_command(payload: bytes) -> Command:
     """Raises a ValueError that says what is wrong and quotes nothing of the payload."""
-    if len(payload) > MAX_COMMAND_BYTES:
-        raise ValueError(f"it is longer than {MAX_COMMAND_BYTES} bytes")
     try:
         return COMMAND.validate_json(payload)
     except ValidationError as error:
-        raise ValueError(f"it is malformed ({error.errors()[0]['type']})") from None
+        first = error.errors()[0]
+        key = first["loc"][-1] if first["loc"] and first["type"] != "extra_forbidden" else None
+        raise ValueError(f"it is malformed ({first['type']}{f' in {key}' if key else ''})") from None

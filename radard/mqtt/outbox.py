@@ -16,7 +16,10 @@ MAX_PASSING = 1000
 
 
 class Outbox:
-    """Alarms and episodes are kept until acknowledged. The rest pass only while there is a connection."""
+    """Alarms and episodes are kept until acknowledged. The rest pass only while there is a connection.
+
+    An alarm that the broker had no subscriber for is kept too, for as long as `state` lists its incident.
+    """
 
     def __init__(self) -> None:
         self.shed = 0
@@ -25,10 +28,18 @@ class Outbox:
         self._retained: dict[str, Message] = {}
         self._passing: deque[Message] = deque(maxlen=MAX_PASSING)
         self._connected = False
+        self._unheard: set[str] = set()
+        self._resting: set[str] = set()  # not to be sent again before `retry`
 
     @property
     def depth(self) -> int:
-        return sum(map(len, self._kept.values()))
+        """Without the unheard, which the broker has taken."""
+        with self._lock:
+            return self._size() - len(self._unheard)
+
+    @property
+    def unheard(self) -> int:
+        return len(self._unheard)
 
     @property
     def passing(self) -> int:
@@ -44,6 +55,11 @@ class Outbox:
                     self._retained[message.topic] = message
                 if self._connected:
                     self._passing.append(message)
+                if message.topic == "state":
+                    self._prune_unheard()
+
+    def retained(self, topic: str) -> Message | None:
+        return self._retained.get(topic)
 
     def kept(self) -> list[Message]:
         with self._lock:
@@ -51,11 +67,30 @@ class Outbox:
 
     def oldest(self, topic: str, count: int, but_not: Container[str]) -> list[Message]:
         with self._lock:
-            return list(islice((m for key, m in self._kept[topic].items() if key not in but_not), count))
+            waiting = (
+                m for key, m in self._kept[topic].items() if key not in but_not and key not in self._resting
+            )
+            return list(islice(waiting, count))
 
     def delivered(self, topic: str, message_id: str) -> None:
         with self._lock:
-            self._kept[topic].pop(message_id, None)
+            self._forget(topic, message_id)
+
+    def put_off(self, topic: str, message_id: str, is_unheard: bool = False) -> None:
+        """Those behind it go ahead."""
+        with self._lock:
+            if message_id in self._kept[topic]:
+                self._resting.add(message_id)
+                if is_unheard:
+                    self._unheard.add(message_id)
+                    self._prune_unheard()
+
+    def retry(self, retained_topics: Iterable[str] = ()) -> None:
+        with self._lock:
+            self._resting.clear()
+            self._passing.extend(
+                self._retained[topic] for topic in retained_topics if topic in self._retained
+            )
 
     def next_passing(self) -> Message | None:
         with self._lock:
@@ -66,19 +101,41 @@ class Outbox:
         with self._lock:
             self._connected = connected
             self._passing.clear()
+            self._resting.clear()
             if connected:
                 self._passing.extend(self._retained.values())
 
     def _keep(self, message: Message) -> None:
         self._kept[message.topic][message.payload["id"]] = message
-        if self.depth <= MAX_KEPT:
+        if message.topic == "alarm":
+            self._resting -= self._unheard  # a subscriber that has just come must get them first
+        if self._size() <= MAX_KEPT:
             return
         self.shed += 1
         episodes, alarms = self._kept["episode"], self._kept["alarm"]
         if episodes:
-            del episodes[next(iter(episodes))]
+            self._forget("episode", next(iter(episodes)))
         else:
-            del alarms[min(alarms, key=lambda key: _worth(alarms[key]))]
+            self._forget("alarm", min(alarms, key=lambda key: _worth(alarms[key])))
+
+    def _prune_unheard(self) -> None:
+        """Of an incident's repeats, only the latest is worth sending again."""
+        if not self._unheard:
+            return
+        state = self._retained.get("state")
+        listed = {each["incident"] for each in state.payload["incidents"]} if state else set()
+        unheard = [alarm.payload for key, alarm in self._kept["alarm"].items() if key in self._unheard]
+        latest = {(each.get("incident"), each["type"]): each["id"] for each in unheard}
+        for key in self._unheard - {key for (incident, _), key in latest.items() if incident in listed}:
+            self._forget("alarm", key)
+
+    def _forget(self, topic: str, message_id: str) -> None:
+        self._kept[topic].pop(message_id, None)
+        self._unheard.discard(message_id)
+        self._resting.discard(message_id)
+
+    def _size(self) -> int:
+        return sum(map(len, self._kept.values()))
 
 
 def _worth(alarm: Message) -> int:

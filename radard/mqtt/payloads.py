@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any, Callable
+from typing import Any, Callable, Iterable
 
+from radard.alerts.closures import Closure
 from radard.alerts.incidents import PRIORITY, Alarm, Incident
 from radard.alerts.maintenance import Maintenance
 from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
+from radard.mqtt import messages
+from radard.mqtt.commands import Answer
 from radard.mqtt.topics import SCHEMA_VERSION, Message, rfc3339
+
+MAX_NOTES = 10  # in one `state`, so that it stays small enough for any subscriber
 
 
 class MessageWriter:
@@ -22,6 +27,7 @@ class MessageWriter:
         self.first_frame_s: float | None = None
         self._site = site
         self._serials = itertools.count(1)
+        self._seq = 1  # of the next `state`
 
     def new_id(self) -> str:
         return f"{self.instance}-{next(self._serials)}"
@@ -64,15 +70,54 @@ class MessageWriter:
             "priority": PRIORITY[alarm.type],
             "staged": alarm.staged,
             "evidence": {key: _plain(value) for key, value in alarm.evidence.items()},
+            "epoch": self.instance,
+            "seq": self._seq,
         }
         return self.message("alarm", fields, now_s)
 
-    def state(self, incidents: list[Incident], maintenance: Maintenance | None, now_s: float) -> Message:
+    def state(
+        self,
+        incidents: list[Incident],
+        closures: Iterable[Closure],
+        maintenance: Maintenance | None,
+        now_s: float,
+    ) -> Message:
+        closed = [_closed(closure) for closure in closures]
+        for noted in [each for each in closed if each["note"]][:-MAX_NOTES]:
+            noted["note"] = None
         fields = {
             "incidents": [_listed(incident) for incident in incidents],
             "maintenance": maintenance and {"until": rfc3339(maintenance.until_unix_s), "by": maintenance.by},
+            "epoch": self.instance,
+            "seq": self._seq,
+            "closures": closed,
         }
+        self._seq += 1
         return self.message("state", fields, now_s)
+
+    def reply(self, answer: Answer, now_s: float) -> Message:
+        return self.message("reply", {**answer._asdict(), "accepted": answer.refusal is None}, now_s)
+
+
+def read_closure(said: messages.Closure) -> Closure:
+    times_unix_s = said.since.timestamp(), said.closed.timestamp()
+    return Closure(
+        said.incident, said.type, *times_unix_s, said.staged, said.by, said.resolved, said.outcome, said.note
+    )
+
+
+def _closed(closure: Closure) -> dict[str, Any]:
+    return {
+        "incident": closure.id,
+        "type": closure.type,
+        "since": rfc3339(closure.since_unix_s),
+        "closed": rfc3339(closure.closed_unix_s),
+        "by": closure.by,
+        "resolved": closure.resolved,
+        "outcome": closure.outcome,
+        "note": closure.note,
+        "staged": closure.staged,
+    }
 
 
 def _listed(incident: Incident) -> dict[str, Any]:
@@ -91,4 +136,6 @@ def _plain(value: Any) -> Any:
     """JSON has no NaN, and an alarm that a subscriber can't parse is lost."""
     if isinstance(value, float):
         return round(float(value), 2) if math.isfinite(value) else None
+    if isinstance(value, (list, tuple)):
+        return [_plain(each) for each in value]
     return value

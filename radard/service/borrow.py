@@ -110,7 +110,7 @@ def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
     source: Source
     if connection is not None:
         source = LentSource(connection, config, staging)
-    elif config.source.type == "infineon":
+    elif config.source.is_live:
         source = open_source(config)
     else:
         source = PacedSource(open_source(config), config.source.speed)

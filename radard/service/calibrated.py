@@ -34,9 +34,7 @@ class CalibrationKeeper:
     def refresh(self, pipeline: Pipeline) -> None:
         self._read_s = time.monotonic()
         board_id = self._source.board_id
-        is_unopened = (
-            self._config.source.type == "infineon" and board_id is None and not pipeline.usable_frames
-        )
+        is_unopened = self._config.source.is_live and board_id is None and not pipeline.usable_frames
         try:
             calibration = fitting_calibration(self._config, board_id, any_board=is_unopened)
             self._problem = None

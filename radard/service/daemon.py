@@ -6,7 +6,7 @@ import logging
 import secrets
 import threading
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from radard.config import Config
 from radard.errors import InputError
@@ -18,7 +18,9 @@ from radard.radar.recording import RecordingSource
 from radard.radar.source import Source
 from radard.service.acquisition import Acquisition
 from radard.service.calibrated import CalibrationKeeper
+from radard.service.clips.keeper import ClipKeeper
 from radard.service.lend import Lender
+from radard.service.outputs import Outputs
 from radard.service.processing import Processing
 from radard.service.replay import choose_placement, too_short_note
 from radard.service.store import StateStore
@@ -37,7 +39,7 @@ class Daemon:
 
     def __init__(self, config: Config, source: Source, classifier: Classifier) -> None:
         self._config, self._classifier = config, classifier
-        self._is_live = config.source.type == "infineon"
+        self._is_live = config.source.is_live
         self._source = source if self._is_live else PacedSource(source, config.source.speed)
         self._placement = config.mounting.to_placement()
         if isinstance(source, RecordingSource):
@@ -62,11 +64,17 @@ class Daemon:
     def run(self) -> bool:
         """Until `stop` or the end of the source. False if a thread died or hung, which a restart may cure."""
         config = self._config
-        with closing(BrokerLink(config)) as link, closing(StateStore(config.state_dir)) as store:
+        with ExitStack() as stack:
+            link = stack.enter_context(closing(BrokerLink(config)))
+            store = stack.enter_context(closing(StateStore(config.state_dir)))
             pipeline = self._resume(store, link)
+            clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source, self._placement)))
+            outputs = stack.enter_context(closing(Outputs(config.outputs)))
             lender = Lender(config.state_dir, self._source)
             acquisition = Acquisition(self._source, self._is_live, lender.offer)
-            processing = Processing(pipeline, acquisition, link, store, lender, self._calibration)
+            processing = Processing(
+                pipeline, acquisition, link, store, lender, self._calibration, outputs, clips
+            )
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)
             sending = Worker("mqtt", link.run, self._worker_ended)
@@ -82,7 +90,7 @@ class Daemon:
             if failed is thinking:
                 store.note_stall()
             acquisition.stop()
-            processing.stop()
+            processing.stop(is_routine=failed is None)
             lender.close()
             thinking.join(JOIN_S)
             link.stop()

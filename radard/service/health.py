@@ -43,14 +43,21 @@ class HealthMeter:
     def problems(self) -> list[tuple[str, str]]:
         faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
         faults += [("calibration", detail) for detail in self._pipeline.site.problems()]
-        model_problem = self._pipeline.classifier.model_problem
-        return [*faults, ("model", model_problem)] if model_problem else faults
+        classifier = self._pipeline.classifier
+        of_model = (classifier.model_problem, classifier.bundle.manifest.alarm_shortfall)
+        return faults + [("model", detail) for detail in of_model if detail]
 
     def report(
-        self, now_s: float, problems: list[tuple[str, str]], dropped_frames: int = 0, outbox_depth: int = 0
+        self,
+        now_s: float,
+        problems: list[tuple[str, str]],
+        dropped_frames: int = 0,
+        outbox_depth: int = 0,
+        stopping: bool = False,
     ) -> Message:
         pipeline, bundle = self._pipeline, self._pipeline.classifier.bundle
         frames, elapsed_s = pipeline.usable_frames - self._reported_frames, now_s - self._reported_s
+        noise_counts = pipeline.reception.noise_counts
         fields = {
             "instance": pipeline.writer.instance,
             "version": self._version,
@@ -64,6 +71,10 @@ class HealthMeter:
             "outbox_depth": outbox_depth,
             "clock_synchronised": clock_is_synchronised(),
             "problems": [{"kind": kind, "detail": detail} for kind, detail in problems],
+            "noise_counts": round(noise_counts, 2) if frames and noise_counts is not None else None,
+            "mounting": None,
+            "room": None,
+            "stopping": stopping,
         }
         self._reported_s, self._reported_frames, self._latencies_s = now_s, pipeline.usable_frames, []
         return pipeline.writer.message("health", fields, now_s)

@@ -12,9 +12,12 @@ from radard.mqtt.outbox import KEPT_TOPICS, MAX_KEPT, MAX_PASSING
 from radard.mqtt.topics import Message
 from radard.pipeline import TICK_S, Pipeline
 from radard.service.acquisition import Acquisition, Arrival
+from radard.service.alert_clock import AlertClock
 from radard.service.calibrated import CalibrationKeeper
+from radard.service.clips.keeper import ClipKeeper
 from radard.service.health import HealthMeter
 from radard.service.lend import Lender
+from radard.service.outputs import Outputs
 from radard.service.store import StateStore
 
 log = logging.getLogger(__name__)
@@ -26,7 +29,7 @@ BROKER_MAY_TAKE_S = 10.0
 
 
 class Processing:
-    """Alerts run on the monotonic clock for a live sensor, and on the frames' own time otherwise."""
+    """Alerts run on the frames' time, and on the monotonic clock while a live sensor gives none."""
 
     def __init__(
         self,
@@ -36,6 +39,8 @@ class Processing:
         store: StateStore,
         lender: Lender,
         calibration: CalibrationKeeper,
+        outputs: Outputs,
+        clips: ClipKeeper,
     ) -> None:
         self.problems: list[tuple[str, str]] = []
         self.is_finished = False
@@ -45,10 +50,14 @@ class Processing:
         self._store = store
         self._lender = lender
         self._calibration = calibration
+        self._outputs = outputs
+        self._clips = clips
         self._was_staging = False
         self._stopping = threading.Event()
         self._now_s = 0.0
         self._started_s = time.monotonic()
+        self._clock = AlertClock(self._started_s, hold_s=pipeline.sensor_fault_s)
+        self._is_routine_stop = False
         self._date_offset_s = time.time() - self._started_s
         self._health = HealthMeter(pipeline, self._now_s)
         self._saved_s = self._now_s
@@ -56,7 +65,8 @@ class Processing:
         self._saved_ids: set[str] = set()
         self._compared_s = self._started_s
 
-    def stop(self) -> None:
+    def stop(self, is_routine: bool) -> None:
+        self._is_routine_stop = is_routine
         self._stopping.set()
 
     def run(self, beat: Callable[..., None]) -> None:
@@ -74,6 +84,8 @@ class Processing:
         while self._link.outbox.depth and not self._stopping.is_set():
             self._turn()
             beat()
+        if self._is_routine_stop:
+            self._report_health(always=True)
         self.save()
         self.is_finished = True
 
@@ -89,25 +101,33 @@ class Processing:
         arrival = self._acquisition.take(TICK_S)
         self._notice_surroundings()
         messages = self._on_arrival(arrival) if arrival else self._on_silence()
-        for command in self._link.commands.take():
-            log.info("command: %s", command.command)
-            messages += self._pipeline.on_command(command, self._now_s)
-        self._publish(messages)
+        messages += self._on_broker()
+        self._publish(messages, arrival)
         if arrival and messages:
             self._health.time_window(messages, time.monotonic() - arrival.monotonic_s)
         if messages or not arrival or self._health.is_due(self._now_s):
             self._report_health()
 
+    def _on_broker(self) -> list[Message]:
+        pipeline, commands = self._pipeline, self._link.commands
+        state = self._link.take_earlier_state()
+        messages = pipeline.on_earlier_state(state, self._now_s) if state else []
+        for command in commands.take():
+            log.info("command: %s", command.command)
+            messages += pipeline.on_command(command, self._now_s)
+        return messages + [pipeline.writer.reply(answer, self._now_s) for answer in commands.take_refused()]
+
     def _on_arrival(self, arrival: Arrival) -> list[Message]:
         if arrival.profile != self._pipeline.profile:
             self._pipeline.use_profile(arrival.profile)
-        now_s = arrival.monotonic_s - self._started_s if self._acquisition.is_live else arrival.frame.t_s
+        t_s = arrival.frame.t_s
+        now_s = self._clock.on_frame(t_s, arrival.monotonic_s) if self._acquisition.is_live else t_s
         self._now_s = max(self._now_s, now_s)
         return self._pipeline.on_frame(arrival.frame, self._now_s)
 
     def _on_silence(self) -> list[Message]:
         if self._acquisition.is_live:
-            self._now_s = time.monotonic() - self._started_s
+            self._now_s = self._clock.on_silence(time.monotonic())
         if self._acquisition.unavailable:
             self._pipeline.on_source_unavailable(self._acquisition.unavailable)
         return self._pipeline.on_tick(self._now_s)
@@ -124,13 +144,14 @@ class Processing:
             log.warning("the date jumped by %+.0f s", step_s)
             self._pipeline.alerts.on_clock_step(step_s)
 
-    def _publish(self, messages: list[Message]) -> None:
+    def _publish(self, messages: list[Message], arrival: Arrival | None = None) -> None:
         """An alarm and its incident reach the disk together, and before the broker."""
+        self._outputs.on_messages(messages)  # the room's own call waits for no disk
         if self._is_time_to_save():
             self.save([message for message in messages if message.topic in KEPT_TOPICS])
-        if not messages:
-            return
-        self._link.post(messages)
+        if messages:
+            self._link.post(messages)
+        self._clips.on_turn(arrival.frame if arrival else None, messages, self._now_s)
         for topic, payload in messages:
             if topic == "alarm":
                 log.info("alarm %s: %s in incident %s", payload["id"], payload["type"], payload["incident"])
@@ -153,13 +174,13 @@ class Processing:
     def _report_health(self, always: bool = False) -> None:
         outbox = self._link.outbox
         problems = self._health.problems() + self._store.problems() + self._link.problems()
-        problems += self._calibration.problems()
+        problems += self._calibration.problems() + self._outputs.problems() + self._clips.problems()
         if outbox.shed:
             problems.append(("storage", f"the outbox reached {MAX_KEPT} messages, and shed the least urgent"))
         if always or problems != self.problems or self._health.is_due(self._now_s):
             self.problems = problems
             health = self._health.report(
-                self._now_s, problems, self._acquisition.dropped_frames, outbox.depth
+                self._now_s, problems, self._acquisition.dropped_frames, outbox.depth, self._is_routine_stop
             )
             self._lender.health = health.payload
             self._link.post([health])

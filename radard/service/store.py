@@ -130,8 +130,11 @@ class StateStore:
                     f"{self._path} has format {version}, and this radard knows {FORMAT_VERSION}: it is left "
                     "alone, and nothing is saved until radard is upgraded or the file is moved away"
                 )
-            elif version == FORMAT_VERSION:
+                return
+            if version == FORMAT_VERSION:
                 self._read_entries(database, saved)
+            if saved.alerts is None and not self._is_unread:
+                self.give_up_file("it is empty")
 
     def _read_entries(self, database: sqlite3.Connection, saved: Saved) -> None:
         for topic, body, crc32 in database.execute("SELECT topic, body, crc32 FROM entries ORDER BY rowid"):
@@ -145,9 +148,21 @@ class StateStore:
     def _write(self, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
         if self._is_unread:
             self._set_aside()
-        if not self._path.exists():
-            self._path.touch(mode=0o600)
-        with closing(sqlite3.connect(self._path, timeout=0.2, isolation_level=None)) as database:
+        if self._path.exists():
+            return self._commit(self._path, alerts, messages)
+        # A first save that fails must leave no empty file, which would pass for a truncated one.
+        draft = self._folder / f"{DATABASE_FILE}.new"
+        for stale in (draft, Path(f"{draft}-journal"), Path(f"{self._path}-journal")):
+            stale.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        self._commit(draft, alerts, messages)
+        draft.rename(self._path)
+        os.rename(f"{draft}-journal", f"{self._path}-journal")
+        if self._lock_fd is not None:
+            os.fsync(self._lock_fd)
+
+    def _commit(self, path: Path, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
+        with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
             # The journal keeps its blocks, so a disk that others have filled can often still be written.
             database.execute("PRAGMA journal_mode = PERSIST")
             database.execute("PRAGMA synchronous = FULL")

@@ -3,7 +3,7 @@ import socket
 from radard.config.mqtt import MqttConfig
 from radard.mqtt.topics import Message
 from tests.support.broker import Broker, Subscriber, needs_mosquitto, wait_until
-from tests.support.link import kept, linked, wait_for_problem
+from tests.support.link import kept, linked, state_of, wait_for_problem
 from tests.support.proxy import Proxy
 
 COMMAND_TOPIC = "radard/flat-12/command"
@@ -33,7 +33,7 @@ def test_alarms_wait_out_a_silent_line_in_order_and_ahead_of_episodes(broker):
 
 def test_a_restarted_broker_gets_the_retained_topics_again_and_no_event_is_retained(broker):
     with linked(broker.config) as link:
-        link.post([Message("presence", {"present": True}), Message("state", {"n": 1})])
+        link.post([Message("presence", {"present": True}), state_of()])
         wait_until(lambda: link.is_connected)
         broker.kill()
         wait_for_problem(link, "can't be reached")
@@ -85,6 +85,7 @@ def test_a_broker_without_mqtt_5_gets_alarms_and_sends_commands(tmp_path):
 @needs_mosquitto
 def test_two_devices_with_one_site_name_say_so_and_both_still_deliver(broker):
     with Subscriber(broker.config) as subscriber, linked(broker.config) as one, linked(broker.config) as two:
+        one.post([state_of(epoch="one")]), two.post([state_of(epoch="two")])
         for name, link in (("one", one), ("two", two)):
             assert wait_for_problem(link, "flat-12")[0] == "duplicate_site"
             link.post([kept("alarm", name)])

@@ -97,5 +97,5 @@ def test_without_a_daemon_the_board_is_opened_and_let_go(tmp_path, monkeypatch):
     assert service_health(config) is None
     with borrow_sensor(config, staging=True) as sensor:
         assert not sensor.from_service
-        assert sensor.profile.chirp_period_s == pytest.approx(299.9e-6)
+        assert sensor.profile.chirp_period_s == pytest.approx(249.9e-6)
     assert board.handles == []

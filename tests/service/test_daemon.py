@@ -1,8 +1,11 @@
+import json
 import logging
+import shutil
 import socket
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +21,7 @@ from radard.service.acquisition import QUEUE_FRAMES, Acquisition
 from radard.service.borrow import borrow_sensor
 from radard.service.store import StateStore
 from tests.support.alerts import ToldFalls
-from tests.support.broker import Subscriber, free_port, wait_until
+from tests.support.broker import Subscriber, free_port, needs_mosquitto, wait_until
 from tests.support.daemon import PROFILE, LiveSensor, has_problem, noise_counts, running, site_config
 
 COMMAND_TOPIC = "radard/flat-12/command"
@@ -197,3 +200,75 @@ def test_a_full_queue_drops_its_backlog_in_one_piece_and_counts_it():
     acquisition.run(lambda: None)
     left = [arrival.frame.t_s - QUEUE_FRAMES for arrival in iter(lambda: acquisition.take(0), None)]
     assert (acquisition.dropped_frames, left) == (QUEUE_FRAMES, [0, 1, 2])
+
+
+def test_each_command_is_answered_and_a_closure_keeps_the_carers_words(config, bundle, carer, falls):
+    def ask(**command):
+        carer.publish(COMMAND_TOPIC, {"id": (key := str(len(carer.payloads("reply")))), **command})
+        return carer.wait_for("reply", lambda reply: reply["id"] == key)
+
+    falls.fall()
+    with running(config, bundle):
+        alarm = carer.wait_for("alarm")
+        assert ask(command="reboot")["refusal"] == "malformed"
+        assert ask(command="test", site="next-door")["refusal"] == "other_site"
+        assert ask(command="resolve", incident="nothing")["refusal"] == "unknown_incident"
+        assert "60 minutes" in ask(command="maintenance", minutes=90)["detail"]
+        assert ask(command="resolve", incident=alarm["incident"], by="Ana", outcome="fall")["accepted"]
+        assert ask(command="resolve", incident=alarm["incident"], by="Bo", note="Glissé")["accepted"]
+    with running(config, bundle):
+        state = carer.wait_for("state", lambda state: state["epoch"] != alarm["epoch"])
+    (closure,) = state["closures"]
+    assert [closure[key] for key in ("by", "resolved", "outcome", "note")] == ["Ana", True, "fall", "Glissé"]
+    earlier = [each for each in carer.payloads("state") if each["epoch"] == alarm["epoch"]]
+    assert [each["seq"] for each in earlier] == sorted({each["seq"] for each in earlier})
+    assert next(each["seq"] for each in earlier if each["incidents"]) == alarm["seq"]
+
+
+@needs_mosquitto
+@pytest.mark.parametrize("ending", ["resolve", "get up"])
+def test_a_fall_that_ended_while_nothing_could_be_saved_does_not_come_back(
+    config, bundle, carer, falls, monkeypatch, ending
+):
+    falls.fall()
+    ended = lists() if ending == "resolve" else lists(("LYD", False, False))
+    with running(config, bundle):
+        alarm = carer.wait_for("alarm")
+        monkeypatch.setattr(StateStore, "save", lambda *_: None)
+        if ending == "resolve":
+            carer.publish(COMMAND_TOPIC, {"command": "resolve", "incident": alarm["incident"], "by": "Ana"})
+        else:
+            falls.get_up()
+        carer.wait_for("state", lambda state: state["seq"] > alarm["seq"] and ended(state))
+    with running(config, bundle):
+        state = carer.wait_for("state", lambda state: state["epoch"] != alarm["epoch"] and ended(state))
+    assert [each["by"] for each in state["closures"]] == ["Ana"] * (ending == "resolve") and not falls.down
+
+
+def test_only_a_routine_stop_is_announced(config, bundle, carer):
+    with running(config, bundle):
+        routine = carer.wait_for("health")["instance"]
+    carer.wait_for("availability", "offline".__eq__)
+    assert [health["stopping"] for health in carer.payloads("health")][-2:] == [False, True]
+    sensor = LiveSensor()
+    with running(config, bundle, sensor) as outcome:
+        carer.wait_for("health", lambda health: health["instance"] != routine)
+        sensor.read = lambda: 1 / 0
+        wait_until(lambda: outcome)
+    wait_until(lambda: carer.payloads("availability").count("offline") == 2)
+    assert not carer.payloads("health")[-1]["stopping"]
+
+
+def test_the_state_and_outbox_of_release_0_1_0_open_whole(config, bundle, carer):
+    shutil.copytree(Path(__file__).parents[1] / "released" / "0.1.0" / "state", config.state_dir)
+    with closing(sqlite3.connect(config.state_dir / "state.db")) as database:
+        rows = database.execute("SELECT topic, body FROM entries WHERE topic != 'alerts'").fetchall()
+    assert {topic for topic, _ in rows} == {"alarm", "episode"}
+    with running(config, bundle):
+        state = carer.wait_for("state")
+        for topic, body in rows:
+            carer.wait_for(topic, json.loads(body).__eq__)
+        assert not has_problem("storage")(carer.wait_for("health"))
+        assert carer.wait_for("presence")["present"]
+    assert lists(("LYD", True, True), ("TEST", False, False))(state)
+    assert state["incidents"][0]["acknowledged_by"] == "Ana"

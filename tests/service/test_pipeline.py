@@ -72,7 +72,7 @@ def test_a_visit_with_a_fall_gives_messages_that_keep_the_contract(bundle, scene
     assert 0 < fall["t"] - scene.visit.descents[0].floor_s < 15
     assert [each["present"] for each in on("presence", messages)][:2] == [False, True]
     assert np.diff([each["t"] for each in on("activity", messages)]) == pytest.approx(0.4)
-    assert {message.topic for message in messages} == set(PAYLOADS) - {"reply"}
+    assert {message.topic for message in messages} == set(PAYLOADS)
     for topic, model in PAYLOADS.items():
         schema = jsonschema.Draft202012Validator(json.loads((SCHEMAS / f"{topic}.json").read_text()))
         for payload in on(topic, messages):
@@ -148,7 +148,8 @@ def test_a_short_outage_is_no_fault_but_a_trickle_of_frames_is(bundle):
     pipeline = new_pipeline(bundle)
     assert not on("alarm", feed(pipeline, frames_of(noise_counts, 0, 4) + frames_of(noise_counts, 13, 18)))
     trickle = [frame for start_s in (22, 27, 32) for frame in frames_of(noise_counts, start_s, start_s + 1)]
-    assert [alarm["type"] for alarm in on("alarm", feed(pipeline, trickle))] == ["SENSOR_FAULT"]
+    alarms = on("alarm", feed(pipeline, trickle))
+    assert {(alarm["type"], alarm["incident"]) for alarm in alarms} == {("SENSOR_FAULT", "first-1")}
 
 
 @pytest.mark.parametrize("kind", ["zeros", "saturated", "random", "over 12 bits"])

@@ -71,6 +71,7 @@ def test_a_full_disk_is_reported_loses_nothing_and_heals(folder):
 DAMAGE = {
     "garbage": lambda content: b"not a database" * 100,
     "truncated": lambda content: content[:5000],
+    "emptied": lambda content: b"",
     "one changed byte": lambda content: content.replace(b'"saved":1', b'"saved":7'),
 }
 
@@ -119,3 +120,14 @@ def test_a_newer_format_is_reported_and_left_alone(folder):
         store.save({}, [])
         assert "format 2" in store.problems()[0][1]
     assert (folder / "state.db").read_bytes() == content
+
+
+def test_a_first_save_that_fails_leaves_nothing_that_looks_damaged(tmp_path):
+    with closing(StateStore(tmp_path)) as store, full_disk():
+        store.open()
+        store.save({"saved": 1}, ALARMS)
+    with closing(StateStore(tmp_path)) as store:
+        store.open()
+        store.save({"saved": 2}, ALARMS)
+        assert store.problems() == []
+    assert reopened(tmp_path).messages == ALARMS

@@ -1,5 +1,6 @@
 """Frames of an empty room, broken ones, and a daemon inside the test's own process."""
 
+import itertools
 import threading
 import time
 from contextlib import contextmanager
@@ -16,7 +17,8 @@ from radard.sim.source import demo_scene
 
 PROFILE = PROFILES["room"]
 _RNG = np.random.default_rng(0)
-_NOISE = _RNG.normal(2048, 4, (40, *PROFILE.frame_shape)).astype(np.uint16)
+_WALL = 30 * np.sin(0.9 * np.arange(PROFILE.samples_per_chirp))
+_NOISE = _RNG.normal(2048 + _WALL, 4, (40, *PROFILE.frame_shape)).astype(np.uint16)
 
 
 def noise_counts(index):
@@ -25,6 +27,25 @@ def noise_counts(index):
 
 def garbage_counts(_index=0):
     return _RNG.integers(0, 4096, PROFILE.frame_shape, dtype=np.uint16)
+
+
+_HISS = _RNG.standard_normal((41, *PROFILE.frame_shape), np.float32)
+_hiss = itertools.cycle(_HISS).__next__
+_RX2 = np.reshape([False, True, False], (3, 1, 1))
+
+
+def _counts(values):
+    return values.clip(0, 4095).astype(np.uint16)
+
+
+# Ways in which frames stay plausible and go blind.
+SPOILT = {
+    "noisy": lambda counts: _counts(counts + 63 * _hiss()),
+    "noisy antenna": lambda counts: _counts(counts + 63 * _RX2 * _hiss()),
+    "deaf antenna": lambda counts: _counts(np.where(_RX2, 2048 + 2 * _hiss(), counts)),
+    "pure noise": lambda _: _counts(2048 + 2 * _hiss()),
+    "dropouts": lambda counts: counts * (_hiss() < 3.09),  # one in a thousand
+}
 
 
 class LiveSensor:

@@ -22,7 +22,17 @@ def linked(mqtt, site="flat-12", **sections):
 
 
 def kept(topic, name):
-    return Message(topic, {"id": name, "type": "LYD", "priority": "high"})
+    return Message(topic, {"id": name, "incident": name, "type": "LYD", "priority": "high"})
+
+
+def state_of(*incidents, epoch="run", **fields):
+    now = "2026-03-01T07:14:02.120Z"
+    listed = [
+        {"incident": name, "type": "LYD", "since": now, "active": True, "acknowledged": False}
+        for name in incidents
+    ]
+    envelope = {"schema": 1, "site": "flat-12", "ts": now, "t": 0}
+    return Message("state", {**envelope, "incidents": listed, "epoch": epoch, **fields})
 
 
 def wait_for_problem(link, words):
