@@ -10,7 +10,11 @@ from radard.config import Config
 from radard.mqtt.messages import EVERY_INCIDENT, AlarmType
 from radard.mqtt.topics import site_topic
 
+PAUSE_MINUTES = 15
+_BY = "Home Assistant"
+_FALLS = ["LYD", "NO_MOVEMENT"]
 _ACTIVE = "value_json.incidents | selectattr('active')"
+_UNANSWERED = "value_json.incidents | rejectattr('acknowledged') | rejectattr('staged') | list"
 
 
 def discovery_topic(config: Config) -> str:
@@ -33,6 +37,8 @@ def discovery(site: str) -> dict[str, Any]:
     components = {
         **{name: {**entity, **measured} for name, entity in _measurements(site).items()},
         **{name: {**entity, "availability": [daemon]} for name, entity in _alarms(site).items()},
+        **{name: {**entity, "availability": [daemon]} for name, entity in _buttons(site).items()},
+        "unanswered": _unanswered(site),
     }
     return {
         "device": {"identifiers": [f"radard_{site}"], "name": site, "model": "radard", "sw_version": version},
@@ -70,7 +76,7 @@ def _alarms(site: str) -> dict[str, dict[str, Any]]:
             "name": "Person down",
             "device_class": "safety",
             "state_topic": site_topic(site, "state"),
-            "value_template": _if_any(f"{_ACTIVE} | rejectattr('staged')", ["LYD", "NO_MOVEMENT"]),
+            "value_template": _if_any(f"{_ACTIVE} | rejectattr('staged')", _FALLS),
         },
         "sensor_problem": {
             "platform": "binary_sensor",
@@ -88,17 +94,67 @@ def _alarms(site: str) -> dict[str, dict[str, Any]]:
             "'id': value_json.id, 'incident': value_json.incident, 'priority': value_json.priority} "
             "| to_json }}",
         },
+        "paused": {
+            "platform": "binary_sensor",
+            "name": "Paused",
+            "state_topic": site_topic(site, "state"),
+            "value_template": "{{ 'ON' if value_json.maintenance else 'OFF' }}",
+        },
+    }
+
+
+def _unanswered(site: str) -> dict[str, Any]:
+    """What automations go by. It changes with every new incident, and outlasts the daemon's going offline."""
+    return {
+        "platform": "sensor",
+        "name": "Unanswered",
+        "state_topic": site_topic(site, "state"),
+        "value_template": f"{{{{ {_UNANSWERED} | count }}}}",
+        **_attribute(site, "incidents", _UNANSWERED),
+    }
+
+
+def _buttons(site: str) -> dict[str, dict[str, Any]]:
+    return {
         "acknowledge": _button(site, "Acknowledge", {"command": "acknowledge", "incident": EVERY_INCIDENT}),
+        "resolve": _resolve_button(site, "Resolve", outcome=None),
+        "resolve_fall": _resolve_button(site, "Resolve as a fall", "fall"),
+        "resolve_no_fall": _resolve_button(site, "Resolve as a false alarm", "no_fall"),
+        "pause": _button(site, "Pause", {"command": "maintenance", "minutes": PAUSE_MINUTES}),
+        "resume": _button(site, "Resume", {"command": "maintenance", "minutes": 0}),
         "test": _button(site, "Test alarm", {"command": "test"}),
     }
 
 
-def _button(site: str, name: str, command: dict[str, str]) -> dict[str, Any]:
+def _button(site: str, name: str, command: dict[str, Any]) -> dict[str, Any]:
     return {
         "platform": "button",
         "name": name,
         "command_topic": site_topic(site, "command"),
-        "payload_press": json.dumps({**command, "by": "Home Assistant"}),
+        "payload_press": json.dumps({**command, "by": _BY}),
+    }
+
+
+def _resolve_button(site: str, name: str, outcome: str | None) -> dict[str, Any]:
+    """A press resolves one incident, the oldest active fall first, and so not one that has just come."""
+    falls = f"selectattr('type', 'in', {_FALLS})"
+    candidates = [f"{_ACTIVE} | {falls}", f"value_json.incidents | {falls} | reverse"]
+    if outcome:  # one that was acknowledged and got up from is closed, and can still be given its outcome
+        candidates.append(f"(value_json.closures | {falls} | list)[-1:] | rejectattr('outcome')")
+    else:
+        candidates += [_ACTIVE, "value_json.incidents"]
+    in_order = " + ".join(f"({each} | list)" for each in candidates)
+    return {
+        **_button(site, name, {"command": "resolve", **({"outcome": outcome} if outcome else {})}),
+        **_attribute(site, "incident", f"({in_order}) | map(attribute='incident') | first | default('')"),
+        "command_template": "{{ dict(value | from_json, incident=this.attributes.incident) | to_json }}",
+    }
+
+
+def _attribute(site: str, name: str, expression: str) -> dict[str, str]:
+    return {
+        "json_attributes_topic": site_topic(site, "state"),
+        "json_attributes_template": f"{{{{ {{'{name}': {expression}}} | to_json }}}}",
     }
 
 
