@@ -1,11 +1,8 @@
-# The figures in docs/detection.md and docs/simulator.md.
-.PHONY: alarm-figures alarm-limits realism
+# The figures in docs/results.md and docs/simulator.md.
+.PHONY: results realism
 
-alarm-figures: $(VENV)/.has-sim
-	$(BIN)/radard evaluate --alarms --motion '$(NEEDS_MOTION)'
-
-alarm-limits: $(VENV)/.has-sim
-	$(BIN)/python benchmarks/limits.py docs/floor.png
+results: $(VENV)/.has-sim
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.results '$(NEEDS_MOTION)' $(RESULTS_ARGS)
 
 realism: $(VENV)/.has-sim
 	mkdir -p build

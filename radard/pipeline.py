@@ -16,6 +16,7 @@ from radard.alerts.sensor import FrameCheck, SensorWatch, mend_dropouts
 from radard.config import Config
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.placement import Placement
+from radard.dsp.pooling import Pooled
 from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
 from radard.model.classifier import Classifier
@@ -106,8 +107,16 @@ class Pipeline:
             frame = replace(frame, counts=counts)
         self.usable_frames += 1
         self._sensor.on_usable_frame(now_s)
-        for observation in self.front_end.push(frame):
-            messages += self._on_observation(observation, frame, now_s)
+        for pooled in self.front_end.pooler.push(frame):
+            messages += self.on_pooled(pooled, now_s)
+        return messages
+
+    def on_pooled(self, pooled: Pooled, now_s: float) -> list[Message]:
+        """The way in for spectra that were worked out earlier, from sound frames."""
+        self._sensor.on_usable_frame(now_s)
+        messages = self.on_tick(now_s) if now_s - self._tick_s >= TICK_S else []
+        for observation in self.front_end.observe(pooled):
+            messages += self._on_observation(observation, pooled, now_s)
         return messages
 
     def on_tick(self, now_s: float) -> list[Message]:
@@ -161,7 +170,7 @@ class Pipeline:
             alerts.resolve(command.incident, command.by, now_s, command.outcome, command.note)
         return Answer.to(command)
 
-    def _on_observation(self, observation: Observation, frame: Frame, now_s: float) -> list[Message]:
+    def _on_observation(self, observation: Observation, frame: Pooled, now_s: float) -> list[Message]:
         for track in self._cadence(observation.track):
             self._on_track(track, observation, frame, now_s - (observation.t_s - track.t_s))
         prediction = self._classify(observation)
@@ -177,7 +186,7 @@ class Pipeline:
         label = activity.payload["label"] if self.alerts.presence.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
-    def _on_track(self, track: Track, observation: Observation, frame: Frame, now_s: float) -> None:
+    def _on_track(self, track: Track, observation: Observation, frame: Pooled, now_s: float) -> None:
         if self.reception.is_clean:  # or it would blame the mounting, and learn from noise
             self.site.check.on_map(observation.echoes, frame.counts, track.t_s)
         self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)

@@ -51,6 +51,10 @@ class AlertEngine:
     def maintenance(self) -> Maintenance | None:
         return self._commanded or self._borrowed
 
+    @property
+    def present(self) -> bool:
+        return self.presence.present
+
     def take_alarms(self) -> list[Alarm]:
         alarms, self._alarms = self._alarms, []
         return alarms

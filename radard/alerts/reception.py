@@ -71,7 +71,7 @@ class Reception:
     @property
     def is_clean(self) -> bool:
         """False from the first bad look, so that a restart ends no fault before it is found again."""
-        return self._signal_flaw is None and bool(self._looks) and self._looks[-1] is None
+        return self._signal_flaw is None and not (self._looks and self._looks[-1])
 
     @property
     def lacks_antenna(self) -> bool:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Sequence
 
 import numpy as np
 
 from radard.dsp import grid
 from radard.dsp.noise import QUANTISATION_COUNTS2, Noise, NoiseFloor
 from radard.dsp.slow import SlowFilter, SlowMovement
-from radard.dsp.spectra import RangeDoppler
+from radard.dsp.spectra import RangeDoppler, Spectra
 from radard.dsp.steady import FAST_M_S, SteadyMovers
 from radard.radar.profile import RadarProfile
 
@@ -42,19 +41,18 @@ class Echoes:
 
 
 class EchoFinder:
-    def __init__(self, profile: RadarProfile, map_period_s: float) -> None:
-        self._range_doppler = RangeDoppler(profile)
-        self.has_angles = self._range_doppler.has_angles
-        to_ranges = self._range_doppler.to_ranges
+    def __init__(self, profile: RadarProfile, range_doppler: RangeDoppler, map_period_s: float) -> None:
+        self.has_angles = range_doppler.has_angles
+        to_ranges = range_doppler.to_ranges
         self._slow = SlowFilter(to_ranges, profile.frame_period_s, map_period_s, self.has_angles)
         self._steady = SteadyMovers(max(map_period_s, profile.frame_period_s))
-        self._noise_floor = NoiseFloor(profile, self._range_doppler.probed_bins)
+        self._noise_floor = NoiseFloor(profile, range_doppler.probed_bins)
 
-    def __call__(self, frames: Sequence[np.ndarray]) -> Echoes:
-        """Each frame is (rx, chirps, samples) counts."""
-        spectra = self._range_doppler(frames)
+    def __call__(self, spectra: Spectra) -> Echoes:
+        """Takes over the spectra's arrays."""
+        frames = len(spectra.static)
         slow = self._slow(spectra.static)
-        noise = self._noise_floor(spectra.probes, len(frames))
+        noise = self._noise_floor(spectra.probes, frames)
         floor = np.maximum(noise.counts2, QUANTISATION_COUNTS2)[:, None] * noise.colour
         mean_noise = floor.sum(axis=0) / len(floor)
 
@@ -64,7 +62,7 @@ class EchoFinder:
         mean_power = power.sum(axis=0) / len(power)
         steady = self._steady(mean_power)
         # Fewer frames and antennas leave more speckle.
-        margin = STEADY_MARGIN * max(4 / len(frames), 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
+        margin = STEADY_MARGIN * max(4 / frames, 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
         fresh = np.maximum(mean_power - np.float32(margin) * steady, 0)
         fresh[:, grid.STILL] = np.maximum(slow.breath / mean_noise - BREATH_MARGIN, 0)
         if spectra.cross is not None:

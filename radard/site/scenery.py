@@ -83,7 +83,7 @@ class Scenery:
         return values is not None and self._usual is not None and self._differ(values, self._usual)
 
     def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool) -> Change | None:
-        mean_chirp = counts.sum(axis=1, dtype=np.float32) / np.float32(self._chirps)
+        mean_chirp = counts.mean(axis=1, dtype=np.float32)
         spectrum = scipy.fft.rfft(mean_chirp * self._window)
         now, before = spectrum[:, self._room], self._latest
         self._latest = now

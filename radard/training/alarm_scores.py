@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Sequence
+from typing import Any, Iterable, List, Optional, Sequence, Tuple
 
+from pydantic import BaseModel
 from scipy.stats import binomtest
 
 from radard.labels import Segment
+from radard.mqtt.topics import Message
+from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.scenes import Scene
 from radard.sim.visit import Descent
 
 LYD_WITHIN_S = 15.0
@@ -17,12 +21,54 @@ ALL_BUT_STANDING_S = 2.0  # a GTU before this much of getting up is left counts 
 ABSENT_WITHIN_S = 30.0
 
 
+class VisitTruth(BaseModel):
+    """All of a simulated scene that its alarms are judged by."""
+
+    duration_s: float
+    tags: List[str]
+    descents: List[Descent]
+    in_view: List[bool]  # of each descent
+    occupied_s: List[Tuple[float, float]]
+    comes_into_view_s: Optional[float]
+    rests_in_view: bool  # the resident, halfway through: a long scene's stillness
+
+    @classmethod
+    def of(cls, scene: Scene) -> VisitTruth:
+        visit, sees = scene.visit, scene.site.has_in_view
+        people = [actor for actor in visit.actors if actor.kind == "person"]
+        sightings_s = (
+            sample / RATE_HZ
+            for sample in range(0, round(visit.duration_s * RATE_HZ), RATE_HZ // 5)
+            if any(
+                each.visibility[sample] > 0.5 and sees(each.joints_m[sample, JOINT["chest"]])
+                for each in people
+            )
+        )
+        chests_m = people[0].joints_m[:, JOINT["chest"]]
+        return cls(
+            duration_s=visit.duration_s,
+            tags=sorted(scene.tags),
+            descents=list(visit.descents),
+            in_view=[sees(descent.position_m) for descent in visit.descents],
+            occupied_s=list(visit.occupied_s),
+            comes_into_view_s=next(sightings_s, None),
+            rests_in_view=sees(chests_m[len(chests_m) // 2]),
+        )
+
+
 @dataclass
 class Heard:
     """What a subscriber received."""
 
     alarms: list[tuple[float, str]] = field(default_factory=list)
     presence: list[tuple[float, bool]] = field(default_factory=list)
+
+    def add(self, t_s: float, messages: Iterable[Message]) -> None:
+        for topic, payload in messages:
+            if topic == "alarm":
+                self.alarms.append((t_s, payload["type"]))
+            elif topic == "presence":
+                self.presence.append((t_s, payload["present"]))
 
     def times_s(self, kind: str, start_s: float = -math.inf, end_s: float = math.inf) -> list[float]:
         return [t_s for t_s, alarm in self.alarms if alarm == kind and start_s <= t_s <= end_s]

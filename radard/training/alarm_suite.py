@@ -1,52 +1,107 @@
-"""The simulated visits on which alarms are judged."""
+"""Plays a simulated installation's visits, one after another, through one pipeline."""
 
 from __future__ import annotations
 
-import itertools
-import math
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Iterable, Iterator, NamedTuple
 
+from radard.config import Config
+from radard.config.alerts import AlertsConfig
+from radard.model.bundle import Bundle
+from radard.model.classifier import Classifier
+from radard.mqtt.messages import COMMAND
+from radard.mqtt.topics import Message
+from radard.pipeline import Pipeline
+from radard.sim.installations import VISITS, Installation, installation
 from radard.sim.motion.capture import MotionLibrary
-from radard.sim.scenes import Scene, make_scene
-from radard.sim.scripts_falls import FALL_KINDS
+from radard.sim.render import render
+from radard.sim.scenes import Scene
+from radard.training.alarm_scores import Heard, VisitTruth
+from radard.training.spectra_cache import load_visit, store_visit
 
-# Clear of the people whose labels are trained on or scored.
-FIRST_PERSON = {"validation": 150_000, "test": 250_000}
-WATER = {"shower", "tap"}
-# Each part is one process's job: a script, the number of visits, and what is fixed for them.
-SUITE: tuple[tuple[str, int, dict[str, Any]], ...] = (
-    *((f"fall:{kind}", 24, {}) for kind in FALL_KINDS),
-    *[("hard", 24, {})] * 8,
-    ("already_down", 24, {}),
-    ("dog_asleep", 12, {}),
-    ("still", 8, {}),
-    ("still:apnoea", 8, {}),
-    ("long_stay", 2, {}),
-    *(("empty", 8, {"fixtures": each}) for each in [(), ("shower",), ("tap",), ("fan",), ("vibration",)]),
-)
+INSTALLATIONS = 110
+PLAYED = VISITS + 1  # the last is a long one
+STILL_EVERY, STILL_S = 4, 90.0
+# Short enough to come within a visit, and within the empty room after it.
+CONFIG = Config(alerts=AlertsConfig.model_validate({"no_movement_s": 30}))
+UNWATCHED_S = 20.0
 
 
-def in_view(scene: Scene) -> bool:
-    """Whether the resident, where it matters, is within reach and would move 20 dB over the noise."""
-    places_m = [descent.position_m for descent in scene.visit.descents]
-    if not places_m and scene.visit.actors and scene.visit.actors[0].visibility[-1] > 0.5:
-        places_m = [tuple(scene.visit.actors[0].joints_m[-1, 1])]
-    return all(map(scene.site.has_in_view, places_m))
+class Played(NamedTuple):
+    installation: int
+    visit: int
+    truth: VisitTruth
+    heard: Heard
 
 
-def is_wet(scene: Scene) -> bool:
-    return bool(WATER & set(scene.site.fixtures))
+@lru_cache(maxsize=1)
+def _library(motion: Path, split: str) -> MotionLibrary:
+    return MotionLibrary(motion, split)
 
 
-def scenes_in_view(script: str, count: int, first_person: int, **options: Any) -> Iterator[Scene]:
-    scenes = (make_scene(script, person, person, **options) for person in itertools.count(first_person))
-    return itertools.islice(filter(in_view, scenes), count)
+def drawn_installation(split: str, number: int, motion: Path | None) -> Installation:
+    return installation(split, number, _library(motion, split) if motion else None)
 
 
-def suite_part(index: int, split: str, motion: Path | None, portion: float) -> Iterator[Scene]:
-    """Every scene has its own person, room and mounting."""
-    script, count, options = SUITE[index]
-    library = MotionLibrary(motion, split) if motion else None
-    first_person = FIRST_PERSON[split] + 1000 * index
-    return scenes_in_view(script, math.ceil(count * portion), first_person, library=library, **options)
+def scene_of(drawn: Installation, visit: int) -> Scene:
+    if visit < VISITS:
+        return drawn.scene(visit)
+    return drawn.long_scene("held_bend") if drawn.number % STILL_EVERY else drawn.long_scene("still", STILL_S)
+
+
+def cached_visit(drawn: Installation, visit: int, cache: Path) -> Path:
+    path = cache / f"{drawn.split}-{drawn.number}-{visit}.npz"
+    if not path.exists():
+        store_visit(path, scene_of(drawn, visit))
+    return path
+
+
+def play(
+    drawn: Installation, bundle: Bundle, cache: Path | None = None, visits: int = PLAYED
+) -> list[Played]:
+    """Only height and tilt are typed in. With a `cache`, the frames' own checks are left out."""
+    pipeline = Pipeline(CONFIG, drawn.site.profile, Classifier(bundle), drawn.site.declared)
+    played, start_s = [], 0.0
+    for visit in range(visits):
+        # Somebody who is there from the first frame came in while nothing watched.
+        is_found = visit < VISITS and drawn.fall_kinds[visit] == "found_down"
+        start_s += UNWATCHED_S * is_found
+        if cache:
+            truth, messages = _from_cache(pipeline, cached_visit(drawn, visit, cache), start_s, is_found)
+        else:
+            truth, messages = _from_frames(pipeline, scene_of(drawn, visit), start_s)
+        heard = Heard(presence=[(0.0, pipeline.alerts.present)])
+        for t_s, said in messages:
+            heard.add(t_s, said)
+        played.append(Played(drawn.number, visit, truth, heard))
+        start_s += truth.duration_s
+        for incident in list(pipeline.alerts.incidents):
+            pipeline.on_command(
+                COMMAND.validate_python({"command": "resolve", "incident": incident.id}), start_s
+            )
+    return played
+
+
+Said = Iterator["tuple[float, Iterable[Message]]"]
+
+
+def _from_cache(pipeline: Pipeline, path: Path, start_s: float, after_gap: bool) -> tuple[VisitTruth, Said]:
+    truth, maps = load_visit(path)
+
+    def said() -> Said:
+        for index, pooled in enumerate(maps):
+            (t_s,) = pooled.ends_s
+            pooled = replace(pooled, ends_s=(start_s + t_s,), after_gap=after_gap and index == 0)
+            yield t_s, pipeline.on_pooled(pooled, start_s + t_s)
+
+    return truth, said()
+
+
+def _from_frames(pipeline: Pipeline, scene: Scene, start_s: float) -> tuple[VisitTruth, Said]:
+    said = (
+        (frame.t_s, pipeline.on_frame(replace(frame, t_s=start_s + frame.t_s), start_s + frame.t_s))
+        for frame in render(scene.visit, scene.site, scene.water_s)
+    )
+    return VisitTruth.of(scene), said
