@@ -126,13 +126,16 @@ def compare(metric: Metric, days: Sequence[Day]) -> dict[str, Any]:
     verdict, run = None, 0
     if usual is not None and typical is not None:
         sides = [_side(value, usual) for value in reversed(week)]
-        run = len(list(takewhile(lambda side: side == sides[0] != "usual", sides)))
-        verdict, run = (sides[0], run) if run >= RUN_DAYS else (_side(typical, usual), 0)
+        in_a_row = len(list(takewhile(lambda side: side == sides[0] != "usual", sides)))
+        if in_a_row >= RUN_DAYS:
+            run, typical = in_a_row, round(statistics.median(week[-in_a_row:]), 1)
+        verdict = _side(typical, usual)
     return {
         "recent": typical,
         "usual": usual,
         "verdict": verdict,
         "run": run,
+        "today_is_over": is_over,
         "unwatched_s": [round(day.night_unwatched_s if metric.at_night else day.unwatched_s) for day in days],
     }
 

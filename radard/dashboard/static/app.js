@@ -1,36 +1,53 @@
+// Chooses the view, and draws it whenever anything changes.
 import { post } from "./api.js";
-import { changes } from "./concern.js";
-import { find, keepingFocus } from "./dom.js";
+import { devicesView } from "./devices.js";
+import { find, setText } from "./dom.js";
 import { refreshElapsed } from "./format.js";
-import { connect, live } from "./live.js";
-import { drawRoom, setUpRoomView } from "./room.js";
+import { connect, live, onChange } from "./live.js";
+import { restoreScroll, route, watchPlace } from "./place.js";
+import { reportView } from "./report.js";
+import { roomView } from "./room.js";
 import * as sound from "./sound.js";
-import { drawStatus } from "./status.js";
-import { drawWard } from "./ward.js";
+import { drawOutOfSight, drawStatus, soundAlarms } from "./status.js";
+import { focusOn, steadily } from "./steady.js";
+import { say } from "./toast.js";
+import { wardView } from "./ward.js";
 
+// Each view has `draw(route)`, which is true once it is complete, and may have `leave()`.
+const VIEWS = { ward: wardView, room: roomView, report: reportView, devices: devicesView };
 let frame = null;
 
-const isLoggedIn = () => live.session !== null && live.link !== "logged-out";
-const shownSite = () => (isLoggedIn() ? new URLSearchParams(location.hash.slice(1)).get("room") : null);
-
-// The sound cannot wait for a frame, since a background tab gets none. The tiles can, and so never fall behind.
-function draw() {
-  drawStatus(shownSite());
-  frame ??= requestAnimationFrame(drawView);
+function viewName({ room, incident, view }) {
+  if (live.link === "logged-out" || !live.hasRooms) return null;
+  if (room !== undefined) return incident === undefined ? "room" : "report";
+  return view === "devices" ? "devices" : "ward";
 }
 
-function drawView() {
-  const [isIn, site] = [isLoggedIn(), shownSite()];
+// The sound cannot wait for a frame, since a background tab gets none. The rest can, and so never falls behind.
+function draw() {
+  soundAlarms();
+  frame ??= requestAnimationFrame(drawPage);
+}
+
+function drawPage() {
+  const shown = viewName(route());
   frame = null;
-  keepingFocus(() => {
+  let isComplete = false;
+  steadily(() => {
+    if (shown === null) find("dialog[open]")?.close();
     find("#login").hidden = live.link !== "logged-out";
-    find("#ward").hidden = !isIn || site !== null;
-    find("#room").hidden = site === null;
-    find("#log-out").hidden = !isIn || !live.session.carer;
-    if (isIn) find("#log-out").textContent = `Log out ${live.session.carer}`;
-    if (site === null) drawWard();
-    drawRoom(site);
+    find("#log-out").hidden = shown === null || !live.session.carer;
+    setText("#log-out", `Log out ${live.session?.carer}`);
+    drawStatus();
+    for (const [name, view] of Object.entries(VIEWS)) {
+      find(`#${name}`).hidden = name !== shown;
+      if (name !== shown) view.leave?.();
+    }
+    isComplete = VIEWS[shown]?.draw(route());
+    refreshElapsed();
   });
+  if (isComplete) restoreScroll();
+  steadily(drawOutOfSight);
 }
 
 find("#login").onsubmit = async (event) => {
@@ -38,13 +55,20 @@ find("#login").onsubmit = async (event) => {
   try {
     await post("login", Object.fromEntries(new FormData(event.target)));
     event.target.reset();
-    find("#login-error").textContent = "";
   } catch (error) {
-    find("#login-error").textContent = error.message;
+    find("#login .error").textContent = error.message;
   }
 };
+find("#login").oninput = find("#login").onreset = () => (find("#login .error").textContent = "");
 
-find("#log-out").onclick = () => post("logout").then(() => location.reload());
+find("#log-out").onclick = async () => {
+  try {
+    await post("logout");
+  } catch (error) {
+    if (error.status !== 401) return say(`You are still logged in. ${error.message}`);
+  }
+  location.reload();
+};
 
 find("#sound").onclick = () => {
   if (sound.isSounding() || sound.isMuted()) sound.toggleMute();
@@ -52,20 +76,18 @@ find("#sound").onclick = () => {
   draw();
 };
 
-addEventListener("hashchange", () => {
-  drawStatus(shownSite());
-  drawView();
-  scrollTo(0, 0);
-  find("main > :not([hidden]) > h1").focus({ preventScroll: true });
+watchPlace((from) => {
+  drawPage();
+  focusOn(`incident ${from.incident}`, `room ${from.room}`); // the link that led there, if it is on show
 });
 
 setInterval(() => {
-  refreshElapsed();
   find("main").classList.toggle("beat");
-  if (sound.isMuted()) draw();
+  draw();
 }, 1000);
 
-changes.addEventListener("change", draw);
+for (const type of ["scroll", "resize"]) addEventListener(type, () => steadily(drawOutOfSight));
+document.addEventListener("visibilitychange", draw);
+onChange(draw);
 sound.watchPermission(draw);
-setUpRoomView();
-connect(draw);
+connect();

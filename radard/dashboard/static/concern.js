@@ -1,64 +1,79 @@
-// One open incident or problem, with its buttons. A press changes nothing here: the room's answer does.
+// One open incident or problem, with its buttons. A press changes nothing here: the server's word does.
 import { post } from "./api.js";
 import { el, icon } from "./dom.js";
 import { clockTime, elapsed } from "./format.js";
+import { nameOf, needsAnswer, redraw } from "./live.js";
+import { linkTo } from "./place.js";
+import { askToResolve } from "./resolve.js";
+import { say } from "./toast.js";
 
-const ANSWER_MS = 8000;
+const PRIORITIES = ["high", "medium", "low"];
 const UNWATCHED = "This room is unwatched. Check it in person.";
 const ADVICE = new Map([
   ["OFFLINE", UNWATCHED],
   ["SILENT", UNWATCHED],
   ["NEVER_SEEN", UNWATCHED],
-  ["SENSOR_FAULT", UNWATCHED],
+  ["SENSOR_FAULT", "Falls may be missed. Check the room in person."],
   ["MOUNTING", "Falls may be missed. Check the sensor."],
   ["UNREADABLE", "It may have been a fall. Check the room in person."],
   ["DUPLICATE", "Their alarms can hide each other. Give each sensor its own name."],
   ["NO_BROKER", "Alarms cannot reach this screen. Check the rooms in person."],
   ["NOT_SAVING", "Alarms still show. Check the server’s disk."],
 ]);
+const STAGES = {
+  sent: "Waiting for the room to confirm…",
+  unconfirmed: "The room has not confirmed, and is being asked again. Check it in person.",
+  kept: "The room cannot be reached. It will be told when it returns.",
+};
 
-const requests = new Map();
-const keyOf = (site, concern) => JSON.stringify([site, concern.incident]);
-export const changes = new EventTarget();
+const sending = new Set();
+export const concernKey = (site, concern) => JSON.stringify([site, concern.incident]);
+export const isSending = (site, concern) => sending.has(concernKey(site, concern));
 
-// What to say of a carer's request, until the incident changes.
-export function progress(site, concern) {
-  const key = keyOf(site, concern);
-  const request = requests.get(key);
-  if (request?.active === concern.active && request.acknowledged === concern.acknowledged)
-    return request.text;
-  requests.delete(key);
-  return "";
-}
-
-async function send(site, concern, command) {
-  const request = { active: concern.active, acknowledged: concern.acknowledged };
-  const say = (text) => {
-    request.text = text;
-    changes.dispatchEvent(new Event("change"));
-  };
-  requests.set(keyOf(site, concern), request);
-  say("Waiting for the room to confirm…");
-  try {
-    await post("command", { site, incident: concern.incident, command });
-    setTimeout(say, ANSWER_MS, "The room has not confirmed. Try again, and check it in person.");
-  } catch (error) {
-    say(error.message);
-  }
-}
-
-function button(site, concern, command, text, className) {
-  // After a first click the tiles may move, and the second of a double click would hit another room.
-  const onclick = (event) => event.detail < 2 && send(site, concern, command);
-  const data = { key: `${command} ${concern.incident}` };
-  const ariaLabel = `${text}: ${concern.headline}${site && `, ${site}`}`;
-  return el("button", { type: "button", className, onclick, ariaLabel, data }, text);
+export function compareRanks(a, b) {
+  const differing = a.rank.findIndex((value, index) => value !== b.rank[index]);
+  return differing < 0 ? 0 : a.rank[differing] - b.rank[differing];
 }
 
 export const priorityNow = ({ priority, active }) => (priority === "high" && !active ? "medium" : priority);
 
-export const tone = (concern) =>
-  concern.staged ? "staged" : `${priorityNow(concern)} ${concern.acknowledged ? "answered" : "unanswered"}`;
+export const loudestFirst = (a, b) =>
+  PRIORITIES.indexOf(priorityNow(a)) - PRIORITIES.indexOf(priorityNow(b)) || compareRanks(a, b);
+
+// Of one concern, or of a room's, the most urgent first. It looks answered only when none of them sounds.
+export function tone(...open) {
+  if (open[0].staged) return "staged";
+  return `${priorityNow(open[0])} ${open.some(needsAnswer) ? "unanswered" : "answered"}`;
+}
+
+async function acknowledge(site, concern) {
+  sending.add(concernKey(site, concern));
+  say("");
+  redraw();
+  try {
+    await post("command", { site, incident: concern.incident, command: "acknowledge" });
+  } catch (error) {
+    say(`Not acknowledged: ${nameOf(site) || concern.headline}. ${error.message}`);
+  }
+  sending.delete(concernKey(site, concern));
+  redraw();
+}
+
+function button(site, concern, text, className, press) {
+  const data = { key: `${text.toLowerCase()} ${concernKey(site, concern)}`, guarded: "" };
+  const ariaLabel = `${text}: ${concern.headline}${site && `, ${nameOf(site)}`}`;
+  return el("button", { type: "button", className, onclick: () => press(site, concern), ariaLabel, data }, text);
+}
+
+export function reportLink(site, { incident }, text, keyPrefix = "incident") {
+  return el("a", { href: linkTo({ room: site, incident }), data: { key: `${keyPrefix} ${incident}` } }, text);
+}
+
+function advice(concern) {
+  if (concern.lost) return "The room has lost track of this alarm. Check in person, then resolve it here.";
+  if (!concern.active) return null;
+  return concern.unconfirmed ? "The sensor could not confirm it. Go and look." : ADVICE.get(concern.type);
+}
 
 function status(concern) {
   if (concern.staged) return "Staged for maintenance: nobody is paged";
@@ -66,14 +81,14 @@ function status(concern) {
   return concern.acknowledged_by ? `✓ Acknowledged by ${concern.acknowledged_by}` : "✓ Acknowledged";
 }
 
-export function concernBlock(site, concern, { resolvable, progressText }) {
+export function concernBlock(site, concern) {
   const when = concern.active
     ? ["For ", elapsed(concern.since), `, since ${clockTime(concern.since)}`]
     : [`At ${clockTime(concern.since)}, `, elapsed(concern.since), " ago. Over now."];
-  const advice = concern.unconfirmed
-    ? "The sensor could not confirm it. Go and look."
-    : ADVICE.get(concern.type);
+  const progress = isSending(site, concern) ? "Sending…" : (concern.refusal ?? STAGES[concern.request?.stage]);
   const symbol = concern.staged ? "staged" : concern.priority === "high" ? "alarm" : "fault";
+  const isResolvable = !concern.local && (concern.active || concern.about_person || concern.lost);
+  const line = (className, ...words) => words[0] && el("p", { className }, ...words);
   return el(
     "div",
     { className: "concern", data: { incident: concern.incident } },
@@ -81,17 +96,18 @@ export function concernBlock(site, concern, { resolvable, progressText }) {
     el(
       "div",
       { className: "words" },
-      el("p", { className: "headline" }, concern.headline),
-      el("p", {}, when),
-      concern.active && advice && el("p", {}, advice),
-      el("p", { className: "status" }, status(concern)),
-      progressText && el("p", { className: "progress", role: "status" }, progressText),
+      el("p", { className: "headline", data: { cause: concernKey(site, concern) } }, concern.headline),
+      line("", ...when, concern.about_person && [" · ", reportLink(site, concern, "Details", "details")]),
+      line("", advice(concern)),
+      line("detail", concern.detail),
+      line("status", status(concern)),
+      progress && el("p", { className: "progress", role: "status" }, progress),
     ),
     el(
       "div",
       { className: "buttons" },
-      !concern.acknowledged && button(site, concern, "acknowledge", "Acknowledge", "primary"),
-      resolvable && button(site, concern, "resolve", "Resolve", "resolve"),
+      !concern.acknowledged && button(site, concern, "Acknowledge", "primary", acknowledge),
+      isResolvable && button(site, concern, "Resolve", "resolve", askToResolve),
     ),
   );
 }

@@ -1,6 +1,7 @@
 // Elements are built from nodes and text, never from markup, so whatever a room sends stays text.
 
-export const find = (selector) => document.querySelector(selector);
+export const find = (selector, within = document) => within.querySelector(selector);
+export const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 export function el(tag, properties = {}, ...children) {
   const { data = {}, style = {}, ...plain } = properties;
@@ -18,18 +19,36 @@ const ICONS = {
   person: "M12 11a3.8 3.8 0 1 0 0-7.6 3.8 3.8 0 0 0 0 7.6zM4.5 21a7.5 7 0 0 1 15 0z",
   empty: "M6 21V3h12v18M3 21h18M14.5 12v.5",
   unknown: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18zM9.5 9.5a2.5 2.5 0 1 1 2.5 2.5v1.5m0 3v.1",
+  paused: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18zM10 9v6m4-6v6",
   muted: "M11 5 6 9H3v6h3l5 4zM16 9l6 6m0-6-6 6",
 };
 
-export function icon(name) {
-  const create = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  const [svg, path] = [create("svg"), create("path")];
-  path.setAttribute("d", ICONS[name]);
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.classList.add("icon");
-  svg.ariaHidden = "true";
-  svg.append(path);
-  return svg;
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children.flat().filter(Boolean));
+  return element;
+}
+
+export const icon = (name) =>
+  svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+
+// `columns` maps each title to what a row shows under it. On a phone, each row becomes a card.
+export function table(columns, rows) {
+  const titles = Object.keys(columns).map((title) => el("th", { scope: "col" }, title));
+  const cells = (row) =>
+    Object.entries(columns).map(([title, cell]) => el("td", { data: { title } }, cell(row)));
+  const body = rows.map((row) => el("tr", {}, cells(row)));
+  return el("table", {}, el("thead", {}, el("tr", {}, titles)), el("tbody", {}, body));
+}
+
+export function setText(selector, text) {
+  if (find(selector).textContent !== text) find(selector).textContent = text; // or a selection would be lost
+}
+
+export function showError(selector, text) {
+  setText(selector, text);
+  find(selector).hidden = !text;
 }
 
 // Puts `children` in order, touching as few as it can: a button that moves loses a press in progress.
@@ -54,19 +73,4 @@ export function memo(build) {
     built.set(key, { inputs, element });
     return element;
   };
-}
-
-// Focus stays on the same control, or falls back to its room's link: never on another room's button.
-export function keepingFocus(redraw) {
-  const focused = document.activeElement;
-  const site = focused.closest("[data-site]")?.dataset.site;
-  redraw();
-  if (document.activeElement === focused || site === undefined) return;
-  const tile = [...document.querySelectorAll("[data-site]")].find(
-    (each) => each.dataset.site === site && !each.closest("[hidden]"),
-  );
-  const same = [...(tile?.querySelectorAll("button") ?? [])].find(
-    (b) => b.dataset.key === focused.dataset.key,
-  );
-  (same ?? tile?.querySelector("a"))?.focus({ preventScroll: true });
 }

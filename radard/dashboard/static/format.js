@@ -20,6 +20,8 @@ const LABELS = {
 };
 
 export const activityName = (label) => (Object.hasOwn(LABELS, label) ? LABELS[label] : label);
+export const OUTCOMES = { fall: "A real fall", no_fall: "No fall", test: "A test" };
+export const incidentTitle = ({ title, staged }) => `${title}${staged ? " (staged)" : ""}`;
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function duration(seconds) {
@@ -29,6 +31,16 @@ export function duration(seconds) {
   if (minutes < 60) return `${minutes} min`;
   return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
 }
+
+// For the record, where "1 min" must not stand for 119 s.
+export function exactDuration(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  const parts = { h: Math.floor(whole / 3600), min: Math.floor(whole / 60) % 60, s: whole % 60 };
+  const told = Object.entries(parts).filter(([, count]) => count > 0);
+  return told.map(([unit, count]) => `${count} ${unit}`).join(" ") || "0 s";
+}
+
+export const secondsBetween = (from, until) => (Date.parse(until) - Date.parse(from)) / 1000;
 
 const formats = new Map();
 function format(moment, options) {
@@ -41,6 +53,8 @@ const CLOCK = { hour: "2-digit", minute: "2-digit" };
 const DAY = { day: "numeric", month: "short" };
 export const clockTime = (moment) => format(moment, { ...CLOCK, timeZone: home.timeZone });
 export const dateAndTime = (moment) => format(moment, { ...DAY, ...CLOCK, timeZone: home.timeZone });
+export const exactTime = (moment) => format(moment, { ...CLOCK, second: "2-digit", timeZone: home.timeZone });
+export const fullDate = (moment) => format(moment, { dateStyle: "full", timeZone: home.timeZone });
 export const dayName = (isoDate) => format(isoDate, { ...DAY, timeZone: "UTC" });
 
 const since = (moment) => duration((Date.now() + home.clockAheadMs - Date.parse(moment)) / 1000);

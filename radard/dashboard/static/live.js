@@ -9,6 +9,7 @@ export const live = {
   link: "starting", // then "up", "lost" or "logged-out"
   lostAt: null, // set only once the page has had, or should have had, a connection
   session: null,
+  hasRooms: false, // the first list has come
   rooms: new Map(),
   problems: [],
   notify: null,
@@ -16,14 +17,31 @@ export const live = {
 
 export const concerns = (room) => [...room.incidents, ...room.problems];
 export const needsAnswer = (concern) => !concern.acknowledged && !concern.staged;
+export const nameOf = (site) => live.rooms.get(site)?.name ?? site;
 
-export async function connect(onChange) {
+const collate = new Intl.Collator("en", { numeric: true }).compare;
+export const byName = (a, b) => collate(a.name, b.name);
+
+let feed = null; // {socket, attended}
+
+// A screen that can neither be seen nor sound must not hold back the phones.
+export function setAttended(attended) {
+  if (feed?.socket.readyState !== WebSocket.OPEN || feed.attended === attended) return;
+  feed.attended = attended;
+  feed.socket.send(JSON.stringify({ attended }));
+}
+
+const changes = new EventTarget();
+export const onChange = (listener) => changes.addEventListener("change", listener);
+export const redraw = () => changes.dispatchEvent(new Event("change"));
+
+export async function connect() {
   const retry = (link) => {
     if (link === "lost" || live.link === "up")
       live.lostAt ??= new Date(Date.now() + home.clockAheadMs).toISOString();
     live.link = link;
-    onChange();
-    setTimeout(connect, RETRY_MS, onChange);
+    redraw();
+    setTimeout(connect, RETRY_MS);
   };
   try {
     live.session = await get("session");
@@ -31,14 +49,15 @@ export async function connect(onChange) {
     return retry(error.status === 401 ? "logged-out" : "lost");
   }
   home.timeZone = live.session.timezone;
-  await listen(onChange);
+  await listen();
   retry("lost");
 }
 
 // Resolves when the socket closes or goes silent.
-function listen(onChange) {
+function listen() {
   return new Promise((resolve) => {
     const socket = new WebSocket(new URL("api/feed", location).href.replace(/^http/, "ws"));
+    feed = { socket, attended: true };
     const end = () => {
       clearTimeout(watchdog);
       socket.onmessage = socket.onclose = null;
@@ -49,7 +68,7 @@ function listen(onChange) {
     socket.onclose = end;
     socket.onmessage = ({ data }) => {
       take(JSON.parse(data));
-      onChange();
+      redraw();
       clearTimeout(watchdog); // last, so that a page which cannot take what it is sent counts as lost
       watchdog = setTimeout(end, SILENCE_MS);
     };
@@ -61,5 +80,5 @@ function take({ now, rooms, removed, problems, notify }) {
   home.clockAheadMs = Date.parse(now) - Date.now();
   for (const room of rooms) live.rooms.set(room.site, room);
   for (const site of removed) live.rooms.delete(site);
-  Object.assign(live, { link: "up", lostAt: null, problems, notify });
+  Object.assign(live, { link: "up", hasRooms: true, lostAt: null, problems, notify });
 }

@@ -1,16 +1,24 @@
 // The room view: now, today, trends, incidents and records.
-import { get, post } from "./api.js";
-import { arrange, el, find } from "./dom.js";
-import { activityName, dateAndTime, dayName, duration } from "./format.js";
-import { live } from "./live.js";
+import { post } from "./api.js";
+import { reportLink } from "./concern.js";
+import { ask } from "./dialog.js";
+import { arrange, el, find, findAll, memo, setText, showError, table } from "./dom.js";
+import { evidence } from "./evidence.js";
+import { activityName, dateAndTime, dayName, exactDuration, incidentTitle, OUTCOMES } from "./format.js";
+import { live, nameOf, redraw } from "./live.js";
+import { askToPause } from "./pause.js";
+import { changeRoute, route } from "./place.js";
+import { remote } from "./remote.js";
+import { tile } from "./tile.js";
 import { timeline } from "./timeline.js";
 import { trend } from "./trends.js";
-import { tile } from "./ward.js";
 
-const HISTORY_EVERY_MS = 30_000;
-const OUTAGES = ["OFFLINE", "SILENT", "NEVER_SEEN"];
+const PERIODS_DAYS = [30, 90, 365];
 
-let shown = null; // {site, signature, historyAt}
+const readHistory = remote("history", 30_000);
+const readCloseUp = remote("room", 500);
+let erasures = 0;
+let lastHistory = null; // stands while another period loads, so that the page keeps its height
 
 function provenance(trainedOn) {
   const unchecked = "Activities and trends are unchecked on real people.";
@@ -20,119 +28,100 @@ function provenance(trainedOn) {
   return `Labels come from a model trained on ${trainedOn.replace("+", " and ")} data.`;
 }
 
-function incidentTable(incidents) {
+const incidentTable = memo((site, incidents, aboutPerson) => {
   if (!incidents.length) return el("p", { className: "muted" }, "None on record.");
   const columns = {
+    What: (each) => reportLink(site, each, incidentTitle(each)),
     Raised: (each) => dateAndTime(each.since),
-    What: (each) => `${each.headline}${each.staged ? " (staged)" : ""}`,
-    Lasted: (each) =>
-      each.ended ? duration((Date.parse(each.ended) - Date.parse(each.since)) / 1000) : "Still going on",
+    Lasted: (each) => (each.duration_s === null ? "Still going on" : exactDuration(each.duration_s)),
     "Time to acknowledge": (each) =>
-      each.acknowledged_after_s === null ? "Not acknowledged" : duration(each.acknowledged_after_s),
-    "Acknowledged by": (each) => each.first_acknowledged_by,
-    "Resolved by": (each) => each.resolved_by,
+      each.acknowledged_after_s === null ? "Not acknowledged" : exactDuration(each.acknowledged_after_s),
+    "Answered by": (each) => each.resolved_by ?? each.first_acknowledged_by,
+    ...(aboutPerson && { Outcome: (each) => OUTCOMES[each.outcome] ?? "Not recorded" }),
   };
-  const row = (each) =>
-    Object.entries(columns).map(([title, cell]) => el("td", { data: { title } }, cell(each)));
-  return el(
-    "table",
-    {},
-    el(
-      "thead",
-      {},
-      el(
-        "tr",
-        {},
-        Object.keys(columns).map((title) => el("th", { scope: "col" }, title)),
-      ),
-    ),
-    el(
-      "tbody",
-      {},
-      incidents.map((each) => el("tr", {}, row(each))),
-    ),
-  );
-}
+  return table(columns, incidents);
+});
 
-function showError(message) {
-  Object.assign(find("#room-error"), { textContent: message, hidden: !message });
-}
+const today = memo((history, isWatched) => timeline(history.today, history.incidents, isWatched));
+const charts = memo((metrics, days) => metrics.map((metric) => trend(metric, days.map(dayName))));
+const notices = memo((texts) => texts.map((text) => el("li", {}, text)));
+const seen = memo(evidence);
+const options = memo((periods) => periods.map((days) => new Option(`${days} days`, days)));
 
-async function loadHistory() {
-  const [view, days] = [shown, find("#period").value];
-  view.historyAt = performance.now();
-  const history = await get("history", { site: view.site, days }).catch((error) => error);
-  if (view !== shown || days !== find("#period").value) return;
-  showError(history instanceof Error ? history.message : "");
-  if (history instanceof Error) return;
-  find("#timeline").replaceChildren(...timeline(history.today, history.incidents));
-  const dayNames = history.days.map(dayName);
-  find("#trends").replaceChildren(...history.metrics.map((metric) => trend(metric, dayNames)));
-  find("#incidents").replaceChildren(incidentTable(history.incidents));
-}
-
-async function loadCloseUp() {
-  const view = shown;
-  const room = await get("room", { site: view.site }).catch(() => null);
-  if (view !== shown) return;
-  find("#activity").textContent =
-    room?.watched && room.activity ? activityName(room.activity.label) : "Not known";
-  if (!room) return;
-  find("#provenance").textContent = provenance(room.trained_on);
-  find("#notices").replaceChildren(...room.notices.map((notice) => el("li", {}, notice)));
-}
-
-function open(site) {
-  shown = { site, signature: null, historyAt: 0 };
-  const kept = live.session.history_days;
-  const periods = [...new Set([30, 90, 365].map((days) => Math.min(days, kept)))];
-  find("#period").replaceChildren(...periods.map((days) => new Option(`${days} days`, days)));
-  find("#room h1").textContent = site;
-  find("#retention").textContent = `Kept for ${kept} days. Days follow ${live.session.timezone} time.`;
-  for (const id of ["#activity", "#provenance", "#notices", "#timeline", "#trends", "#incidents"])
-    find(id).replaceChildren();
-  for (const link of document.querySelectorAll("[data-table]")) {
-    link.href = `api/export?${new URLSearchParams({ site, table: link.dataset.table })}`;
-  }
-  loadCloseUp();
-}
-
-export function drawRoom(site) {
-  if (site === null) return void (shown = null);
-  if (site !== shown?.site) open(site);
-  const room = live.rooms.get(site);
-  find("#room-body").hidden = !room;
-  if (!room) return showError("There is no such room.");
-  arrange(find("#room-tile"), [tile(room)]);
-  const signature = JSON.stringify(room);
-  if (signature !== shown.signature || performance.now() - shown.historyAt > HISTORY_EVERY_MS) {
-    shown.signature = signature;
-    loadHistory();
+function drawHistory(room, history) {
+  arrange(find("#timeline"), history ? today("shown", history, room.watched) : []);
+  arrange(find("#trends"), history ? charts("shown", history.metrics, history.days) : []);
+  for (const [id, aboutPerson] of [
+    ["#incidents", true],
+    ["#faults", false],
+  ]) {
+    const listed = history?.incidents.filter((each) => each.about_person === aboutPerson);
+    arrange(find(id), listed ? [incidentTable(id, room.site, listed, aboutPerson)] : []);
   }
 }
+
+function drawCloseUp(room, { data: closeUp, error }) {
+  const activity = !error && live.link === "up" && room.watched && closeUp?.activity;
+  setText("#activity", activity ? activityName(activity.label) : "Not known");
+  setText("#provenance", closeUp ? provenance(closeUp.trained_on) : "");
+  arrange(find("#notices"), notices("shown", closeUp?.notices ?? []));
+  const fall = closeUp?.incidents.find((each) => each.type === "LYD");
+  const figures = fall && seen("shown", fall.evidence, closeUp.outline, fall.incident);
+  find("#room-evidence").hidden = !figures;
+  arrange(find("#room-evidence div"), figures ? [figures] : []);
+}
+
+function drawPeriod(wantedDays) {
+  const { history_days: keptDays, timezone } = live.session;
+  const periods = [...new Set(PERIODS_DAYS.map((days) => Math.min(days, keptDays)))];
+  const days = periods.find((each) => String(each) === wantedDays) ?? periods[0];
+  arrange(find("#period"), options("shown", periods));
+  if (find("#period").value !== String(days)) find("#period").value = days;
+  setText("#retention", `Kept for ${keptDays} days. Days follow ${timezone} time.`);
+  return days;
+}
+
+export const roomView = {
+  draw({ room: site, days: wantedDays }) {
+    const room = live.rooms.get(site);
+    setText("#room h1", nameOf(site));
+    find("#room-body").hidden = !room;
+    find("#pause").hidden = !room || room.maintenance;
+    if (!room) return void showError("#room > .error", "There is no such room.");
+    const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, erasures]));
+    const closeUp = readCloseUp({ site });
+    if (history.data || lastHistory?.site !== site) lastHistory = { site, data: history.data };
+    showError("#room > .error", history.error);
+    arrange(find("#room-tile"), [tile(room)]);
+    drawCloseUp(room, closeUp);
+    drawHistory(room, lastHistory.data);
+    for (const link of findAll("#room [data-table]"))
+      link.href = `api/export?${new URLSearchParams({ site, table: link.dataset.table })}`;
+    return history.data !== null && closeUp.data !== null;
+  },
+  leave() {
+    lastHistory = null;
+    readHistory.forget();
+    readCloseUp.forget();
+  },
+};
 
 function askToErase() {
-  const [dialog, remove, { site }] = [find("#erase-dialog"), find("#remove-room input"), shown];
-  find("#erase-title").textContent = `Erase the history of ${site}?`;
-  find("#remove-room").hidden = !live.rooms.get(site).problems.some(({ type }) => OUTAGES.includes(type));
-  remove.checked = false;
-  dialog.returnValue = "";
-  dialog.onclose = async () => {
-    if (dialog.returnValue !== "erase") return;
-    try {
-      await post("erase", { site, remove_room: remove.checked });
-      if (remove.checked) location.hash = "";
-      else if (shown) loadHistory();
-    } catch (error) {
-      showError(error.message);
-      find("#room-error").scrollIntoView({ block: "center" });
-    }
+  const site = route().room;
+  const prepare = () => {
+    setText("#erase-title", `Erase the history of ${nameOf(site)}?`);
+    find("#remove-room").hidden = !live.rooms.get(site).removable;
   };
-  dialog.showModal();
+  ask("#erase-dialog", prepare, async ({ remove }) => {
+    await post("erase", { site, remove_room: Boolean(remove) });
+    erasures += 1;
+    if (remove) location.hash = "";
+  });
 }
 
-export function setUpRoomView() {
-  find("#period").onchange = loadHistory;
-  find("#erase").onclick = askToErase;
-  setInterval(() => shown && live.link === "up" && loadCloseUp(), 1000);
-}
+find("#period").onchange = ({ target }) => {
+  changeRoute({ days: target.value });
+  redraw();
+};
+find("#erase").onclick = askToErase;
+find("#pause").onclick = () => askToPause(route().room);

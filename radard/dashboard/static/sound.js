@@ -11,7 +11,7 @@ const MUTE_MS = 2 * 60_000;
 const context = new AudioContext();
 let playing = null;
 let causes = [];
-let muted = { causes: new Set(), until: 0 };
+let muted = { calls: new Set(), until: 0 };
 
 function play(priority, loop) {
   const { hertz, beepsAtS, lengthS } = TUNES[priority];
@@ -34,10 +34,11 @@ export const isSounding = () => playing !== null;
 export const isMuted = () => causes.length > 0 && playing === null;
 export const test = () => play("low", false);
 
-// `now` is a list of {key, priority}. Muting covers the causes of that moment, never a later one.
+// `now` is a list of {call, priority}. Muting covers the calls of that moment, never a later one.
 export function soundFor(now) {
   causes = now;
-  const isQuiet = ({ key }) => performance.now() < muted.until && muted.causes.has(key);
+  muted.calls = new Set(now.map(({ call }) => call).filter((call) => muted.calls.has(call)));
+  const isQuiet = ({ call }) => performance.now() < muted.until && muted.calls.has(call);
   const loud = causes.filter((cause) => !isQuiet(cause));
   const priority = Object.keys(TUNES).find((each) => loud.some((cause) => cause.priority === each));
   if (priority === playing?.priority) return;
@@ -46,8 +47,8 @@ export function soundFor(now) {
 }
 
 export function toggleMute() {
-  const keys = isMuted() ? [] : causes.map(({ key }) => key);
-  muted = { causes: new Set(keys), until: performance.now() + MUTE_MS };
+  const calls = isMuted() ? [] : causes.map(({ call }) => call);
+  muted = { calls: new Set(calls), until: performance.now() + MUTE_MS };
 }
 
 export function watchPermission(onChange) {

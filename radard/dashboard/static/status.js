@@ -1,63 +1,71 @@
-// What stands above every view: the summary, the banners and the sound.
-import { concernBlock, priorityNow, progress, tone } from "./concern.js";
-import { arrange, el, find, icon, memo } from "./dom.js";
+// What goes with every view: the summary, the banners, the sound, and a pointer to what sounds out of sight.
+import { concernBlock, concernKey, isSending, loudestFirst, priorityNow, tone } from "./concern.js";
+import { arrange, el, find, findAll, icon, memo, setText } from "./dom.js";
 import { clockTime, plural } from "./format.js";
-import { concerns, live, needsAnswer } from "./live.js";
+import { concerns, live, nameOf, needsAnswer, setAttended } from "./live.js";
+import { linkTo } from "./place.js";
 import * as sound from "./sound.js";
-import { byUrgency } from "./ward.js";
+import { allMoved, focusOn } from "./steady.js";
 
-const announced = new Set();
+const POINTER_PX = 110; // the foot of the screen, which the pointer itself may cover
 
-const banner = memo((className, symbol, headline, text, action) =>
+let causes = []; // of the sound, the loudest first
+
+const banner = memo((className, symbol, headline, text, key) =>
   el(
     "div",
     { className: `banner ${className}` },
     icon(symbol),
-    el("p", {}, el("b", {}, headline), " ", text),
-    action && el(action.href ? "a" : "button", { className: "button primary", ...action }),
+    el("p", { data: key ? { cause: key } : {} }, el("b", {}, headline), " ", text),
+    symbol === "muted" && el("button", { className: "primary", data: { key: "sound" } }, "Turn sound on"),
   ),
 );
 
-const problemBanner = memo((problem, progressText) =>
-  el("div", { className: `banner ${tone(problem)}` }, concernBlock("", problem, { progressText })),
+const problemBanner = memo((problem, _isSending) =>
+  el("div", { className: `banner ${tone(problem)}` }, concernBlock("", problem)),
 );
 
-function unanswered() {
-  const rooms = [...live.rooms.values()].filter((room) => concerns(room).some(needsAnswer)).sort(byUrgency);
-  const inRooms = rooms.flatMap((room) => concerns(room).map((concern) => ({ ...concern, site: room.site })));
-  return [...live.problems.map((problem) => ({ ...problem, site: "" })), ...inRooms].filter(needsAnswer);
+function findCauses() {
+  const open = [{ site: "", incidents: [], problems: live.problems }, ...live.rooms.values()].flatMap((room) =>
+    concerns(room)
+      .filter(needsAnswer)
+      .map((concern) => ({ ...concern, site: room.site })),
+  );
+  const lost = { key: "lost", call: live.lostAt, site: "", priority: "high", words: "Not connected." };
+  return [
+    ...(live.lostAt ? [lost] : []),
+    ...open.sort(loudestFirst).map((concern) => ({
+      key: concernKey(concern.site, concern),
+      call: JSON.stringify([concern.site, concern.incident, concern.asks, concern.long_lie]),
+      site: concern.site,
+      priority: priorityNow(concern),
+      words: `${concern.site && `${nameOf(concern.site)}: `}${concern.headline}.`,
+    })),
+  ];
 }
 
-function banners(elsewhere) {
+export function soundAlarms() {
+  const before = new Set(causes.map(({ call }) => call));
+  causes = findCauses();
+  sound.soundFor(causes);
+  setAttended(!(document.hidden && sound.isBlocked()));
+  const fresh = causes.filter(({ call }) => !before.has(call));
+  if (fresh.length || causes.length < before.size)
+    find("#announcer").textContent = fresh.map(({ words }) => words).join(" ");
+  document.title = causes.length ? `(${causes.length}) Alarm · Bathrooms` : "Bathrooms";
+}
+
+function banners() {
   const { lostAt, notify } = live;
   const lost =
     lostAt && `Alarms cannot reach it, and what it shows is from ${clockTime(lostAt)}. Trying again…`;
-  const [first] = elsewhere;
-  const more = elsewhere.length > 1 ? `${elsewhere.length - 1} more not acknowledged.` : "";
-  const show = { href: "#", textContent: "Show all bathrooms" };
+  const blocked = "This browser blocks it until you press something.";
+  const failed = notify?.failing > 0 && `The last message failed at ${notify.failing} of ${notify.targets}.`;
   return [
-    lost && banner("lost", "high unanswered", "alarm", "This screen has lost its connection.", lost),
-    ...live.problems.map((problem) => problemBanner(problem.type, problem, progress("", problem))),
-    first && banner("elsewhere", tone(first), "alarm", `${first.site}: ${first.headline}.`, more, show),
-    sound.isBlocked() &&
-      banner(
-        "sound",
-        "medium unanswered",
-        "muted",
-        "Sound is off.",
-        "This browser blocks it until you press something.",
-        {
-          textContent: "Turn sound on",
-        },
-      ),
-    notify?.failing > 0 &&
-      banner(
-        "failing",
-        "medium",
-        "fault",
-        "Phones are not being reached.",
-        `The last message failed at ${notify.failing} of ${notify.targets}.`,
-      ),
+    lost && banner("lost", "high unanswered", "alarm", "This screen has lost its connection.", lost, "lost"),
+    ...live.problems.map((problem) => problemBanner(problem.type, problem, isSending("", problem))),
+    sound.isBlocked() && banner("sound", "medium unanswered", "muted", "Sound is off.", blocked),
+    failed && banner("failing", "medium", "fault", "Phones are not being reached.", failed),
     notify?.targets === 0 &&
       banner("nobody", "plain", "unknown", "No phone or webhook is set.", "Alarms reach only this screen."),
   ].filter(Boolean);
@@ -68,46 +76,50 @@ function summary() {
   const rooms = [...live.rooms.values()];
   const count = (holds) => rooms.filter(holds).length;
   const [attention, unwatched] = [count((room) => concerns(room).length), count((room) => !room.watched)];
+  const paused = count((room) => room.maintenance);
   const parts = [
     plural(rooms.length, "room"),
     unwatched < rooms.length && `${count((room) => room.present)} occupied`,
     unwatched && `${unwatched} unwatched`,
+    paused && `${paused} paused`,
     attention && `${attention} ${attention === 1 ? "needs" : "need"} attention`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
 
-// True if any of the causes is new.
-function announce(causes) {
-  const fresh = causes.filter(({ key }) => !announced.has(key));
-  announced.clear();
-  for (const { key } of causes) announced.add(key);
-  if (fresh.length) find("#announcer").textContent = fresh.map(({ words }) => words).join(" ");
-  if (!causes.length) find("#announcer").textContent = "";
-  return fresh.length > 0;
+export function drawStatus() {
+  arrange(find("#banners"), banners());
+  setText("#summary", summary());
+  const idle = sound.isMuted() ? "Muted: sound again" : "Test sound";
+  setText("#sound", sound.isSounding() ? "Mute for 2 min" : idle);
 }
 
-// `shownSite` is the room whose own view is open, if one is.
-export function drawStatus(shownSite) {
-  const open = unanswered();
-  const causes = open.map((concern) => ({
-    key: JSON.stringify([concern.site, concern.incident, concern.type]),
-    priority: priorityNow(concern),
-    words: `${concern.site} ${concern.headline}.`,
-  }));
-  if (live.lostAt) causes.push({ key: live.lostAt, priority: "high", words: "Not connected." });
-  sound.soundFor(causes);
-  if (announce(causes) && shownSite === null) requestAnimationFrame(() => scrollTo(0, 0)); // where its tile is
+function show(cause, element) {
+  find("dialog[open]")?.close();
+  if (!element) return void (location.hash = cause.site ? linkTo({ room: cause.site }) : "");
+  element.scrollIntoView({ block: "center" });
+  allMoved();
+  focusOn(`acknowledge ${cause.key}`);
+}
 
-  const elsewhere = shownSite === null ? [] : open.filter(({ site }) => site && site !== shownSite);
-  arrange(find("#banners"), banners(elsewhere));
-  find("#banners").classList.toggle("pinned", elsewhere.length > 0 || live.lostAt !== null);
-  document.title = causes.length ? `(${causes.length}) Alarm · Bathrooms` : "Bathrooms";
-  find("#summary").textContent = summary();
-  const soundButton = sound.isMuted()
-    ? "Muted: sound again"
-    : sound.isSounding()
-      ? "Mute for 2 min"
-      : "Test sound";
-  if (find("#sound").textContent !== soundButton) find("#sound").textContent = soundButton;
+// The page never scrolls by itself, since that moves every button. This names what sounds, and leads there.
+export function drawOutOfSight() {
+  const dialog = find("dialog[open]");
+  const [floating, host] = [find("#floating"), dialog ?? document.body];
+  if (floating.parentElement !== host) host.append(floating); // a modal dialog covers all but its own children
+
+  const drawn = findAll("[data-cause]").filter((element) => !element.closest("[hidden]"));
+  const elements = new Map(drawn.map((element) => [element.dataset.cause, element]));
+  const isInSight = ({ key }) => {
+    if (dialog) return key === dialog.dataset.about;
+    const box = elements.get(key)?.getBoundingClientRect();
+    return box && box.top >= 0 && box.bottom <= innerHeight - POINTER_PX;
+  };
+  const [first, ...others] = causes.filter((cause) => !isInSight(cause));
+  find("#out-of-sight").hidden = !first;
+  if (!first) return;
+  find("#out-of-sight").className = `banner ${first.priority} unanswered`;
+  setText("#out-of-sight b", first.words);
+  setText("#out-of-sight span", others.length ? `And ${others.length} more.` : "");
+  find("#out-of-sight button").onclick = () => show(first, elements.get(first.key));
 }

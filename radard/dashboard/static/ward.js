@@ -1,73 +1,45 @@
-// The ward view: a tile for each room, the most urgent first.
-import { concernBlock, progress, tone } from "./concern.js";
-import { arrange, el, find, icon, memo } from "./dom.js";
-import { elapsed } from "./format.js";
-import { concerns, live } from "./live.js";
+// The ward view: the rooms that need attention, the most urgent first, then the others by name.
+import { compareRanks } from "./concern.js";
+import { arrange, find } from "./dom.js";
+import { byName, concerns, live } from "./live.js";
+import { askToPause } from "./pause.js";
+import { tile } from "./tile.js";
 
-const MAX_CONCERNS_SHOWN = 5;
-const byName = new Intl.Collator("en", { numeric: true }).compare;
+const HOLD_MS = 3000;
 
-function compareRanks(a, b) {
-  const differing = a.rank.findIndex((value, index) => value !== b.rank[index]);
-  return differing < 0 ? 0 : a.rank[differing] - b.rank[differing];
+let attention = []; // sites, as last drawn
+let heldUntil = 0;
+
+// After a press every tile keeps its place for a while, and newcomers go behind them.
+function needingAttention(rooms) {
+  const open = rooms.filter((room) => concerns(room).length).sort(compareRanks);
+  const held = performance.now() < heldUntil ? attention.filter((site) => live.rooms.has(site)) : [];
+  return new Set([...held, ...open.map(({ site }) => site)]);
 }
 
-export const roomLink = (site) => `#${new URLSearchParams({ room: site })}`;
-export const byUrgency = (a, b) => compareRanks(a, b) || byName(a.site, b.site);
-
-function presence(room, isCurrent) {
-  if (!isCurrent || room.present === null) return { symbol: "unknown", words: ["Not known"] };
-  const [symbol, word] = room.present ? ["person", "Occupied"] : ["empty", "Empty"];
-  const howLong =
-    room.present_since && el("span", { className: "long" }, " for ", elapsed(room.present_since));
-  return { symbol, words: [el("b", {}, word), howLong] };
+function drawTiles(id, rooms) {
+  find(id).hidden = rooms.length === 0;
+  arrange(find(`${id} .tiles`), rooms.map(tile));
 }
 
-function buildTile(room, isCurrent, progressTexts) {
-  const open = concerns(room).sort(compareRanks);
-  const { symbol, words } = presence(room, isCurrent);
-  const blocks = open.slice(0, MAX_CONCERNS_SHOWN).map((concern) =>
-    concernBlock(room.site, concern, {
-      resolvable: concern.active && room.incidents.includes(concern),
-      progressText: progressTexts[concerns(room).indexOf(concern)],
-    }),
-  );
-  const notes = [
-    open.length > blocks.length && `${open.length - blocks.length} more open`,
-    room.maintenance && "Under maintenance: new alarms are staged",
-    room.clock_wrong && "Its clock is wrong",
-  ];
-  return el(
-    "article",
-    { className: `tile ${open.length ? `open ${tone(open[0])}` : symbol}`, data: { site: room.site } },
-    el(
-      "header",
-      {},
-      el("h3", {}, el("a", { href: roomLink(room.site) }, room.site)),
-      !(open.length && symbol === "unknown") &&
-        el("p", { className: "presence" }, icon(symbol), el("span", {}, words)),
-    ),
-    blocks,
-    notes.filter(Boolean).map((note) => el("p", { className: "note" }, note)),
-  );
-}
+export const wardView = {
+  draw() {
+    const rooms = [...live.rooms.values()].sort(byName);
+    const sites = needingAttention(rooms);
+    attention = [...sites];
+    const calm = rooms.filter(({ site }) => !sites.has(site));
+    drawTiles(
+      "#attention",
+      attention.map((site) => live.rooms.get(site)),
+    );
+    drawTiles("#calm", calm);
+    find("#no-rooms").hidden = rooms.length > 0 || live.link !== "up";
+    find("#pause-any").hidden = rooms.length === 0;
+    return true;
+  },
+};
 
-const remembered = memo(buildTile);
-
-export function tile(room) {
-  const progressTexts = concerns(room).map((concern) => progress(room.site, concern));
-  return remembered(room.site, room, live.link === "up", progressTexts);
-}
-
-export function drawWard() {
-  const rooms = [...live.rooms.values()].sort(byUrgency);
-  for (const [id, hasConcerns] of [
-    ["#attention", true],
-    ["#calm", false],
-  ]) {
-    const shown = rooms.filter((room) => concerns(room).length > 0 === hasConcerns);
-    find(id).hidden = shown.length === 0;
-    arrange(find(`${id} .tiles`), shown.map(tile));
-  }
-  find("#no-rooms").hidden = rooms.length > 0 || live.link !== "up";
-}
+find("#attention").addEventListener("pointerdown", ({ target }) => {
+  if (target.closest("button")) heldUntil = performance.now() + HOLD_MS;
+});
+find("#pause-any").onclick = () => askToPause("");

@@ -1,0 +1,36 @@
+// A question in a modal dialog. It stays open, with what was typed, until the server has taken the answer.
+import { find } from "./dom.js";
+import { redraw } from "./live.js";
+import { focusKeys, focusOn, steadily } from "./steady.js";
+
+// `prepare` fills in the emptied form, and `send` gets its fields.
+export function ask(id, prepare, send) {
+  const dialog = find(id);
+  const [form, error, opener] = [find("form", dialog), find(".error", dialog), focusKeys()];
+  let isSending = false;
+  const close = () => steadily(() => dialog.close());
+  form.reset();
+  error.textContent = "";
+  prepare(form);
+  const submit = async (event) => {
+    event.preventDefault();
+    if (isSending) return;
+    isSending = true;
+    const failure = await send(Object.fromEntries(new FormData(form))).then(
+      () => null,
+      ({ message }) => message,
+    );
+    isSending = false;
+    if (form.onsubmit !== submit) return; // it has been opened again, about something else
+    error.textContent = failure;
+    if (failure === null) close();
+  };
+  form.onsubmit = submit;
+  find(".cancel", dialog).onclick = close;
+  dialog.onclose = () => {
+    focusOn(...opener);
+    redraw();
+  };
+  steadily(() => dialog.showModal());
+  redraw();
+}

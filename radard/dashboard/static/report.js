@@ -1,0 +1,95 @@
+// One incident from its alarm to its outcome, laid out to be printed.
+import { arrange, el, find, memo, setText, showError, table } from "./dom.js";
+import { evidence } from "./evidence.js";
+import { dateAndTime, exactDuration, exactTime, fullDate, home, incidentTitle, OUTCOMES, secondsBetween } from "./format.js";
+import { live, nameOf } from "./live.js";
+import { linkTo } from "./place.js";
+import { remote } from "./remote.js";
+import { askToResolve } from "./resolve.js";
+import { tile } from "./tile.js";
+
+const PAGES = { call: "Paged", reminder: "Paged again", answered: "Told of the answer", all_clear: "All-clear" };
+const ACTIONS = { acknowledge: "Acknowledged", resolve: "Resolved" };
+
+const readIncident = remote("incident", 5000);
+let answers = 0; // given on this screen, each of which outdates the report
+
+function facts(report) {
+  const waitS = report.acknowledged_after_s;
+  const rows = {
+    Room: report.name === report.site ? report.site : `${report.name} (${report.site})`,
+    Raised: `${fullDate(report.since)}, ${exactTime(report.since)}`,
+    [report.type === "LYD" ? "Time down" : "Lasted"]:
+      report.duration_s === null ? "Still going on" : `${exactDuration(report.duration_s)} from the alarm`,
+    Acknowledged:
+      waitS === null
+        ? "No"
+        : `After ${exactDuration(waitS)}${report.first_acknowledged_by ? `, by ${report.first_acknowledged_by}` : ""}`,
+    Paged: [...new Set(report.pages.filter((page) => page.delivered).map(({ to }) => to))].join(", ") || "Nobody",
+    "Who came": report.attended_by ?? "Not recorded",
+    Outcome: report.about_person && (OUTCOMES[report.outcome] ?? "Not recorded"),
+    Cause: report.detail,
+    Note: report.note ?? "None",
+  };
+  const pairs = Object.entries(rows).filter(([, value]) => value);
+  return el(
+    "dl",
+    { className: "facts" },
+    pairs.flatMap(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]),
+  );
+}
+
+function course(report) {
+  const events = [
+    { at: report.since, what: "Alarm raised" },
+    ...report.pages.map(({ at, to, kind, delivered }) => ({
+      at,
+      what: `${PAGES[kind] ?? kind}${delivered ? "" : ": not delivered"}`,
+      who: to,
+    })),
+    ...report.actions.map(({ at, action, by }) => ({ at, what: ACTIONS[action] ?? action, who: by })),
+    ...(report.ended ? [{ at: report.ended, what: "Over" }] : []),
+  ].sort((a, b) => secondsBetween(b.at, a.at));
+  const isSameDay = (at) => fullDate(at) === fullDate(report.since);
+  const columns = {
+    Time: ({ at }) => (isSameDay(at) ? exactTime(at) : dateAndTime(at)),
+    What: ({ what }) => el("b", {}, what),
+    Who: ({ who }) => who,
+    "After the alarm": ({ at }) => at !== report.since && exactDuration(secondsBetween(report.since, at)),
+  };
+  return table(columns, events);
+}
+
+const panel = (title, ...parts) => el("section", { className: "panel" }, el("h2", {}, title), ...parts);
+
+const body = memo((report) => {
+  const seen = evidence(report.evidence, report.outline, report.incident);
+  const zone = el("p", { className: "muted" }, `Times are ${home.timeZone} time.`);
+  return [
+    el("section", { className: "panel" }, facts(report)),
+    seen && panel("What the sensor saw", seen),
+    panel("What happened", course(report), zone),
+  ].filter(Boolean);
+});
+
+export const reportView = {
+  draw({ room: site, incident }) {
+    const room = live.rooms.get(site);
+    const open = room?.incidents.find((each) => each.incident === incident);
+    const { data: report, error } = readIncident({ site, incident }, JSON.stringify([open, answers]));
+    find("#report .back").href = linkTo({ room: site });
+    setText("#report .back", `← ${nameOf(site)}`);
+    setText("#report h1", `Incident report${report ? `: ${incidentTitle(report)}` : ""}`);
+    showError("#report > .error", error);
+    arrange(find("#report .tiles"), open ? [tile(room)] : []);
+    arrange(find("#report-body"), report ? body("shown", report) : []);
+    find("#print").hidden = !report;
+    find("#record-outcome").hidden = !report?.closed || !report.about_person;
+    setText("#record-outcome", report?.outcome ? "Change the outcome…" : "Record the outcome…");
+    find("#record-outcome").onclick = () => askToResolve(site, report, () => (answers += 1));
+    return report !== null;
+  },
+  leave: readIncident.forget,
+};
+
+find("#print").onclick = () => print();
