@@ -1,11 +1,8 @@
-"""The page in headless Chromium."""
+"""The whole page in headless Chromium: from a room and back, its own problems, and logging in."""
 
 import pytest
 
 pytest.importorskip("starlette")
-pytest.importorskip("playwright")
-
-from playwright.sync_api import expect
 
 from radard.config import Config
 from radard.dashboard.database import Database
@@ -14,57 +11,10 @@ from radard.demo.rooms import running_daemon
 from radard.sim.scenes import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import needs_mosquitto
-from tests.support.dashboard import chromium, dashboard, room_on, wait_for_room
+from tests.support.dashboard import dashboard, room_on, wait_for_room
+from tests.support.page import expect, expect_sound, tab_to
 
-expect.set_options(timeout=30_000)
 MARKUP = "<img src=x onerror=alert(1)>"
-# Counts the looped tunes that are playing, as the browser's own audio API sees them.
-WATCH_SOUND = """
-const { start, stop } = AudioBufferSourceNode.prototype;
-let playing = 0;
-const show = (change) => (document.documentElement.dataset.tunes = playing += change);
-AudioBufferSourceNode.prototype.start = function () {
-  if (this.loop && this.buffer.getChannelData(0).some((sample) => sample > 0.3)) show(1);
-  start.call(this);
-};
-AudioBufferSourceNode.prototype.stop = function () { show(-1); stop.call(this); };
-addEventListener("DOMContentLoaded", () => show(0));
-"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser):
-    errors = []
-    with browser.new_page() as opened:
-        opened.add_init_script(WATCH_SOUND)
-        opened.on("pageerror", lambda error: errors.append(error))
-        yield opened
-    assert errors == []
-
-
-@pytest.fixture
-def client(broker, tmp_path):
-    with dashboard(broker.config, tmp_path) as running:
-        yield running
-
-
-def expect_sound(page, sounding):
-    expect(page.locator("html")).to_have_attribute("data-tunes", str(int(sounding)))
-
-
-def tab_to(page, control):
-    expect(control).to_be_visible()
-    for _ in range(20):
-        page.keyboard.press("Tab")
-        if control.evaluate("element => element === document.activeElement"):
-            return
-    pytest.fail("Tab never reached it")
 
 
 @needs_mosquitto
@@ -99,12 +49,14 @@ def test_a_simulated_fall_goes_from_the_daemon_to_the_page_and_back(
         expect(tile).to_contain_text("Acknowledged by dashboard")
         expect_sound(page, False)
 
-        tile.get_by_role("link").click()
+        tile.get_by_role("link", name="flat-1").click()
         expect(page.locator("#provenance")).to_contain_text(
             "Labels come from a model trained only on simulation"
         )
-        page.get_by_role("button", name="Resolve").click()
-        expect(page.locator("#incidents")).to_contain_text("Was on the floor")
+        page.get_by_role("button", name="Resolve").press("Enter")
+        page.get_by_label("A test").check()
+        page.keyboard.press("Enter")
+        expect(page.locator("#incidents")).to_contain_text("A test")
         subscriber.wait_for("state", lambda later: later["t"] > state["t"] and not later["incidents"])
 
 
@@ -124,10 +76,10 @@ def test_by_keyboard_and_only_the_room_confirms(subscriber, client, page):
     other.fall()
     room.state(room.entry(acknowledged=True))
     expect(page.locator(".tile h3")).to_have_text(["flat-1", "flat-2"])
-    expect(tile.get_by_role("link")).to_be_focused()
+    expect(tile.get_by_role("link", name="flat-2")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="flat-2", level=1)).to_be_focused()
-    expect(page.locator("#banners")).to_contain_text("flat-1: Person on the floor")
+    expect(page.locator("#out-of-sight")).to_contain_text("flat-1: Person on the floor")
 
     room.say("presence", present=False)
     expect(tile).to_contain_text("Empty")
@@ -135,7 +87,7 @@ def test_by_keyboard_and_only_the_room_confirms(subscriber, client, page):
     tab_to(page, page.get_by_role("link", name="Incidents (CSV)"))
     with page.expect_download() as download:
         page.keyboard.press("Enter")
-    assert '"fall","LYD"' in download.value.path().read_text()
+    assert '"Fall"' in download.value.path().read_text()
     tab_to(page, page.get_by_role("button", name="Erase history"))
     page.keyboard.press("Enter")
     tab_to(page, page.get_by_role("button", name="Erase for good"))
@@ -151,7 +103,7 @@ def test_every_problem_shows_in_words_and_sounds(broker, subscriber, page, tmp_p
         expect(page.locator("#banners")).to_contain_text("No phone or webhook is set")
         expect(page.locator("[data-site=flat-9]")).to_contain_text("Never heard from")
         expect_sound(page, True)
-        page.get_by_role("button", name="Acknowledge").click()
+        page.get_by_role("button", name="Acknowledge").press("Enter")
         expect_sound(page, False)
 
         room.fall(staged=True)
@@ -224,11 +176,14 @@ def test_logging_in_and_out(broker, subscriber, page, tmp_path):
     room_on(subscriber).start()
     with dashboard(broker.config, tmp_path) as client:
         page.goto(str(client.base_url))
-        page.get_by_label("Name").fill("Ann")
+        page.get_by_label("Name", exact=True).fill("Ann")
         for password, shown in [("wrong", "Wrong name or password"), ("correct horse", "flat-1")]:
             page.get_by_label("Password").fill(password)
             page.keyboard.press("Enter")
             expect(page.get_by_text(shown)).to_be_visible()
+        page.route("**/api/logout", lambda route: route.abort(), times=1)
+        page.get_by_role("button", name="Log out Ann").click()
+        expect(page.locator("#toast")).to_contain_text("You are still logged in")
         page.get_by_role("button", name="Log out Ann").click()
         expect(page.get_by_label("Password")).to_be_visible()
         expect(page.get_by_text("flat-1")).to_have_count(0)
