@@ -32,10 +32,10 @@ def command(
 
     if add_carer is not None:
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-        Logins(Database(config.state_dir)).set_password(add_carer, password)
+        Logins(Database(config.state_dir).require_disk()).set_password(add_carer, password)
         click.echo(f"{add_carer} can log in.")
     if remove_carer is not None:
-        Logins(Database(config.state_dir)).remove(remove_carer)
+        Logins(Database(config.state_dir).require_disk()).remove(remove_carer)
         click.echo(f"{remove_carer} can no longer log in.")
     if add_carer is not None or remove_carer is not None:
         return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, Optional
+from typing import Annotated, Any, Literal, Optional, Union
 
 from pydantic import (
     AwareDatetime,
@@ -33,6 +33,9 @@ Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 MaybeName = Annotated[Optional[Name], Dispensable]
 MaybeFlag = Annotated[Optional[bool], Dispensable]
 MaybeTime = Annotated[Optional[AwareDatetime], Dispensable]
+MaybeNumber = Annotated[Optional[float], Dispensable]
+MaybeText = Annotated[Optional[Annotated[str, Field(max_length=1000)]], Dispensable]
+Trace = Annotated[list[tuple[float, Optional[float]]], Field(max_length=1000)]
 
 
 class Payload(BaseModel):
@@ -71,9 +74,22 @@ class Episode(Message):
 
 class Evidence(Payload):
     confirmed: MaybeFlag = None
+    descent_seen: MaybeFlag = None
+    degraded: MaybeFlag = None
+    reason: MaybeText = None
+    x_m: MaybeNumber = None
+    y_m: MaybeNumber = None
+    trace: Annotated[Optional[Trace], Dispensable] = None
 
 
-class Alarm(Message):
+class Ordered(Message):
+    """Neither field comes from radard 0.1.0."""
+
+    epoch: MaybeName = None
+    seq: Annotated[Optional[int], Dispensable] = None
+
+
+class Alarm(Ordered):
     id: Name
     incident: Name
     type: Name
@@ -92,12 +108,39 @@ class ListedIncident(Payload):
     staged: MaybeFlag = None
 
 
-class State(Message):
+class Closure(Payload):
+    incident: Name
+    type: MaybeName = None
+    since: MaybeTime = None
+    closed: MaybeTime = None
+    by: MaybeName = None
+    resolved: MaybeFlag = None
+    outcome: MaybeName = None
+    note: MaybeText = None
+    staged: MaybeFlag = None
+
+
+class Maintenance(Payload):
+    until: MaybeTime = None
+    by: MaybeName = None
+
+
+class State(Ordered):
     incidents: list[ListedIncident]
-    maintenance: Any = None
+    closures: list[Closure] = []
+    maintenance: Annotated[Union[Maintenance, Any], Field(union_mode="left_to_right")] = None
+
+
+class Reply(Message):
+    accepted: bool
+    command: MaybeName = None
+    incident: MaybeName = None
+    refusal: MaybeName = None
+    detail: MaybeText = None
 
 
 class Model(Payload):
+    id: MaybeName = None
     trained_on: Name
 
 
@@ -106,13 +149,32 @@ class Problem(Payload):
     detail: str
 
 
+class Mounting(Payload):
+    height_m: float
+    tilt_deg: float
+    turn_deg: float
+    source: Name
+
+
+class Outline(Payload):
+    x_m: tuple[float, float]
+    y_m: tuple[float, float]
+
+
 class Health(Message):
+    version: MaybeName = None
+    backend: MaybeName = None
+    frame_rate_hz: MaybeNumber = None
+    noise_counts: MaybeNumber = None
+    stopping: MaybeFlag = None
+    mounting: Annotated[Optional[Mounting], Dispensable] = None
+    room: Annotated[Optional[Outline], Dispensable] = None
     model: Annotated[Optional[Model], Dispensable] = None
     problems: Annotated[Optional[list[Problem]], Dispensable] = None
 
 
 JSON_TOPICS: dict[str, type[Message]] = {
-    model.__name__.lower(): model for model in (Activity, Presence, Episode, Alarm, State, Health)
+    model.__name__.lower(): model for model in (Activity, Presence, Episode, Alarm, State, Health, Reply)
 }
 
 

@@ -1,141 +1,137 @@
-"""Tells phones and webhooks, through Apprise, what nobody at the screen has acknowledged."""
+"""The ladder: who is paged of what, and when."""
 
 from __future__ import annotations
 
 import logging
-import threading
+import time
 from datetime import datetime, tzinfo
-from typing import NamedTuple
+from functools import partial
+from typing import Any, Callable
 
-import apprise
-
-from radard.config.dashboard import DashboardConfig
-from radard.dashboard.clock import Now
-from radard.dashboard.incident import Incident
-from radard.errors import InputError
-
-log = logging.getLogger(__name__)
+from radard.config.dashboard import DashboardConfig, NotifyConfig
+from radard.dashboard.clock import Now, stamp
+from radard.dashboard.incident import Incident, Paging
+from radard.dashboard.pager import Page, Words, pagers_for
 
 REMIND_EVERY_S = 300
 SETTLE_S = 5  # an old alarm from the broker's backlog may have its acknowledgement right behind it
-FIRST_RETRY_S, LAST_RETRY_S = 1, 60
-MAX_LINES = 20
-TITLE = "Bathroom alarm: nobody has answered"
+ROUTINE_RESTART_S = 30  # of the broker or the dashboard
+Record = Callable[[str, str, Paging], None]  # site, incident
 
 
-class Page(NamedTuple):
-    """One occasion to tell somebody of an incident."""
+class Rung:
+    """Works out the pages that one entry of `dashboard.notify` is due."""
 
-    site: str
-    incident: str
-    due_s: float
+    def __init__(self, number: int, entry: NotifyConfig, config: DashboardConfig, zone: tzinfo) -> None:
+        self.name = entry.name or f"entry {number}"
+        self._entry, self._config, self._zone = entry, config, zone
+        self._shown: dict[tuple[str, str, int], tuple[float, float]] = {}  # since when, and its age then
+        self._due_s: dict[tuple[str, str, int], float] = {}
 
-
-class Overdue:
-    """Works out which incidents have waited too long."""
-
-    def __init__(self, after_s: float, zone: tzinfo) -> None:
-        self._after_s = after_s
-        self._zone = zone
-        self._due_s: dict[tuple[str, str], float] = {}
-
-    def review(self, unanswered: list[Incident], now: Now) -> dict[Page, str]:
-        """The pages that are due, the most urgent first, each with its line of text."""
-        known, self._due_s = self._due_s, {}
+    def review(self, incidents: list[Incident], now: Now, is_attended: bool) -> dict[Page, Words]:
+        """The most urgent first."""
+        shown, due, self._shown, self._due_s = self._shown, self._due_s, {}, {}
         pages = {}
-        for incident in sorted(unanswered, key=lambda found: found.urgency):
-            key = (incident.site, incident.id)
-            due_s = self._due_s[key] = known.get(key, now.monotonic_s + self._wait_s(incident, now))
-            if now.monotonic_s >= due_s:
-                if incident.is_emergency:
-                    due_s += (now.monotonic_s - due_s) // REMIND_EVERY_S * REMIND_EVERY_S
-                pages[Page(*key, due_s)] = self._line(incident)
+        for incident in sorted(filter(self._concerns, incidents), key=lambda found: found.urgency):
+            key = incident.site, incident.id, incident.asks
+            if incident.needs_answer and incident.closed_s is None:
+                shown_s, age_s = self._shown[key] = shown.get(key, (now.monotonic_s, _age_s(incident, now)))
+                wait_s = self._wait_s(incident, is_attended)
+                due_s = due.get(key, shown_s + max(wait_s - age_s, self._least_wait_s(wait_s, age_s)))
+                if now.monotonic_s >= due_s:
+                    self._due_s[key] = due_s
+                    reminders = (now.monotonic_s - due_s) // REMIND_EVERY_S if incident.is_emergency else 0
+                    kind = "reminder" if reminders else "call"
+                    pages[Page(*key[:2], kind, due_s + reminders * REMIND_EVERY_S)] = self._words(
+                        incident, kind
+                    )
+            if self._owes_all_clear(incident):
+                pages[Page(*key[:2], "all_clear", incident.ended_s or 0)] = self._words(incident, "all_clear")
         return pages
 
-    def _wait_s(self, incident: Incident, now: Now) -> float:
-        # A silence is dated from its start, and a long lie that asks again from the fall.
-        shown_just_now = incident.local or incident.acknowledged_s is not None
-        waited_s = 0 if shown_just_now else now.unix_s - incident.raised_s
-        return min(self._after_s, max(SETTLE_S, self._after_s - waited_s))
+    def _concerns(self, incident: Incident) -> bool:
+        """Whoever is paged of any room must hear that the dashboard has lost them all."""
+        entry = self._entry
+        in_rooms = entry.rooms is None or incident.site in entry.rooms or not incident.site
+        return in_rooms and incident.kind.priority in entry.priorities
 
-    def _line(self, incident: Incident) -> str:
+    def _wait_s(self, incident: Incident, is_attended: bool) -> float:
+        if self._entry.after_s is not None:
+            return max(self._entry.after_s, ROUTINE_RESTART_S * (incident.type == "NO_BROKER"))
+        if (
+            is_attended
+            or incident.kind.priority != "high"
+            or "notify_after_s" in self._config.model_fields_set
+        ):
+            return self._config.notify_after_s
+        return ROUTINE_RESTART_S if incident.local else 0.0
+
+    def _least_wait_s(self, wait_s: float, age_s: float) -> float:
+        is_prompt = self._entry.after_s == 0 or self._config.notify_after_s == 0
+        return 0.0 if is_prompt else SETTLE_S if age_s > 2 * SETTLE_S else min(wait_s, SETTLE_S)
+
+    def _owes_all_clear(self, incident: Incident) -> bool:
+        told = [page for page in incident.pages if page.to == self.name and page.delivered]
+        if not told or incident.ended_s is None or told[-1].kind == "all_clear":
+            return False
+        return incident.closed_s is not None or told[-1].at_s < incident.ended_s
+
+    def _words(self, incident: Incident, kind: str) -> Words:
         since = datetime.fromtimestamp(incident.raised_s, self._zone)
-        return " ".join(f"{incident.site or 'Dashboard'}: {incident.headline} ({since:%a %H:%M})".split())
-
-
-class Target(threading.Thread):
-    """One URL. It has its own thread, so that a dead one delays no other."""
-
-    def __init__(self, number: int, url: str) -> None:
-        super().__init__(name=f"notify-{number}", daemon=True)
-        self.failing = False
-        self._number = number
-        self._service = apprise.Apprise()
-        if not self._service.add(url):
-            raise InputError(
-                f"dashboard.notify: entry {number} is not an Apprise URL, such as ntfys://HOST/TOPIC"
+        name = self._config.names.get(incident.site, incident.site) or "Dashboard"
+        line = f"{name}: {incident.headline} ({since:%a %H:%M})"
+        if kind == "all_clear":
+            line += (
+                f". Over now, answered by {incident.attended_by}." if incident.attended_by else ". Over now."
             )
-        self._pages: dict[Page, str] = {}
-        self._woken = threading.Event()
-        self._stopping = threading.Event()
+        fields: dict[str, Any] = {
+            **{"event": kind, "site": incident.site, "room": name, "incident": incident.id},
+            **{"type": incident.type, "priority": incident.kind.priority, "headline": incident.headline},
+            **{"since": stamp(incident.raised_s), "active": incident.active},
+        }
+        return Words(" ".join(line.split()), incident.is_emergency, fields)
 
-    def offer(self, pages: dict[Page, str]) -> None:
-        if pages.keys() != self._pages.keys():
-            self._pages = pages
-            self._woken.set()
 
-    def stop(self) -> None:
-        self._stopping.set()
-        self._woken.set()
-
-    def run(self) -> None:
-        delivered: set[Page] = set()
-        retry_s: float | None = None
-        while not self._stopping.is_set():
-            pages = self._pages
-            delivered &= pages.keys()
-            lines = [line for page, line in pages.items() if page not in delivered]
-            if lines:
-                self.failing = not self._send(lines)
-            if lines and self.failing:
-                retry_s = FIRST_RETRY_S if retry_s is None else min(2 * retry_s, LAST_RETRY_S)
-                log.warning("notify entry %d failed; trying again in %d s", self._number, retry_s)
-            else:
-                delivered, retry_s = set(pages), None
-            self._woken.wait(retry_s)
-            self._woken.clear()
-
-    def _send(self, lines: list[str]) -> bool:
-        if len(lines) > MAX_LINES:
-            lines = [*lines[:MAX_LINES], f"and {len(lines) - MAX_LINES} more"]
-        sent = self._service.notify(
-            title=TITLE,
-            body="\n".join(lines),
-            notify_type=apprise.NotifyType.FAILURE,
-            body_format=apprise.NotifyFormat.TEXT,
-        )
-        return bool(sent)
+def _age_s(incident: Incident, now: Now) -> float:
+    """A silence is dated from its start, and a long lie that asks again from the fall."""
+    return 0.0 if incident.local or incident.asks > 1 else now.unix_s - incident.raised_s
 
 
 class Escalation:
-    def __init__(self, config: DashboardConfig, zone: tzinfo) -> None:
+    def __init__(self, config: DashboardConfig, zone: tzinfo, record: Record) -> None:
         # Apprise's own log lines can quote a URL, and with it a token.
         logging.getLogger("apprise").setLevel(logging.CRITICAL)
-        self._overdue = Overdue(config.notify_after_s, zone)
-        self._targets = [Target(n, url.get_secret_value()) for n, url in enumerate(config.notify, start=1)]
+        self._record = record
+        self._ladder = []
+        for number, entry in enumerate(config.notify, start=1):
+            rung = Rung(number, entry, config, zone)
+            report = partial(self._report, rung.name)
+            self._ladder.append((rung, pagers_for(number, entry.url.get_secret_value(), report)))
 
     def start(self) -> None:
-        for target in self._targets:
-            target.start()
+        for pager in (pager for _, pagers in self._ladder for pager in pagers):
+            pager.start()
 
     def stop(self) -> None:
-        for target in self._targets:
-            target.stop()
+        for pager in (pager for _, pagers in self._ladder for pager in pagers):
+            pager.stop()
 
-    def review(self, unanswered: list[Incident], now: Now) -> None:
-        pages = self._overdue.review(unanswered, now)
-        for target in self._targets:
-            target.offer(pages)
+    def review(self, incidents: list[Incident], now: Now, is_attended: bool) -> None:
+        for rung, pagers in self._ladder:
+            pages = rung.review(incidents, now, is_attended)
+            for pager in pagers:
+                pager.offer(pages)
+
+    @property
+    def is_stuck(self) -> bool:
+        """A page is due, and can't be delivered."""
+        return any(pager.is_stuck for _, pagers in self._ladder for pager in pagers)
 
     def status(self) -> dict[str, int]:
-        return {"targets": len(self._targets), "failing": sum(target.failing for target in self._targets)}
+        failing = sum(
+            any(each.failing or not each.is_alive() for each in pagers) for _, pagers in self._ladder
+        )
+        return {"targets": len(self._ladder), "failing": failing}
+
+    def _report(self, name: str, page: Page, delivered: bool) -> None:
+        self._record(page.site, page.incident, Paging(time.time(), name, page.kind, delivered))

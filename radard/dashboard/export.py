@@ -1,4 +1,4 @@
-"""A room's history as CSV files for a spreadsheet. Times are the home's, with their offset."""
+"""Rooms' history as CSV files for a spreadsheet. Times are the home's, in the form that it reads as times."""
 
 from __future__ import annotations
 
@@ -6,17 +6,28 @@ import csv
 import io
 from datetime import datetime
 from itertools import dropwhile
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from radard.dashboard.history import RoomHistory
+from radard.dashboard.incident import OUTCOMES, Incident
 from radard.dashboard.trends import METRICS
 
 Rows = Iterator[Sequence[Any]]
 FORMULA_STARTS = ("=", "+", "-", "@")
+LABEL_WORDS = {
+    **{
+        "DRESS": "Dressing",
+        "FACE": "Washing",
+        "HAIR": "Brushing hair",
+        "TEETH": "Brushing teeth",
+        "WALK": "Walking",
+    },
+    **{"SIT": "Sitting down", "REST": "Seated", "STAND": "Standing up", "OTHER": "Other activity"},
+    **{"LYD": "Lying down", "FLOOR": "On the floor", "GTU": "Getting up"},
+}
 
 
 def _days(history: RoomHistory, day_count: int) -> Rows:
-    yield ("date", "watched_h", "unwatched_h", *(metric.key for metric in METRICS))
     days = history.days(day_count)
     # From the first day of which anything is known.
     for day in dropwhile(lambda day: not (day.watched_s or any(map(any, day.figures.values()))), days):
@@ -25,38 +36,49 @@ def _days(history: RoomHistory, day_count: int) -> Rows:
 
 
 def _incidents(history: RoomHistory, _day_count: int) -> Rows:
-    details = ("acknowledged_after_s", "first_acknowledged_by", "resolved_by", "staged")
-    yield ("incident", "type", "raised", "ended", *details)
-    for incident in reversed(history.incidents()):
-        times = (_local(history, incident.raised_s), _local(history, incident.ended_s))
-        yield (incident.id, incident.type, *times, *map(incident.view().get, details))
+    for each in reversed(history.incidents()):
+        yield (
+            *(each.id, each.type, each.kind.title),
+            *(_local(history, each.raised_s), _local(history, each.ended_s), _offset(history, each.raised_s)),
+            *(each.duration_s, _paged(history, each), each.acknowledged_after_s, each.first_acknowledged_by),
+            *(each.resolved_by, each.attended_by, OUTCOMES.get(each.outcome or ""), each.note, each.staged),
+        )
 
 
 def _episodes(history: RoomHistory, _day_count: int) -> Rows:
-    yield ("label", "start", "duration_s")
     for start_s, end_s, label in history.episodes():
-        yield (label, _local(history, start_s), round(end_s - start_s, 1))
+        times = _local(history, start_s), _offset(history, start_s), round(end_s - start_s, 1)
+        yield (label, LABEL_WORDS.get(label, label), *times)
 
 
 def _actions(history: RoomHistory, _day_count: int) -> Rows:
-    yield ("time", "action", "incident", "by")
     for at_s, *rest in history.actions():
-        yield (_local(history, at_s), *rest)
+        yield (_local(history, at_s), _offset(history, at_s), *rest)
 
 
-TABLES: dict[str, Callable[[RoomHistory, int], Rows]] = {
-    "days": _days,
-    "incidents": _incidents,
-    "episodes": _episodes,
-    "actions": _actions,
+TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
+    "days": (_days, ("date", "watched_h", "unwatched_h", *(metric.key for metric in METRICS))),
+    "incidents": (
+        _incidents,
+        (
+            *("incident", "type", "what", "raised", "ended", "zone", "duration_s", "paged"),
+            *("acknowledged_after_s", "first_acknowledged_by", "resolved_by", "who_came", "outcome", "note"),
+            "staged",
+        ),
+    ),
+    "episodes": (_episodes, ("label", "what", "start", "zone", "duration_s")),
+    "actions": (_actions, ("time", "zone", "action", "incident", "by")),
 }
 
 
-def to_csv(history: RoomHistory, table: str, day_count: int) -> bytes:
-    text = io.StringIO()
+def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> bytes:
+    """Each room comes with its display name."""
+    text, (rows, heads) = io.StringIO(), TABLES[table]
     # All text is quoted: some spreadsheets would start a new cell at a semicolon or a tab.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_as_text(cell) for cell in row] for row in TABLES[table](history, day_count))
+    writer.writerow([*heads, "site", "room"])
+    for name, history in rooms:
+        writer.writerows(map(_as_text, (*row, history.site, name)) for row in rows(history, day_count))
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -64,7 +86,14 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
+def _paged(history: RoomHistory, incident: Incident) -> str:
+    calls = (page for page in incident.pages if page.delivered and page.kind == "call")
+    return "; ".join(dict.fromkeys(f"{page.to} at {_local(history, page.at_s)}" for page in calls))
+
+
 def _local(history: RoomHistory, unix_s: float | None) -> str | None:
-    if unix_s is None:
-        return None
-    return datetime.fromtimestamp(unix_s, history.zone).isoformat(timespec="seconds")
+    return None if unix_s is None else f"{datetime.fromtimestamp(unix_s, history.zone):%Y-%m-%d %H:%M:%S}"
+
+
+def _offset(history: RoomHistory, unix_s: float) -> str:
+    return f"UTC{datetime.fromtimestamp(unix_s, history.zone):%z}"

@@ -15,6 +15,7 @@ from radard.dashboard.guard import Access
 from radard.dashboard.monitor import Monitor
 
 HEARTBEAT_S = 2  # the page takes a longer silence for a lost connection
+UNATTENDED = '{"attended":false}'  # from a page that can neither be seen nor sound
 GATHER_S = 0.05  # changes that come in a burst go out together
 
 
@@ -24,9 +25,16 @@ async def feed(socket: WebSocket, monitor: Monitor, access: Access) -> None:
     wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
     monitor.ward.add_listener(wake)
     sender = asyncio.ensure_future(_send_changes(socket, monitor, access, changed))
+    screen = object()
+    monitor.attended_screens.add(screen)
     try:
-        await socket.receive()  # the page sends nothing but its leave
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            if message.get("text") == UNATTENDED:
+                monitor.attended_screens.discard(screen)
+            else:
+                monitor.attended_screens.add(screen)
     finally:
+        monitor.attended_screens.discard(screen)
         monitor.ward.remove_listener(wake)
         sender.cancel()
 

@@ -34,7 +34,7 @@ class Access:
         self.on_loopback = on_loopback
 
     def login_needed(self) -> bool:
-        return not self.on_loopback or self.logins.exist()
+        return not self.on_loopback or self.logins.are_required()
 
     def carer(self, connection: HTTPConnection) -> str | None:
         if not self.login_needed():

@@ -7,11 +7,12 @@ from datetime import date, datetime, timedelta, tzinfo
 from typing import Any
 
 from radard.dashboard import trends
-from radard.dashboard.clock import local_hour_s, stamp
+from radard.dashboard.clock import DAY_S, local_hour_s, stamp
 from radard.dashboard.incident import Incident
-from radard.dashboard.journal import decode_incident
+from radard.dashboard.journal import decode_incidents
 
 MAX_ROWS_ON_PAGE = 200
+FALSE_ALARM_DAYS = 30
 
 
 class RoomHistory:
@@ -36,8 +37,20 @@ class RoomHistory:
                 }
                 for metric in trends.METRICS
             ],
-            "incidents": [incident.view() for incident in self.incidents(MAX_ROWS_ON_PAGE)],
+            "incidents": [incident.view() for incident in self._latest_incidents()],
         }
+
+    def actions_on(self, incident_id: str) -> list[dict[str, Any]]:
+        query = "SELECT at_s, action, who FROM actions WHERE site = ? AND incident = ? ORDER BY 1"
+        rows = self._read(query, incident_id)
+        return [{"at": stamp(at_s), "action": action, "by": who} for at_s, action, who in rows]
+
+    def alarm_counts(self) -> dict[str, int]:
+        recent = self.incidents(self._now_s - FALSE_ALARM_DAYS * DAY_S)
+        real = [
+            each for each in recent if each.is_about_a_person and not each.staged and each.outcome != "test"
+        ]
+        return {"alarms_30d": len(real), "false_alarms_30d": sum(each.outcome == "no_fall" for each in real)}
 
     def days(self, count: int) -> list[trends.Day]:
         """The last `count` days, ending with today."""
@@ -46,10 +59,10 @@ class RoomHistory:
         dates = (first + timedelta(days=offset) for offset in range(count))
         return [trends.summarise_day(day, records, self.zone, self._now_s) for day in dates]
 
-    def incidents(self, limit: int = -1) -> list[Incident]:
+    def incidents(self, from_s: float = 0) -> list[Incident]:
         """The newest first."""
-        rows = self._read("SELECT fields FROM incidents WHERE site = ? ORDER BY raised_s DESC LIMIT ?", limit)
-        incidents = (decode_incident(fields) for (fields,) in rows)
+        query = "SELECT fields FROM incidents WHERE site = ? AND raised_s >= ? ORDER BY raised_s DESC"
+        incidents = decode_incidents(self._read(query, from_s))
         return [incident for incident in incidents if incident.type != "NEVER_SEEN"]
 
     def episodes(self, from_s: float = 0) -> list[tuple[float, float, str]]:
@@ -58,6 +71,13 @@ class RoomHistory:
 
     def actions(self) -> list[tuple[float, str, str | None, str]]:
         return self._read("SELECT at_s, action, incident, who FROM actions WHERE site = ? ORDER BY 1")
+
+    def _latest_incidents(self) -> list[Incident]:
+        """Faults have a share of their own, so that dropouts never push a fall off the page."""
+        incidents = self.incidents()
+        shares = ([each for each in incidents if each.is_about_a_person == kind] for kind in (True, False))
+        shown = [each for share in shares for each in share[:MAX_ROWS_ON_PAGE]]
+        return sorted(shown, key=lambda each: -each.raised_s)
 
     def _records(self, first: date) -> trends.Records:
         from_s = local_hour_s(first, 0, self.zone)

@@ -1,95 +1,138 @@
-"""One room's open incidents. The room's `state` rules them; an `alarm` may come before or after it."""
+"""One room's open incidents. One leaves only on positive word, from the room or from a carer."""
 
 from __future__ import annotations
 
 import uuid
 from dataclasses import replace
-from typing import Callable, Optional
+from typing import Callable, Iterable, Optional
 
 from pydantic import AwareDatetime
 
-from radard.dashboard.contract import Alarm, ListedIncident, State
-from radard.dashboard.incident import Incident
+from radard.dashboard.contract import Alarm, Closure, ListedIncident, Ordered, State
+from radard.dashboard.incident import FAULTS, Incident, Request
 from radard.dashboard.journal import Journal
 
 MAX_OPEN = 2000  # above what a `state` of the largest size can list
+MAX_EPOCHS = 50
+ENDED_BY_ACKNOWLEDGING = ("UNREADABLE", "TOO_MANY_ROOMS", "DAMAGED")
+ON_THE_ROOMS_WORD = ""  # as `Request.by`: the room itself once said that it was over
 ToUnixTime = Callable[[Optional[AwareDatetime]], float]
+
+
+def _is_older(message: Ordered, incident: Incident) -> bool:
+    """Than the room's latest word on the incident."""
+    return message.epoch == incident.epoch and (message.seq or 0) < (incident.seq or 0)
 
 
 def _could_have_listed(state: State, incident: Incident) -> bool:
     """A state from before the alarm says nothing about it."""
+    if state.epoch is not None and state.epoch == incident.epoch:
+        return not _is_older(state, incident)
     if state.ts is None or incident.alarm_stamp_s is None:
         return incident.listed
-    return incident.listed or state.ts.timestamp() > incident.alarm_stamp_s
+    return incident.listed or state.ts.timestamp() >= incident.alarm_stamp_s
 
 
 class IncidentBook:
     def __init__(self, site: str, journal: Journal) -> None:
+        self.open: dict[str, Incident] = {}
+        self.owed: dict[str, Incident] = {}  # open or closed, with a request that the room has yet to confirm
+        self.erased_s = 0.0
+        self.latest: State | None = None
         self._site = site
         self._journal = journal
-        self.open: dict[str, Incident] = {}
-        self._last_request: dict[str, tuple[str, str]] = {}  # incident: (command, carer)
+        self._seqs: dict[str, int] = {}  # the highest of each epoch
+        self._closures: dict[str, Closure] = {}
 
     def by_urgency(self) -> list[Incident]:
         return sorted(self.open.values(), key=lambda incident: incident.urgency)
 
-    def has_active(self, type_: str) -> bool:
-        return any(incident.active and incident.type == type_ for incident in self.open.values())
+    def has_active(self, *types: str) -> bool:
+        return any(incident.active and incident.type in types for incident in self.open.values())
+
+    def find(self, incident_id: str) -> Incident | None:
+        held = self.open.get(incident_id) or self.owed.get(incident_id)
+        return held or self._journal.find_incident(self._site, incident_id)
+
+    def lists(self, incident: Incident) -> bool:
+        return self.latest is not None and any(each.incident == incident.id for each in self.latest.incidents)
 
     def on_alarm(self, alarm: Alarm, at_s: float, received_s: float) -> None:
         if self._journal.has_alarm(self._site, alarm.id):
             return
         self._journal.save_alarm(self._site, alarm, received_s)
-        incident = self._find(alarm.incident, "LYD" if alarm.type == "GTU" else alarm.type, at_s)
-        if alarm.type == "GTU":
-            incident.set_active(False, at_s)
-        else:
-            if incident.closed_s is not None and at_s > incident.closed_s:
-                self._reopen(incident, at_s)
-            incident.stated_priority = alarm.priority
-            incident.unconfirmed = alarm.evidence is not None and alarm.evidence.confirmed is False
-        incident.alarm_stamp_s = alarm.ts.timestamp() if alarm.ts else None
-        if alarm.type == "LONG_LIE":
-            incident.type = alarm.type
-        if alarm.type == "TEST":
-            incident.set_active(False, at_s)
-        if not incident.listed:
-            incident.staged = bool(alarm.staged)
-        elif alarm.staged is not None and alarm.type != "GTU":
-            incident.staged = alarm.staged
-        self._save(incident)
+        type_ = "LYD" if alarm.type in ("GTU", "LONG_LIE") else alarm.type
+        incident = self.find(alarm.incident) or Incident(self._site, alarm.incident, type_, at_s)
+        incident.long_lie |= alarm.type == "LONG_LIE"
+        if alarm.type != "GTU" and alarm.evidence and (alarm.type != "LONG_LIE" or not incident.evidence):
+            incident.evidence = alarm.evidence.model_dump(exclude_none=True)
+            incident.unconfirmed = alarm.evidence.confirmed is False
+        if not _is_older(alarm, incident):
+            self._follow_alarm(incident, alarm, at_s)
+        self.save(incident)
 
-    def on_state(self, state: State, to_unix_s: ToUnixTime) -> None:
-        at_s = to_unix_s(state.ts)
-        listed_ids = {entry.incident for entry in state.incidents}
-        for incident in list(self.open.values()):
-            if incident.id not in listed_ids and _could_have_listed(state, incident):
-                self._close(incident, at_s)
+    def on_state(self, state: State, to_unix_s: ToUnixTime) -> bool:
+        """False for one that is older than another, as a broker may keep through a crash."""
+        if state.epoch is not None and state.seq is not None:
+            highest = self._seqs.pop(state.epoch, state.seq)
+            self._seqs = dict([*self._seqs.items(), (state.epoch, max(highest, state.seq))][-MAX_EPOCHS:])
+            if state.seq < highest:
+                return False
+        self.latest, at_s = state, to_unix_s(state.ts)
+        for closure in state.closures:
+            if self._closures.get(closure.incident) != closure:
+                self._close_on_word(closure, state, to_unix_s)
+        self._closures = {closure.incident: closure for closure in state.closures}
         for entry in state.incidents:
-            self._follow(entry, at_s, to_unix_s(entry.since or state.ts))
+            self._follow(entry, state, at_s, to_unix_s(entry.since or state.ts))
+        listed_ids = {entry.incident for entry in state.incidents}
+        for incident in self._of_the_room(but_not=listed_ids):
+            if _could_have_listed(state, incident):
+                self._miss(incident, state, at_s)
+        return True
 
-    def on_command(self, incident: Incident, command: str, carer: str, at_s: float) -> None:
+    def on_request(self, incident: Incident, request: Request, at_s: float) -> None:
         """What the room lists changes only when the room says so. The rest has nobody else to answer."""
-        self._last_request[incident.id] = (command, carer)
+        incident.refusal = None
         if incident.local:
-            incident.acknowledge(at_s, carer)
-            self._save(incident)
-            if incident.type in ("UNREADABLE", "TOO_MANY_ROOMS"):  # nothing else ends these
-                self.end_problem(incident, at_s)
-        elif not incident.listed and (command == "resolve" or not incident.active):
-            self._close(incident, at_s)
+            incident.acknowledge(at_s, request.by)
+            if incident.type in ENDED_BY_ACKNOWLEDGING:
+                incident.close(at_s)
+        elif not (incident.request and incident.request.command == "resolve" != request.command):
+            incident.request = request
+            if incident.lost or not incident.listed or incident.closed_s is not None:
+                self.take_carers_word(incident, at_s)
+        self.save(incident)
 
-    def raise_problem(self, type_: str, at_s: float, instead_of: tuple[str, ...] = ()) -> None:
+    def take_carers_word(self, incident: Incident, at_s: float) -> None:
+        """The request still goes to the room, when it can."""
+        if incident.request is None:
+            return
+        incident.acknowledge(at_s, incident.request.by or None)
+        if incident.request.command == "resolve":
+            incident.resolved_by = incident.resolved_by or incident.request.by or None
+        if incident.request.command == "resolve" or not incident.active:
+            incident.close(at_s)
+
+    def take_rooms_word(self, incident: Incident, at_s: float) -> None:
+        """The room has not obeyed, and may be right: somebody could be down under this very id."""
+        for entry in self.latest.incidents if self.latest else []:
+            if entry.incident == incident.id:
+                self._as_listed(incident, entry, at_s)
+
+    def raise_problem(
+        self, type_: str, at_s: float, instead_of: tuple[str, ...] = (), reason: str | None = None
+    ) -> None:
         """One that is open already goes on, under the new name."""
-        found = self.problem(type_, *instead_of)
+        found, evidence = self.problem(type_, *instead_of), {"reason": reason} if reason else {}
         if found is None:
-            self._save(Incident(self._site, uuid.uuid4().hex, type_, at_s, local=True))
-        elif found.type != type_:
-            self._save(replace(found, type=type_))
+            self.save(Incident(self._site, uuid.uuid4().hex, type_, at_s, local=True, evidence=evidence))
+        elif (found.type, found.evidence) != (type_, evidence):
+            self.save(replace(found, type=type_, evidence=evidence))
 
-    def set_problem(self, type_: str, holds: bool, at_s: float) -> None:
+    def set_problem(self, type_: str, holds: bool, at_s: float, reason: str | None = None) -> None:
         if holds:
-            self.raise_problem(type_, at_s)
+            self.raise_problem(type_, at_s, reason=reason)
         else:
             self.end_problem(self.problem(type_), at_s)
 
@@ -98,57 +141,134 @@ class IncidentBook:
 
     def end_problem(self, incident: Incident | None, at_s: float) -> None:
         if incident is not None:
+            incident.request = None
+            incident.close(at_s)
+            self.save(incident)
+
+    def hold(self, incident: Incident) -> None:
+        for held, belongs in ((self.open, incident.closed_s is None), (self.owed, incident.request)):
+            if belongs:
+                held[incident.id] = incident
+            else:
+                held.pop(incident.id, None)
+
+    def save(self, incident: Incident) -> None:
+        if incident.closed_s is None and incident.id not in self.open and len(self.open) >= MAX_OPEN:
+            self._raise_overflow(incident.raised_s)
+            return
+        self.hold(incident)
+        self._journal.save_incident(incident)
+
+    def _raise_overflow(self, at_s: float) -> None:
+        if not self.problem("UNREADABLE"):
+            evidence = {"reason": f"It has over {MAX_OPEN} open alarms, and no more are shown."}
+            self.hold(Incident(self._site, uuid.uuid4().hex, "UNREADABLE", at_s, True, evidence=evidence))
+
+    def _of_the_room(self, but_not: Iterable[str]) -> list[Incident]:
+        return [each for each in self.open.values() if not each.local and each.id not in but_not]
+
+    def _follow_alarm(self, incident: Incident, alarm: Alarm, at_s: float) -> None:
+        stamp_s = alarm.ts.timestamp() if alarm.ts else None
+        is_same_run = alarm.epoch is not None and alarm.epoch == incident.epoch
+        is_known = is_same_run and alarm.seq == incident.seq  # from the `state` that came with it
+        if alarm.type == "GTU":
             incident.set_active(False, at_s)
-            incident.closed_s = at_s
-            self._save(incident)
+        elif (
+            incident.closed_s
+            and not (incident.request or is_known)
+            and (is_same_run or at_s > incident.closed_s)
+        ):
+            incident.ask_again()
+            incident.set_active(True, at_s)
+            incident.listed = incident.lost = False
+        if alarm.type != "GTU":
+            incident.stated_priority = alarm.priority
+        if alarm.type == "TEST":
+            incident.set_active(False, at_s)
+        if not incident.listed or (alarm.staged is not None and alarm.type != "GTU" and not is_known):
+            incident.staged = bool(alarm.staged)
+        incident.alarm_stamp_s, incident.epoch, incident.seq = stamp_s, alarm.epoch, alarm.seq
+        latest = self.latest
+        if latest is None or incident.closed_s is not None or self.lists(incident):
+            return
+        if incident.lost or (latest.epoch is not None and _could_have_listed(latest, incident)):
+            self._miss(incident, latest, at_s)
 
-    def _find(self, incident_id: str, type_: str, raised_s: float) -> Incident:
-        return (
-            self.open.get(incident_id)
-            or self._journal.find_incident(self._site, incident_id)
-            or Incident(self._site, incident_id, type_, raised_s)
-        )
-
-    def _follow(self, entry: ListedIncident, at_s: float, since_s: float) -> None:
-        incident = self._find(entry.incident, entry.type, since_s)
+    def _follow(self, entry: ListedIncident, state: State, at_s: float, since_s: float) -> None:
+        incident = self.find(entry.incident) or Incident(self._site, entry.incident, entry.type, since_s)
+        if _is_older(state, incident):
+            return
         before = replace(incident)
-        incident.listed, incident.closed_s = True, None
+        incident.listed, incident.lost, incident.type = True, False, entry.type
         incident.raised_s = min(incident.raised_s, since_s)
-        if incident.type != "LONG_LIE":
-            incident.type = entry.type
+        request = incident.request
+        if request and request.command == "acknowledge" and entry.acknowledged:
+            incident.acknowledge(at_s, entry.acknowledged_by or request.by)
+            incident.request = request = None
+        if incident.closed_s is not None and entry.type not in FAULTS and incident.acknowledged:
+            # The room has forgotten its answer, or this is an old copy. Resolving makes it look afresh.
+            if request is None:
+                incident.request = Request("resolve", incident.resolved_by or ON_THE_ROOMS_WORD, "kept")
+            elif request.stage == "unconfirmed":
+                self._as_listed(incident, entry, at_s)
+        elif not (request and request.stage == "kept"):
+            self._as_listed(incident, entry, at_s)
+        if incident != before:
+            incident.epoch, incident.seq = state.epoch, state.seq
+            self.save(incident)
+
+    def _as_listed(self, incident: Incident, entry: ListedIncident, at_s: float) -> None:
         if entry.staged is not None:
             incident.staged = entry.staged
         if entry.acknowledged:
-            incident.acknowledge(at_s, entry.acknowledged_by or self._requester(incident))
-        incident.acknowledged = entry.acknowledged
-        if incident.active and not entry.active:
-            incident.resolved_by = self._requester(incident, "resolve")
+            incident.acknowledge(at_s, entry.acknowledged_by)
+        elif incident.acknowledged or (entry.active and not incident.active):
+            incident.ask_again()
+        incident.closed_s = None
         incident.set_active(entry.active, at_s)
-        if incident != before:
-            self._save(incident)
 
-    def _reopen(self, incident: Incident, at_s: float) -> None:
-        incident.closed_s, incident.acknowledged, incident.listed = None, False, False
-        incident.set_active(True, at_s)
-
-    def _close(self, incident: Incident, at_s: float) -> None:
-        if not incident.staged or incident.id in self._last_request:  # a staged one may just expire
-            incident.acknowledge(at_s, self._requester(incident))
-        incident.resolved_by = incident.resolved_by or self._requester(incident, "resolve")
-        incident.set_active(False, at_s)
-        incident.closed_s = max(at_s, incident.raised_s)
-        self._save(incident)
-
-    def _requester(self, incident: Incident, only_command: str | None = None) -> str | None:
-        command, carer = self._last_request.get(incident.id, (None, None))
-        return carer if only_command in (None, command) else None
-
-    def _save(self, incident: Incident) -> None:
-        if incident.closed_s is not None:
-            self.open.pop(incident.id, None)
-            self._last_request.pop(incident.id, None)
-        elif incident.id in self.open or len(self.open) < MAX_OPEN:
-            self.open[incident.id] = incident
-        else:
+    def _close_on_word(self, closure: Closure, state: State, to_unix_s: ToUnixTime) -> None:
+        closed_s, incident = to_unix_s(closure.closed or state.ts), self.find(closure.incident)
+        if incident is None:
+            if closed_s <= self.erased_s or closure.type is None:
+                return
+            incident = Incident(self._site, closure.incident, closure.type, to_unix_s(closure.since))
+            incident.staged = bool(closure.staged)
+        has_returned = incident.type in FAULTS and state.epoch != incident.epoch and incident.active
+        if _is_older(state, incident) or (has_returned and (incident.alarm_stamp_s or 0) > _stamp_s(state)):
             return
-        self._journal.save_incident(incident)
+        before = replace(incident)
+        incident.acknowledge(closed_s, closure.by)
+        incident.close(closed_s)
+        if closure.resolved:
+            incident.resolved_by = incident.resolved_by or closure.by
+        is_told = closure.resolved and incident.outcome in (None, closure.outcome)
+        if incident.request is None or incident.request.command == "acknowledge" or is_told:
+            incident.outcome, incident.note = (
+                closure.outcome or incident.outcome,
+                closure.note or incident.note,
+            )
+            incident.request = None
+        incident.lost = False
+        if incident != before:
+            incident.epoch, incident.seq = state.epoch, state.seq
+            self.save(incident)
+
+    def _miss(self, incident: Incident, state: State, at_s: float) -> None:
+        """The room says nothing of it: it has a new card or a twin, or is 0.1.0, which has no closures."""
+        before = replace(incident)
+        is_same_run = state.epoch is not None and state.epoch == incident.epoch
+        if is_same_run or not incident.is_about_a_person:  # the room would list it, were it still going on
+            incident.set_active(False, at_s)
+        incident.lost = True
+        self.take_carers_word(incident, at_s)
+        if not incident.active and (incident.acknowledged or incident.staged):
+            incident.close(at_s)
+        if incident.staged and incident.closed_s is None and state.epoch is None:
+            incident.close(at_s)
+        if incident != before:
+            self.save(incident)
+
+
+def _stamp_s(state: State) -> float:
+    return state.ts.timestamp() if state.ts else 0.0

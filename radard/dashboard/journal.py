@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import sqlite3
 from collections import deque
-from dataclasses import asdict
 from typing import Any
 
 from radard.dashboard.contract import Alarm
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident
+from radard.dashboard.schema import INCIDENT
 
 log = logging.getLogger(__name__)
 
@@ -29,17 +28,38 @@ AGE_COLUMNS = {
 }
 
 
-def decode_incident(fields: str) -> Incident:
-    return Incident(**json.loads(fields))
+ERASURES = "('erase', 'remove')"
+
+
+def decode_incidents(rows: list[tuple[Any, ...]]) -> list[Incident]:
+    incidents = []
+    for (fields,) in rows:
+        try:
+            incidents.append(INCIDENT.validate_json(fields))
+        except ValueError:
+            log.error("an incident in the history is damaged")
+    return incidents
 
 
 class Journal:
     """Not thread-safe: the ward's lock guards it."""
 
     def __init__(self, database: Database) -> None:
+        self._database = database
         self._connection = database.connect(LOCK_WAIT_S)
         self._waiting: deque[tuple[str, tuple[Any, ...]]] = deque(maxlen=MAX_WAITING_WRITES)
+        self._unsaved_incidents: dict[tuple[str, str], Incident] = {}
+        self._unsaved_alarms: set[tuple[str, str]] = set()
         self.failing = False
+
+    @property
+    def is_on_disk(self) -> bool:
+        return not (self.failing or self._database.unwritable)
+
+    def return_to_disk(self) -> None:
+        if self._database.return_to_disk():
+            self._connection.close()
+            self._connection = self._database.connect(LOCK_WAIT_S)
 
     def commit(self) -> None:
         if not self._waiting:
@@ -54,6 +74,8 @@ class Journal:
             self.failing = True
         else:
             self._waiting.clear()
+            self._unsaved_incidents.clear()
+            self._unsaved_alarms.clear()
             self.failing = False
 
     def close(self) -> None:
@@ -63,16 +85,24 @@ class Journal:
     def rooms(self) -> list[tuple[Any, ...]]:
         return self._read("SELECT site, present, present_since_s, trained_on, removed FROM rooms")
 
-    def open_incidents(self) -> list[Incident]:
-        rows = self._read("SELECT fields FROM incidents WHERE closed_s IS NULL")
-        return [decode_incident(fields) for (fields,) in rows]
+    def erasures_s(self) -> list[tuple[Any, ...]]:
+        """Each site's latest."""
+        query = f"SELECT site, max(at_s) FROM actions WHERE action IN {ERASURES} AND typeof(at_s) = 'real'"
+        return self._read(f"{query} GROUP BY 1")
+
+    def unfinished_incidents(self) -> list[Incident]:
+        is_owed = "json_extract(fields, '$.request') IS NOT NULL"
+        return decode_incidents(
+            self._read(f"SELECT fields FROM incidents WHERE closed_s IS NULL OR {is_owed}")
+        )
 
     def find_incident(self, site: str, incident_id: str) -> Incident | None:
         rows = self._read("SELECT fields FROM incidents WHERE site = ? AND id = ?", site, incident_id)
-        return decode_incident(rows[0][0]) if rows else None
+        return self._unsaved_incidents.get((site, incident_id)) or next(iter(decode_incidents(rows)), None)
 
     def has_alarm(self, site: str, alarm_id: str) -> bool:
-        return bool(self._read("SELECT 1 FROM alarms WHERE site = ? AND id = ?", site, alarm_id))
+        query = "SELECT 1 FROM alarms WHERE site = ? AND id = ?"
+        return (site, alarm_id) in self._unsaved_alarms or bool(self._read(query, site, alarm_id))
 
     def save_room(
         self, site: str, present: bool | None, since_s: float | None, trained_on: str | None, removed: bool
@@ -80,12 +110,16 @@ class Journal:
         self._write("REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)", site, present, since_s, trained_on, removed)
 
     def save_alarm(self, site: str, alarm: Alarm, received_s: float) -> None:
+        self._unsaved_alarms.add((site, alarm.id))
         values = (site, alarm.id, alarm.incident, alarm.type, received_s)
         self._write("REPLACE INTO alarms VALUES (?, ?, ?, ?, ?)", *values)
 
     def save_incident(self, incident: Incident) -> None:
         values = (incident.site, incident.id, incident.raised_s, incident.closed_s)
-        self._write("REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", *values, json.dumps(asdict(incident)))
+        self._unsaved_incidents[incident.site, incident.id] = incident
+        self._write(
+            "REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", *values, INCIDENT.dump_json(incident).decode()
+        )
 
     def save_action(self, site: str, at_s: float, action: str, incident_id: str | None, who: str) -> None:
         self._write("INSERT INTO actions VALUES (?, ?, ?, ?, ?)", site, at_s, action, incident_id, who)
@@ -104,10 +138,19 @@ class Journal:
         for table, column in AGE_COLUMNS.items():
             self._write(f"DELETE FROM {table} WHERE site = ? AND {column} < ?", site, before_s)
 
+    def erase(self, site: str, now_s: float) -> None:
+        """What stays is the record of erasures, and the bare ids of alarms, which may yet be sent again."""
+        self._write(
+            "UPDATE alarms SET incident = NULL, type = NULL, received_s = ? WHERE site = ?", now_s, site
+        )
+        self._write(f"DELETE FROM actions WHERE site = ? AND action NOT IN {ERASURES}", site)
+        for table in AGE_COLUMNS.keys() - {"alarms", "actions"}:
+            self._write(f"DELETE FROM {table} WHERE site = ? AND {AGE_COLUMNS[table]} IS NOT NULL", site)
+
     def scrub(self) -> bool:
         """Commits, then empties the write-ahead log, which still holds deleted rows. False on failure."""
         self.commit()
-        return not self.failing and self._read("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
+        return self.is_on_disk and self._read("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
 
     def _write(self, statement: str, *values: Any) -> None:
         self._waiting.append((statement, values))

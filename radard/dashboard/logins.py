@@ -12,10 +12,11 @@ from collections import deque
 from contextlib import suppress
 
 from argon2 import PasswordHasher
-from argon2.exceptions import VerificationError
+from argon2.exceptions import InvalidHashError, VerificationError
 
 from radard.dashboard.clock import DAY_S
 from radard.dashboard.database import Database
+from radard.dashboard.schema import require_login
 from radard.errors import InputError
 
 MAX_NAME_CHARS = 64
@@ -34,6 +35,7 @@ class Logins:
         self._hasher = PasswordHasher()
         self._one_at_a_time = threading.Lock()  # each hash takes 64 MB
         self._failures: deque[tuple[float, str]] = deque()  # (when, from which address)
+        self._unsaved: dict[str, tuple[str, str]] = {}  # sessions, with their user's row
 
     def set_password(self, name: str, password: str) -> None:
         name = _tidy(name)
@@ -44,6 +46,7 @@ class Logins:
         with self._database.transaction() as connection:
             connection.execute("REPLACE INTO users VALUES (?, ?)", (name, self._hasher.hash(password)))
             connection.execute("DELETE FROM sessions WHERE name = ?", (name,))
+            require_login(connection)
 
     def remove(self, name: str) -> None:
         with self._database.transaction() as connection:
@@ -51,9 +54,11 @@ class Logins:
                 raise InputError(f"there is no carer called {name!r}")
             connection.execute("DELETE FROM sessions WHERE name = ?", (_tidy(name),))
 
-    def exist(self) -> bool:
+    def are_required(self) -> bool:
+        """From the first carer on, and also when the last has been removed."""
         with self._database.transaction() as connection:
-            return connection.execute("SELECT 1 FROM users").fetchone() is not None
+            query = "SELECT 1 FROM users UNION SELECT 1 FROM flags WHERE name = 'login'"
+            return connection.execute(query).fetchone() is not None
 
     def log_in(self, name: str, password: str, address: str) -> str | None:
         """A new session's token, or None for a wrong name or password."""
@@ -63,12 +68,19 @@ class Logins:
             if not self._verify(user[1] if user else None, password, address):
                 return None
             token = secrets.token_urlsafe(32)
-            connection.execute("DELETE FROM sessions WHERE expires_s < ?", (time.time(),))
-            values = (_digest(token), user[0], time.time() + SESSION_S)
-            connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", values)
+            try:
+                connection.execute("DELETE FROM sessions WHERE expires_s < ?", (time.time(),))
+                values = (_digest(token), user[0], time.time() + SESSION_S)
+                connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", values)
+                connection.commit()
+            except sqlite3.Error:  # a full disk must not lock carers out
+                connection.rollback()
+                self._unsaved[_digest(token)] = user
         return token
 
     def log_out(self, token: str) -> None:
+        if self._unsaved.pop(_digest(token), None):
+            return
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM sessions WHERE token_hash = ?", (_digest(token),))
 
@@ -76,6 +88,9 @@ class Logins:
         """Whose session this is. Using it keeps it alive."""
         now_s = time.time()
         with self._database.transaction() as connection:
+            if user := self._unsaved.get(_digest(token)):
+                query = "SELECT name FROM users WHERE name = ? AND password_hash = ?"
+                return user[0] if connection.execute(query, user).fetchone() else None
             query = "SELECT name, expires_s FROM sessions WHERE token_hash = ? AND expires_s > ?"
             name, expires_s = connection.execute(query, (_digest(token), now_s)).fetchone() or (None, 0)
             if name is not None and expires_s < now_s + SESSION_S - DAY_S:
@@ -94,7 +109,7 @@ class Logins:
             if password_hash is None:
                 self._hasher.hash(password)  # an unknown name takes as long as a known one
             else:
-                with suppress(VerificationError):
+                with suppress(VerificationError, InvalidHashError):
                     return self._hasher.verify(password_hash, password)
             self._failures.append((time.monotonic(), address))
             return False

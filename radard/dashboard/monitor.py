@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import fcntl
 import logging
 import threading
 import time
+from typing import Any
 
 from radard.config import Config
+from radard.dashboard import heartbeat
 from radard.dashboard.clock import home_zone, read_clocks
 from radard.dashboard.database import Database
 from radard.dashboard.escalation import Escalation
 from radard.dashboard.subscriber import Subscriber
 from radard.dashboard.ward import Ward
-from radard.errors import InputError
+from radard.service.systemd import Notifier
 
 log = logging.getLogger(__name__)
 
@@ -26,24 +27,23 @@ class Monitor:
         self.config = config.dashboard
         self.database = database
         self.zone = home_zone(self.config.timezone)
-        self.escalation = Escalation(self.config, self.zone)
-        self.ward = Ward(self.config, database)
+        self.attended_screens: set[object] = set()  # that can be seen or heard
+        self.ward = Ward(self.config, database, self._send_command)
+        self.escalation = Escalation(self.config, self.zone, self.ward.record_page)
         self.subscriber = Subscriber(config.mqtt, database.client_id, self.ward)
+        self._notifier = Notifier()
         self._stopping = threading.Event()
         self._ticker = threading.Thread(target=self._tick_until_stopped, name="ticker", daemon=True)
         self._ticked_s = time.monotonic()
 
     def __enter__(self) -> Monitor:
-        # Two would take turns at throwing each other off the broker, and each miss alarms.
-        self._lock_file = (self.database.folder / "lock").open("w")
-        try:
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._lock_file.close()
-            raise InputError(f"another dashboard is using {self.database.folder}") from None
         self.subscriber.start()
         self.escalation.start()
         self._ticker.start()
+        if url := self.config.heartbeat_url:
+            arguments = url.get_secret_value(), self._would_page, self._stopping
+            threading.Thread(target=heartbeat.beat, args=arguments, name="heartbeat", daemon=True).start()
+        self._notifier.notify("READY=1")
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -52,16 +52,28 @@ class Monitor:
         self.escalation.stop()
         self.subscriber.stop()
         self.ward.close()
-        self._lock_file.close()
 
     def is_ticking(self) -> bool:
         return time.monotonic() - self._ticked_s < STALLED_AFTER_S
 
+    def _would_page(self) -> bool:
+        return self.is_ticking() and self.subscriber.is_connected and not self.escalation.is_stuck
+
+    def _send_command(self, site: str, command: dict[str, Any]) -> bool:
+        return self.subscriber.send_command(site, command)
+
     def _tick_until_stopped(self) -> None:
         while not self._stopping.wait(TICK_S):
-            try:
-                self.ward.tick()
-                self.escalation.review(self.ward.unanswered(), read_clocks())
+            is_well = True
+            for duty in (self.subscriber.supervise, self.ward.tick, self._escalate):
+                try:
+                    duty()
+                except Exception:  # a fault in one must not stop the paging
+                    log.exception("the check of the rooms failed")
+                    is_well = False
+            if is_well:
                 self._ticked_s = time.monotonic()
-            except Exception:
-                log.exception("the check of the rooms failed")
+                self._notifier.notify("WATCHDOG=1")
+
+    def _escalate(self) -> None:
+        self.escalation.review(self.ward.to_page(), read_clocks(), bool(self.attended_screens))

@@ -6,34 +6,41 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from radard.config.dashboard import DashboardConfig
 from radard.dashboard import contract
 from radard.dashboard.clock import DAY_S, Now, stamp
-from radard.dashboard.incident import Incident
+from radard.dashboard.contact import Contact
+from radard.dashboard.incident import FAULTS
 from radard.dashboard.incident_book import IncidentBook
 from radard.dashboard.journal import Journal
+from radard.dashboard.presses import Presses, Send
 
-OUTAGES = ("OFFLINE", "SILENT", "NEVER_SEEN")
 CLOCK_TOLERANCE_S = 120
 OLDEST_BELIEVED_S = 400 * DAY_S  # a board without a clock battery starts years in the past
 ACTIVITY_FRESH_S = 5
 MAX_NOTICES = 20
+BLINDING_PROBLEMS = ("sensor", "mounting")
 VISIT_BRIDGES_GAP_S = 600
 
 
 class Room:
-    def __init__(self, site: str, journal: Journal, silent_after_s: float) -> None:
+    def __init__(self, site: str, journal: Journal, config: DashboardConfig, send: Send) -> None:
         self.site = site
+        self.name = config.names.get(site, site)
         self.incidents = IncidentBook(site, journal)
+        self.contact = Contact(self.incidents, config.silent_after_s)
+        self.presses = Presses(self.incidents, self.contact, send)
         self.present: bool | None = None
         self.present_since_s: float | None = None
         self.trained_on: str | None = None
         self.known = False  # heard from, now or in an earlier run
         self.removed = False
+        self.refusal: str | None = None  # of the last pause
         self._journal = journal
-        self._silent_after_s = silent_after_s
-        self._heard: Now | None = None  # since the broker was last reached
-        self._maintenance = False
-        self._notices: list[contract.Problem] = []
+        self._config = config
+        self._maintenance: Any = None
+        self._health = contract.Health()
+        self._has_frames = False
         self._clock_error_s = 0.0
         self._activity: tuple[contract.Activity, Now] | None = None
         self._watched_from_s: float | None = None
@@ -43,49 +50,39 @@ class Room:
     def on_message(self, message: contract.Message, retained: bool, now: Now) -> None:
         if not self.known or self.removed:
             self.known, self.removed = True, False
-            self.incidents.end_problem(self.incidents.problem("NEVER_SEEN"), now.unix_s)
+            self.contact.on_first_word(now)
             self._save()
-        if isinstance(message, contract.Availability) and message.status == "offline":
-            self._begin_outage("OFFLINE", now.unix_s)
-            return
-        pulse = not retained and isinstance(message, (contract.Activity, contract.Health))
-        outage = self.incidents.problem(*OUTAGES)
-        if outage is not None:
-            # An alarm may come out of the broker's backlog after the room's will.
-            back_online = pulse or isinstance(message, contract.Availability)
-            if back_online if outage.type == "OFFLINE" else not retained:
-                self._end_outage(outage, now)
-        # A retained message may be days old: it proves no life, and only starts the wait for some.
-        if not retained or self._heard is None:
-            self._heard = now
         self._apply(message, retained, now)
-        if pulse:
+        if isinstance(message, (contract.Activity, contract.Health)) and not retained:
+            self._has_frames = not isinstance(message, contract.Health) or message.frame_rate_hz != 0
+            self.contact.on_pulse(now, is_working=self._has_frames or self._is_blind)
             self._watch(now)
+        elif not self.watched:
+            self._stop_watching()
 
-    def on_tick(self, listening_since: Now, now: Now) -> bool:
-        """True when the room has just become a problem."""
-        last = self._heard or listening_since
-        if self.incidents.problem(*OUTAGES):
-            return False
-        if not self.known:
-            self._begin_outage("NEVER_SEEN", now.unix_s)
-        elif now.monotonic_s - last.monotonic_s >= self._silent_after_s:
-            self._begin_outage("SILENT", last.unix_s)
-        else:
-            return False
-        return True
+    def on_tick(self, listening_since: Now | None, now: Now) -> bool:
+        """True when its view has changed."""
+        outline = self.outline
+        if listening_since is not None:
+            self.contact.on_tick(listening_since, self.known, now)
+        if not self.watched:
+            self._stop_watching()
+        return self.presses.on_tick(now) or self.outline != outline
 
     def on_broker_lost(self) -> None:
-        self._heard = None
+        self.contact.on_broker_lost()
         self._stop_watching()
 
     def save_watched(self) -> None:
         if self._watched_from_s is not None:
             self._journal.save_watched(self.site, self._watched_from_s, self._watched_until_s)
 
-    def erase_history(self) -> None:
+    def erase_history(self, now: Now) -> None:
         self._watched_from_s = self._lost_sight_s = None
-        self._journal.forget(self.site, float("inf"))
+        self.incidents.erased_s = now.unix_s
+        for incident in [each for each in self.incidents.owed.values() if each.closed_s is not None]:
+            self.incidents.end_problem(incident, now.unix_s)
+        self._journal.erase(self.site, now.unix_s)
         if not self.present:
             self.present_since_s = None
             self._save()
@@ -99,25 +96,46 @@ class Room:
         self._save()
 
     @property
+    def status(self) -> str:
+        if self.contact.is_out:
+            return "offline"
+        if not self.contact.has_pulse:
+            return "unknown"
+        return "blind" if self._is_blind else "watching" if self._has_frames else "starting"
+
+    @property
     def watched(self) -> bool:
-        faulty = self.incidents.problem(*OUTAGES) or self.incidents.has_active("SENSOR_FAULT")
-        return self._heard is not None and not faulty
+        return self.status == "watching"
+
+    @property
+    def is_removable(self) -> bool:
+        return self.contact.is_out and self.site not in self._config.rooms
 
     @property
     def outline(self) -> tuple[Any, ...]:
-        """All of `view` that an activity or a health message can change, and cheap to compare."""
-        return (self.watched, tuple(self.incidents.open), bool(self._clock_error_s))
+        """All of `view` that an activity, a health message or time can change, and cheap to compare."""
+        return (self.status, self._blindness, tuple(self.incidents.open), bool(self._clock_error_s))
 
     def view(self) -> dict[str, Any]:
         """For the ward's screen, which may hang in a corridor: nothing of what anybody is doing."""
         incidents = self.incidents.by_urgency()
         calm_rank = (2, int(self.watched), int(not self.present), 0, 0)
+        pause = self._maintenance if isinstance(self._maintenance, contract.Maintenance) else None
         return {
             "site": self.site,
+            "name": self.name,
+            "status": self.status,
+            "status_detail": self._blindness,
             "watched": self.watched,
             "present": self.present if self.watched else None,
             "present_since": stamp(self.present_since_s) if self.watched else None,
-            "maintenance": self._maintenance,
+            "maintenance": bool(self._maintenance),
+            "maintenance_until": pause
+            and pause.until
+            and stamp(pause.until.timestamp() + self._clock_error_s),
+            "maintenance_by": pause and pause.by,
+            "refusal": self.refusal,
+            "removable": self.is_removable,
             "clock_wrong": bool(self._clock_error_s),
             "incidents": [incident.view() for incident in incidents if not incident.local],
             "problems": [incident.view() for incident in incidents if incident.local],
@@ -128,40 +146,89 @@ class Room:
         activity = None
         if self._activity and now.monotonic_s - self._activity[1].monotonic_s <= ACTIVITY_FRESH_S:
             activity = self._activity[0].model_dump(include={"label", "confidence"})
-        notices = [notice.detail for notice in self._notices]
-        return {**self.view(), "activity": activity, "trained_on": self.trained_on, "notices": notices}
+        return {
+            **self.view(),
+            "incidents": [each.report() for each in self.incidents.by_urgency() if not each.local],
+            "activity": activity,
+            "trained_on": self.trained_on,
+            "notices": [notice.detail for notice in self._notices],
+            "outline": self._health.room and self._health.room.model_dump(),
+        }
+
+    def device(self) -> dict[str, Any]:
+        health = self._health.model_dump(mode="json")
+        return {
+            **{key: health[key] for key in ("version", "model", "backend", "frame_rate_hz")},
+            "site": self.site,
+            "name": self.name,
+            "status": self.status,
+            "reported": health["ts"],
+            "problems": [notice.model_dump() for notice in self._notices],
+            "health": {key: health[key] for key in ("noise_counts", "mounting")},
+        }
+
+    @property
+    def _notices(self) -> list[contract.Problem]:
+        return (self._health.problems or [])[:MAX_NOTICES]
+
+    @property
+    def _blindness(self) -> str | None:
+        return next((each.detail for each in self._notices if each.kind in BLINDING_PROBLEMS), None)
+
+    @property
+    def _is_blind(self) -> bool:
+        """Its health still says so after a carer has resolved the alarm."""
+        return self._blindness is not None or self.incidents.has_active(*FAULTS)
 
     def _apply(self, message: contract.Message, retained: bool, now: Now) -> None:
         if isinstance(message, contract.Activity):
             self._activity = (message, now)
+        elif isinstance(message, contract.Availability):
+            if message.status == "offline":
+                self.contact.on_offline(retained, now)
+            elif not retained:
+                self.contact.on_online(now)
         elif isinstance(message, contract.Health):
             self._on_health(message, retained, now)
         elif isinstance(message, contract.Presence):
             self._on_presence(message.present, self._unix_s(message.ts, now))
         elif isinstance(message, contract.Episode):
-            end_s = message.end.timestamp() + self._correction_s(message.ts or message.end, now)
-            start_s = end_s - (message.end - message.start).total_seconds()
-            self._journal.save_episode(self.site, message.id, message.label, start_s, end_s)
+            self._on_episode(message, now)
         elif isinstance(message, contract.Alarm):
             self.incidents.on_alarm(message, self._unix_s(message.ts, now), now.unix_s)
         elif isinstance(message, contract.State):
-            self._maintenance = bool(message.maintenance)
-            self.incidents.on_state(message, partial(self._unix_s, now=now))
+            if self.incidents.on_state(message, partial(self._unix_s, now=now)):
+                self._maintenance, self.refusal = message.maintenance, None
+        elif isinstance(message, contract.Reply):
+            self.presses.on_reply(message, now)
+            if message.command == "maintenance" and not message.accepted:
+                self.refusal = f"The room refused the pause: {message.detail or message.refusal}."
 
     def _on_health(self, health: contract.Health, retained: bool, now: Now) -> None:
+        if retained and self.contact.has_pulse:
+            return
         trained_on = health.model.trained_on if health.model else None
         if trained_on != self.trained_on:
             self.trained_on = trained_on
             self._save()
-        self._notices = (health.problems or [])[:MAX_NOTICES]
+        self._health = health
+        self.contact.is_stopping = bool(health.stopping) and not retained
         duplicated = any(notice.kind == "duplicate_site" for notice in self._notices)
         self.incidents.set_problem("DUPLICATE", duplicated, now.unix_s)
         if health.ts is not None and not retained:
             error_s = now.unix_s - health.ts.timestamp()
             self._clock_error_s = error_s if abs(error_s) > CLOCK_TOLERANCE_S else 0.0
 
+    def _on_episode(self, episode: contract.Episode, now: Now) -> None:
+        end_s = episode.end.timestamp() + self._correction_s(episode.ts or episode.end, now)
+        start_s = end_s - (episode.end - episode.start).total_seconds()
+        if end_s > self.incidents.erased_s:
+            self._journal.save_episode(self.site, episode.id, episode.label, start_s, end_s)
+
     def _on_presence(self, present: bool, at_s: float) -> None:
+        self._note_gap(at_s)
         lost_sight_s, self._lost_sight_s = self._lost_sight_s, None
+        erased_s = self.incidents.erased_s
         if self.present and self.present_since_s is not None:
             end_s = at_s if lost_sight_s is None else min(lost_sight_s, at_s)
             if present and end_s == at_s:
@@ -169,34 +236,37 @@ class Room:
             self._journal.save_visit(self.site, self.present_since_s, max(end_s, self.present_since_s))
         elif present == self.present:
             return
-        if present:
+        is_erased = at_s < erased_s
+        if present and not is_erased:
             self._journal.save_visit(self.site, at_s, None)
-        self.present, self.present_since_s = present, at_s
+        self.present, self.present_since_s = present, None if is_erased else at_s
         self._save()
 
+    def _note_gap(self, at_s: float) -> None:
+        """A visit ends where a long outage began."""
+        seen_s = max(self._watched_until_s, self.present_since_s or 0.0)
+        has_been_away = self._watched_until_s and not self._watched_from_s
+        if (
+            self.present
+            and self._lost_sight_s is None
+            and has_been_away
+            and at_s - seen_s > VISIT_BRIDGES_GAP_S
+        ):
+            self._lost_sight_s = seen_s
+
     def _watch(self, now: Now) -> None:
+        if not (self.watched and 0 <= now.unix_s - self._watched_until_s <= self._config.silent_after_s):
+            self._stop_watching()
         if not self.watched:
-            self._stop_watching()
             return
-        if not 0 <= now.unix_s - self._watched_until_s <= self._silent_after_s:
-            self._stop_watching()
         if self._watched_from_s is None:
+            self._note_gap(now.unix_s)
             self._watched_from_s = now.unix_s
         self._watched_until_s = now.unix_s
 
     def _stop_watching(self) -> None:
         self.save_watched()
         self._watched_from_s = None
-
-    def _begin_outage(self, type_: str, at_s: float) -> None:
-        self.incidents.raise_problem(type_, at_s, instead_of=OUTAGES)
-        self._stop_watching()
-
-    def _end_outage(self, outage: Incident, now: Now) -> None:
-        if self.present and self._lost_sight_s is None and now.unix_s - outage.raised_s > VISIT_BRIDGES_GAP_S:
-            self._lost_sight_s = outage.raised_s
-        self.incidents.end_problem(outage, now.unix_s)
-        self._heard = now
 
     def _correction_s(self, stamp: datetime, now: Now) -> float:
         """What to add to a time from a room whose clock is wrong. It may have been set right since."""

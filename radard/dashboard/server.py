@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import fcntl
 import ipaddress
 import os
 import socket
 import ssl
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Iterator
 
 import uvicorn
 
+from radard.atomic import make_folder
 from radard.config import Config
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard.database import Database
@@ -25,9 +28,30 @@ from radard.errors import InputError
 @contextmanager
 def serving(config: Config) -> Iterator[str]:
     """Runs the dashboard in threads of its own, and gives its address."""
-    settings = config.dashboard
-    family, address = _resolve(settings)
-    database = Database(config.state_dir)
+    family, address = _resolve(config.dashboard)
+    with _alone(config.state_dir / "dashboard"), _serving(config, family, address) as page_address:
+        yield page_address
+
+
+@contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    """Two would take turns at throwing each other off the broker, and each miss alarms."""
+    with ExitStack() as stack:
+        try:
+            make_folder(folder)
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another dashboard is using {folder}") from None
+        except OSError:
+            pass  # it then runs from memory, under a client id of its own
+        yield
+
+
+@contextmanager
+def _serving(config: Config, family: socket.AddressFamily, address: tuple) -> Iterator[str]:
+    settings, database = config.dashboard, Database(config.state_dir)
     access = Access(Logins(database), on_loopback=ipaddress.ip_address(address[0]).is_loopback)
     _require_protection(settings, access)
     monitor = Monitor(config, database)
@@ -60,7 +84,7 @@ def _require_protection(settings: DashboardConfig, access: Access) -> None:
     missing = []
     if settings.tls is None:
         missing.append("TLS (set dashboard.tls.cert_file and key_file)")
-    if not access.logins.exist():
+    if not access.logins.are_required():
         missing.append("a login (run radard dashboard --config FILE --add-carer NAME)")
     if missing:
         raise InputError(f"{settings.host} is not loopback, so the dashboard needs {' and '.join(missing)}")

@@ -5,23 +5,25 @@ from __future__ import annotations
 import logging
 import threading
 from dataclasses import replace
+from functools import partial
 from typing import Any, Callable
 
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard import contract
-from radard.dashboard.clock import DAY_S, Now, read_clocks
+from radard.dashboard.clock import Now, read_clocks
 from radard.dashboard.database import Database
-from radard.dashboard.incident import Incident
+from radard.dashboard.incident import Incident, Paging, Request
 from radard.dashboard.incident_book import IncidentBook
 from radard.dashboard.journal import Journal
-from radard.dashboard.room import OUTAGES, Room
+from radard.dashboard.room import Room
+from radard.dashboard.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 
 THE_DASHBOARD = ""  # stands for a site in the dashboard's own problems; no room can have this name
 MAX_ROOMS = 2000
-SAVE_WATCHED_EVERY_S = 60
-PURGE_EVERY_S = 3600
+ALL_CLEAR_WITHIN_S = 3600.0  # after that, one that could not be delivered is given up
+Send = Callable[[str, dict[str, Any]], bool]  # a command to a site; false when it could not publish
 
 
 class Refused(Exception):
@@ -36,9 +38,10 @@ class NotFound(Refused):
 
 class Ward:
     def __init__(
-        self, config: DashboardConfig, database: Database, clock: Callable[[], Now] = read_clocks
+        self, config: DashboardConfig, database: Database, send: Send, clock: Callable[[], Now] = read_clocks
     ) -> None:
         self._config = config
+        self._send = send
         self._clock = clock
         self._lock = threading.Lock()
         self._journal = Journal(database)
@@ -48,9 +51,11 @@ class Ward:
         self._revision = 0
         self._changed_in: dict[str, int] = {}  # site: revision
         self._listeners: set[Callable[[], Any]] = set()
-        self._save_watched_at_s = self._purge_at_s = clock().monotonic_s
-        self._to_purge: list[str] = []
+        self._paged_s: dict[tuple[str, str], float] = {}  # by site and incident: when it was last seen open
+        self._upkeep = Upkeep(self._journal, config.history_days, clock())
         self._restore()
+        if database.damage:
+            self._own.raise_problem("DAMAGED", clock().unix_s, reason=database.damage)
 
     def receive(self, site: str, topic: str, payload: bytes, retained: bool) -> bool:
         """Takes in one MQTT message. True once all that it changed is on the disk."""
@@ -66,15 +71,15 @@ class Ward:
             self._deliver(room, topic, message, retained)
             if not self._journal.failing:  # otherwise `tick` tries again, and no message waits for it
                 self._journal.commit()
-            return not self._journal.failing
+            return self._journal.is_on_disk
 
-    def set_connected(self, connected: bool) -> None:
+    def set_connected(self, connected: bool, complaint: str | None = None) -> None:
         with self._lock:
+            now = self._clock()
+            self._own.set_problem("NO_BROKER", not connected, now.unix_s, complaint)
             if connected == (self._listening_since is not None):
                 return
-            now = self._clock()
             self._listening_since = now if connected else None
-            self._own.set_problem("NO_BROKER", not connected, now.unix_s)
             if not connected:
                 for room in self._rooms.values():
                     room.on_broker_lost()
@@ -83,45 +88,69 @@ class Ward:
     def tick(self) -> None:
         with self._lock:
             now, problems = self._clock(), set(self._own.open)
-            if self._listening_since is not None:
-                for room in self._shown_rooms():
-                    if room.on_tick(self._listening_since, now):
-                        self._touch(room.site)
-            self._keep_house(now)
-            self._own.set_problem("NO_BROKER", self._listening_since is None, now.unix_s)
+            for room in self._shown_rooms():
+                if room.on_tick(self._listening_since, now):
+                    self._touch(room.site)
+            self._upkeep.on_tick(now, self._rooms, THE_DASHBOARD)
+            if self._listening_since is None and not self._own.problem("NO_BROKER"):
+                self._own.raise_problem("NO_BROKER", now.unix_s)
             self._journal.commit()
-            self._own.set_problem("NOT_SAVING", self._journal.failing, now.unix_s)
+            self._own.set_problem("NOT_SAVING", not self._journal.is_on_disk, now.unix_s)
             if set(self._own.open) != problems:
                 self._touch()
 
-    def command(
-        self, site: str, incident_id: str, command: str, carer: str, send: Callable[[dict[str, str]], bool]
+    def answer(
+        self,
+        site: str,
+        incident_id: str,
+        request: Request,
+        outcome: str | None = None,
+        note: str | None = None,
     ) -> None:
-        """Acknowledges or resolves. `send` publishes to the room, and is false when it could not."""
+        """Acknowledges or resolves. Of a closed incident, resolving records only what was found."""
         with self._lock:
-            book = self._own if site == THE_DASHBOARD else self._room(site).incidents
-            incident = book.open.get(incident_id)
-            if incident is None:
+            book, now = self._book(site), self._clock()
+            incident = book.find(incident_id)
+            if incident is None or (incident.closed_s is not None and not (outcome or note)):
                 raise NotFound("That alarm is already closed.")
-            if incident.local and command == "resolve":
+            if incident.local and request.command == "resolve":
                 raise Refused("This ends by itself when the fault is put right.")
-            if not incident.local and not send({"command": command, "incident": incident_id, "by": carer}):
-                raise Refused("Not sent: there is no connection to the rooms.")
-            now_s = self._clock().unix_s
-            book.on_command(incident, command, carer, now_s)
-            self._journal.save_action(site, now_s, command, incident_id, carer)
+            incident.outcome, incident.note = outcome or incident.outcome, note or incident.note
+            book.on_request(incident, request, now.unix_s)
+            if not incident.local:
+                self._room(site).presses.press(incident, now)
+            self._journal.save_action(site, now.unix_s, request.command, incident_id, request.by)
             self._journal.commit()
             self._touch(site)
+
+    def pause(self, site: str, minutes: float, carer: str) -> None:
+        """It is never kept for later, when it would silence a room that is in use."""
+        with self._lock:
+            command = {"command": "maintenance", "minutes": minutes, "by": carer}
+            if self._room(site).contact.is_out or not self._send(site, command):
+                raise Refused("Not sent: the room cannot be reached.")
+            self._journal.save_action(
+                site, self._clock().unix_s, "pause" if minutes else "end pause", None, carer
+            )
+            self._journal.commit()
+
+    def record_page(self, site: str, incident_id: str, page: Paging) -> None:
+        with self._lock:
+            book = self._rooms[site].incidents if site in self._rooms else self._own
+            if incident := book.find(incident_id):
+                incident.add_page(page)
+                book.save(incident)
+                self._paged_s[site, incident_id] = self._clock().monotonic_s
 
     def erase(self, site: str, carer: str, remove_room: bool = False) -> None:
         """Erases a resident's history. Open incidents stay, unless the room is removed too."""
         with self._lock:
             room, now = self._room(site), self._clock()
             if remove_room:
-                if site in self._config.rooms or not room.incidents.problem(*OUTAGES):
+                if not room.is_removable:
                     raise Refused("Only a room that is offline and not in dashboard.rooms can be removed.")
                 room.remove(now)
-            room.erase_history()
+            room.erase_history(now)
             self._journal.save_action(site, now.unix_s, "remove" if remove_room else "erase", None, carer)
             self._touch(site)
             if not self._journal.scrub():
@@ -135,6 +164,17 @@ class Ward:
     def close_up(self, site: str) -> dict[str, Any]:
         with self._lock:
             return self._room(site).close_up(self._clock())
+
+    def devices(self) -> list[dict[str, Any]]:
+        with self._lock:
+            return [room.device() for room in self._shown_rooms()]
+
+    def report(self, site: str, incident_id: str) -> dict[str, Any]:
+        with self._lock:
+            room = self._room(site).close_up(self._clock())
+            if (incident := self._book(site).find(incident_id)) is None:
+                raise NotFound("There is no such incident on record.")
+            return {**incident.report(), **{key: room[key] for key in ("site", "name", "outline")}}
 
     def bring_history_up_to_date(self, site: str) -> None:
         with self._lock:
@@ -151,10 +191,17 @@ class Ward:
                 "problems": [incident.view() for incident in self._own.by_urgency()],
             }
 
-    def unanswered(self) -> list[Incident]:
+    def to_page(self) -> list[Incident]:
+        """The open incidents, and those closed lately that somebody was paged of."""
         with self._lock:
-            books = [self._own, *(room.incidents for room in self._shown_rooms())]
-            return [replace(found) for book in books for found in book.open.values() if found.needs_answer]
+            now_s, books = self._clock().monotonic_s, [self._own, *(r.incidents for r in self._shown_rooms())]
+            found = {(each.site, each.id): each for book in books for each in book.open.values()}
+            self._paged_s.update({key: now_s for key, each in found.items() if each.pages})
+            self._paged_s = {
+                key: at_s for key, at_s in self._paged_s.items() if now_s - at_s < ALL_CLEAR_WITHIN_S
+            }
+            closed = (self._journal.find_incident(*key) for key in self._paged_s.keys() - found.keys())
+            return [replace(each) for each in [*found.values(), *closed] if each]
 
     def add_listener(self, on_change: Callable[[], Any]) -> None:
         self._listeners = self._listeners | {on_change}  # a new set, since another thread may be in the old
@@ -175,11 +222,15 @@ class Ward:
             room.present, room.present_since_s = None if present is None else bool(present), since_s
         for site in self._config.rooms:
             (self._rooms.get(site) or self._add_room(site)).removed = False
-        for incident in self._journal.open_incidents():
+        for incident in self._journal.unfinished_incidents():
+            self._paged_s[incident.site, incident.id] = self._clock().monotonic_s
             if incident.site == THE_DASHBOARD:
-                self._own.open[incident.id] = incident
-            elif incident.site in self._rooms:
-                self._rooms[incident.site].incidents.open[incident.id] = incident
+                self._own.hold(incident)
+            else:
+                (self._rooms.get(incident.site) or self._add_room(incident.site)).incidents.hold(incident)
+        for site, erased_s in self._journal.erasures_s():
+            if site in self._rooms:
+                self._rooms[site].incidents.erased_s = min(erased_s, self._clock().unix_s)
 
     def _deliver(self, room: Room, topic: str, message: contract.Message | None, retained: bool) -> None:
         now, outline = self._clock(), room.outline
@@ -188,19 +239,8 @@ class Ward:
         elif topic in ("alarm", "state") and not room.removed:
             log.warning("%r sent a message on %s that cannot be read", room.site, topic)
             room.incidents.raise_problem("UNREADABLE", now.unix_s)
-        if topic in ("alarm", "state", "presence", "availability") or room.outline != outline:
+        if topic in ("alarm", "state", "presence", "availability", "reply") or room.outline != outline:
             self._touch(room.site)
-
-    def _keep_house(self, now: Now) -> None:
-        if now.monotonic_s >= self._save_watched_at_s:
-            self._save_watched_at_s = now.monotonic_s + SAVE_WATCHED_EVERY_S
-            for room in self._rooms.values():
-                room.save_watched()
-        if now.monotonic_s >= self._purge_at_s and not self._journal.failing:
-            self._purge_at_s = now.monotonic_s + PURGE_EVERY_S
-            self._to_purge = [THE_DASHBOARD, *self._rooms]
-        if self._to_purge:  # one room a tick, so that alarms never wait long
-            self._journal.forget(self._to_purge.pop(), now.unix_s - self._config.history_days * DAY_S)
 
     def _admit(self, site: str) -> Room | None:
         if len(self._rooms) < MAX_ROOMS:
@@ -211,7 +251,7 @@ class Ward:
         return None
 
     def _add_room(self, site: str) -> Room:
-        room = self._rooms[site] = Room(site, self._journal, self._config.silent_after_s)
+        room = self._rooms[site] = Room(site, self._journal, self._config, partial(self._send, site))
         self._touch(site)
         return room
 
@@ -220,6 +260,9 @@ class Ward:
         if room is None or room.removed:
             raise NotFound("There is no such room.")
         return room
+
+    def _book(self, site: str) -> IncidentBook:
+        return self._own if site == THE_DASHBOARD else self._room(site).incidents
 
     def _shown_rooms(self) -> list[Room]:
         return [room for room in self._rooms.values() if not room.removed]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import sqlite3
 import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Iterator, Literal, TypeVar
+from typing import Iterator, Literal, Optional, TypeVar, Union
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, RootModel, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -19,13 +20,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from radard.dashboard import export
+from radard.alerts.maintenance import MAX_MAINTENANCE_S
+from radard.dashboard import export, incident
 from radard.dashboard.feed import feed
 from radard.dashboard.guard import SESSION_COOKIE, Access, Guard
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.logins import TooManyAttempts
 from radard.dashboard.monitor import Monitor
 from radard.dashboard.ward import Refused
+from radard.mqtt.messages import MAX_NOTE_CHARS, Outcome
 
 MAX_BODY_BYTES = 8 * 1024
 COOKIE_LIFE_S = 400 * 24 * 3600  # the most that browsers allow; the session itself ends sooner
@@ -37,10 +40,22 @@ class Login(BaseModel):
     password: str
 
 
-class Command(BaseModel):
+class Answer(BaseModel):
     site: str
     incident: str
     command: Literal["acknowledge", "resolve"]
+    outcome: Optional[Outcome] = None
+    note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
+
+
+class Pause(BaseModel):
+    site: str
+    command: Literal["maintenance"]
+    minutes: float = Field(ge=0, le=MAX_MAINTENANCE_S / 60)
+
+
+class Command(RootModel):
+    root: Union[Answer, Pause] = Field(discriminator="command")
 
 
 class Erasure(BaseModel):
@@ -51,6 +66,15 @@ class Erasure(BaseModel):
 class RoomQuery(BaseModel):
     site: str
     days: int = Field(30, ge=1, le=3660)
+
+
+class IncidentQuery(BaseModel):
+    site: str
+    incident: str
+
+
+class ExportQuery(BaseModel):
+    site: Optional[str] = None  # every room
     table: Literal["days", "incidents", "episodes", "actions"] = "days"
 
 
@@ -97,27 +121,49 @@ class Api:
         return JSONResponse(self._ward.rooms())
 
     def room(self, request: Request) -> Response:
-        return JSONResponse(self._ward.close_up(_query(request).site))
+        return JSONResponse(self._ward.close_up(_query(request, RoomQuery).site))
 
     def history(self, request: Request) -> Response:
-        query = _query(request)
+        query = _query(request, RoomQuery)
         with self._history(query.site) as history:
             return JSONResponse(history.page(query.days))
 
-    def export(self, request: Request) -> Response:
-        query = _query(request)
+    def report(self, request: Request) -> Response:
+        query = _query(request, IncidentQuery)
+        report = self._ward.report(query.site, query.incident)
         with self._history(query.site) as history:
-            content = export.to_csv(history, query.table, self._monitor.config.history_days)
-        name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', query.site)}-{query.table}.csv"
+            return JSONResponse({**report, "actions": history.actions_on(query.incident)})
+
+    def devices(self, _request: Request) -> Response:
+        devices = self._ward.devices()
+        with self._monitor.database.transaction() as connection:
+            for device in devices:
+                history = RoomHistory(connection, device["site"], self._monitor.zone, time.time())
+                device.update(history.alarm_counts())
+        return JSONResponse(devices)
+
+    def export(self, request: Request) -> Response:
+        query, config = _query(request, ExportQuery), self._monitor.config
+        sites = sorted(room["site"] for room in self._ward.rooms()) if query.site is None else [query.site]
+
+        def rooms() -> Iterator[tuple[str, RoomHistory]]:
+            for site in sites:
+                with self._history(site) as history:
+                    yield config.names.get(site, site), history
+
+        content = export.to_csv(rooms(), query.table, config.history_days)
+        name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', query.site or 'all-rooms')}-{query.table}.csv"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(content, media_type="text/csv", headers=headers)
 
     async def command(self, request: Request) -> Response:
-        asked = await _body(request, Command)
-        send = partial(self._monitor.subscriber.send_command, asked.site)
-        await run_in_threadpool(
-            self._ward.command, asked.site, asked.incident, asked.command, request.state.carer, send
-        )
+        asked, carer = (await _body(request, Command)).root, request.state.carer
+        if isinstance(asked, Pause):
+            await run_in_threadpool(self._ward.pause, asked.site, asked.minutes, carer)
+        else:
+            found = (asked.outcome, asked.note) if asked.command == "resolve" else (None, None)
+            press = incident.Request(asked.command, carer)
+            await run_in_threadpool(self._ward.answer, asked.site, asked.incident, press, *found)
         return JSONResponse({}, 202)
 
     async def erase(self, request: Request) -> Response:
@@ -141,27 +187,31 @@ def build_app(monitor: Monitor, access: Access) -> Starlette:
         Route("/api/rooms", api.rooms),
         Route("/api/room", api.room),
         Route("/api/history", api.history),
+        Route("/api/incident", api.report),
+        Route("/api/devices", api.devices),
         Route("/api/export", api.export),
         Route("/api/command", api.command, methods=["POST"]),
         Route("/api/erase", api.erase, methods=["POST"]),
         WebSocketRoute("/api/feed", partial(feed, monitor=monitor, access=access)),
         Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
     ]
-    handlers = dict.fromkeys((HTTPException, Refused, ValidationError), _explain)
+    handlers = dict.fromkeys((HTTPException, Refused, ValidationError, sqlite3.Error), _explain)
     return Starlette(routes=routes, middleware=[Middleware(Guard, access)], exception_handlers=handlers)
 
 
 def _explain(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
+    if isinstance(error, sqlite3.Error):
+        return JSONResponse({"error": f"The dashboard’s records cannot be used ({error})."}, 503)
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return JSONResponse({"error": ": ".join([*map(str, first["loc"]), first["msg"]])}, 400)
     return JSONResponse({"error": str(error)}, getattr(error, "status", 409))
 
 
-def _query(request: Request) -> RoomQuery:
-    return RoomQuery.model_validate(dict(request.query_params))
+def _query(request: Request, model: type[Parsed]) -> Parsed:
+    return model.model_validate(dict(request.query_params))
 
 
 async def _body(request: Request, model: type[Parsed]) -> Parsed:

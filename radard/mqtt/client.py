@@ -20,14 +20,25 @@ _PUBACK, _DISCONNECT, _UNSPECIFIED_ERROR = 0x40, 0xE0, 0x80
 _PUBACK_REASONS = (0x00, 0x10, 0x80, 0x83, 0x87, 0x90, 0x91, 0x97, 0x99)  # MQTT 5.0, 3.4.2.1
 
 
-class ReasonKeepingClient(Client):
-    """Keeps the reason code of the last PUBACK or DISCONNECT as the broker sent it.
+class GuardedClient(Client):
+    """Keeps the reason code of the last PUBACK or DISCONNECT as the broker sent it, and bounds a packet.
 
     paho raises on a PUBACK reason outside the standard, and Mosquitto sends one for a message that is too
     large. paho 2.1.0 also drops the reason of a DISCONNECT that has no properties. It has no public hook.
     """
 
     last_reason = 0
+    most_packet_bytes: int | None = None  # the rest of a longer one is read, and thrown away
+
+    @property
+    def has_thread(self) -> bool:
+        return self._thread is not None
+
+    def _sock_recv(self, bufsize: int) -> bytes:
+        if self.most_packet_bytes is not None:
+            del self._in_packet["packet"][self.most_packet_bytes :]
+            bufsize = min(bufsize, self.most_packet_bytes)
+        return super()._sock_recv(bufsize)
 
     def _packet_handle(self) -> MQTTErrorCode:
         kind, packet = self._in_packet["command"] & 0xF0, self._in_packet["packet"]
@@ -48,9 +59,9 @@ def build_client(
     protocol: MQTTProtocolVersion = MQTTProtocolVersion.MQTTv311,
     clean_session: bool | None = None,
     manual_ack: bool = False,
-) -> ReasonKeepingClient:
+) -> GuardedClient:
     """Not yet connected. Plaintext beyond loopback has been refused by MqttConfig itself."""
-    client = ReasonKeepingClient(
+    client = GuardedClient(
         CallbackAPIVersion.VERSION2,
         client_id,
         clean_session=clean_session,

@@ -157,7 +157,7 @@ def test_the_command_adds_and_removes_a_carer(tmp_path):
     assert Logins(Database(tmp_path)).log_in(*ANN.values(), address="")
     assert ANN["password"].encode() not in Database(tmp_path).path.read_bytes()
     assert run("--remove-carer").exit_code == 0
-    assert not Logins(Database(tmp_path)).exist()
+    assert Logins(Database(tmp_path)).are_required()
 
 
 def test_a_wrong_set_up_names_its_cause(broker, tmp_path):

@@ -1,19 +1,18 @@
-import json
-import threading
-from contextlib import contextmanager
+import time
 from datetime import timezone
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 pytest.importorskip("starlette")
 
 from radard.config.dashboard import DashboardConfig
-from radard.dashboard.escalation import Escalation, Overdue
+from radard.dashboard.escalation import Escalation, Rung
+from radard.dashboard.incident import Paging
 from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
 from tests.support.broker import wait_until
 from tests.support.dashboard import NOON_S, Bench, dashboard, room_on, wait_for_room
+from tests.support.webhook import webhook
 
 
 @pytest.fixture
@@ -21,20 +20,29 @@ def bench(tmp_path):
     return Bench(tmp_path)
 
 
-@pytest.fixture
-def pages_after(bench):
-    """Lets time pass, and gives the lines that have newly fallen due."""
-    overdue, seen = Overdue(60, timezone.utc), set()
+def pager_on(bench, is_attended=True, entry=None, **settings):
+    """Gives a function that lets time pass, and returns the lines that have newly fallen due."""
+    config = DashboardConfig(notify=[{"url": "json://unused", **(entry or {})}], **settings)
+    rung, seen = Rung(1, config.notify[0], config, timezone.utc), set()
 
     def wait(seconds, *reporting):
-        overdue.review(bench.ward.unanswered(), bench.now)
+        rung.review(bench.ward.to_page(), bench.now, is_attended)
         bench.wait(seconds, *reporting)
-        pages = overdue.review(bench.ward.unanswered(), bench.now)
-        lines = [line for page, line in pages.items() if page not in seen]
+        pages = rung.review(bench.ward.to_page(), bench.now, is_attended)
+        new = {page: words for page, words in pages.items() if page not in seen}
+        for page in new:
+            bench.ward.record_page(
+                page.site, page.incident, Paging(bench.now.unix_s, rung.name, page.kind, True)
+            )
         seen.update(pages)
-        return lines
+        return [words.line for words in new.values()]
 
     return wait
+
+
+@pytest.fixture
+def pages_after(bench):
+    return pager_on(bench)
 
 
 def test_an_unanswered_fall_goes_out_after_a_minute_and_every_five(bench, pages_after):
@@ -62,40 +70,113 @@ def test_an_alarm_that_waited_for_the_dashboard_does_not_wait_another_minute(ben
     assert pages_after(5) == ["flat-1: Person on the floor (Mon 11:50)"]
 
 
+@pytest.mark.parametrize(
+    "is_attended, entry, settings, wait_s",
+    [
+        (False, {}, {}, 0),
+        (False, {}, {"notify_after_s": 60}, 60),
+        (False, {"after_s": 180}, {}, 180),
+        (True, {"after_s": 20}, {"notify_after_s": 90}, 20),
+        (True, {"after_s": 0}, {}, 0),
+    ],
+)
+def test_each_rung_has_its_own_wait(bench, is_attended, entry, settings, wait_s):
+    pages_after, room = pager_on(bench, is_attended, entry, **settings), bench.room().start()
+    room.fall()
+    assert not wait_s or pages_after(wait_s - 1, room) == []
+    assert len(pages_after(min(wait_s, 1), room)) == 1
+
+
+def test_a_rung_hears_only_of_its_rooms_and_priorities_and_of_a_lost_broker(bench):
+    pages_after = pager_on(
+        bench, entry={"rooms": ["flat-1"], "priorities": ["high"]}, names={"flat-1": "Ito"}
+    )
+    mine, other = bench.room().start(), bench.room("flat-2").start()
+    mine.state(mine.entry(), mine.entry("fault", "SENSOR_FAULT"))
+    other.fall()
+    assert pages_after(60, mine, other) == ["Ito: Person on the floor (Mon 12:00)"]
+    bench.ward.set_connected(False)
+    assert pages_after(60) == ["Dashboard: No connection to the rooms (Mon 12:01)"]
+
+
+def test_whoever_was_paged_gets_one_all_clear_and_the_report_says_so(bench, pages_after):
+    never_paged, room = pager_on(bench, entry={"name": "Manager", "after_s": 600}), bench.room().start()
+    room.fall()
+    assert len(pages_after(60, room)) == 1
+    bench.restart()
+    bench.press("resolve")
+    room.state()
+    assert pages_after(1) == ["flat-1: Was on the floor (Mon 12:00). Over now, answered by Ann."]
+    assert pages_after(20, room) == never_paged(700, room) == []
+    assert [page["kind"] for page in bench.ward.report("flat-1", "fall")["pages"]] == ["call", "all_clear"]
+
+
+def test_a_daemon_that_keeps_crashing_is_one_problem_and_pages_once(bench, pages_after):
+    room, lines = bench.room().start(), []
+    for _ in range(100):
+        room.raw("availability", b"offline")
+        lines += pages_after(2)
+        room.start()
+        lines += pages_after(3)
+    assert (lines, bench.problems()) == (["flat-1: Keeps dropping out (Mon 12:00)"], ["FLAPPING"])
+    assert len(bench.page()["incidents"]) == 3
+    bench.wait(300, room)
+    assert bench.problems() == []
+
+
+def test_routine_restarts_page_nobody_unless_the_room_stays_away(bench):
+    pages_after, room = pager_on(bench, False, {"after_s": 0}), bench.room().start()
+    for away_s, expected in [(20, [])] * 5 + [(60, ["flat-1: Offline (Mon 12:01)"])]:
+        room.say("health", stopping=True)
+        room.raw("availability", b"offline")
+        assert bench.view()["status"] == "offline"
+        assert pages_after(away_s) == expected
+        room.start()
+
+
+def test_a_restart_of_the_broker_pages_nobody(bench):
+    pages_after = pager_on(bench, is_attended=False)
+    bench.ward.set_connected(False)
+    assert [len(pages_after(seconds)) for seconds in (29, 1)] == [0, 1]
+
+
 def test_a_bad_url_is_refused_without_being_shown():
     with pytest.raises(InputError, match="entry 1") as refusal:
-        Escalation(DashboardConfig(notify=["nonsense://hunter2"]), timezone.utc)
+        Escalation(DashboardConfig(notify=["nonsense://hunter2"]), timezone.utc, print)
     assert "hunter2" not in str(refusal.value)
 
 
-@contextmanager
-def webhook(failures):
-    """Gives its Apprise URL, and the list of what it has accepted."""
-    statuses, accepted = [500] * failures, []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            status = statuses.pop() if statuses else 200
-            accepted.extend([body["message"]] if status == 200 else [])
-            self.send_response(status)
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        try:
-            yield f"json://127.0.0.1:{server.server_port}/", accepted
-        finally:
-            server.shutdown()
-
-
-def test_a_failing_webhook_is_retried_and_a_working_one_told_once(broker, subscriber, tmp_path, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with webhook(failures=2) as (flaky_url, flaky), webhook(failures=0) as (good_url, good):
-        settings = {"notify": [flaky_url, good_url], "notify_after_s": 0}
-        with dashboard(broker.config, tmp_path, **settings) as client:
+def test_a_failing_webhook_is_retried_and_a_working_one_told_once(broker, subscriber, tmp_path):
+    statuses = [500, 500]
+    with webhook(lambda _body: statuses.pop() if statuses else 200) as flaky, webhook() as good:
+        with dashboard(broker.config, tmp_path, notify=[flaky.url("json"), good.url("json")]) as client:
             room = room_on(subscriber).start()
-            wait_for_room(client)
+            wait_for_room(client, lambda _view: True)
             room.fall()
-            wait_until(lambda: any("flat-1: Person on the floor" in message for message in flaky))
-    assert sum("flat-1" in message for message in good) == 1
+            wait_until(lambda: flaky.accepted)
+    (body,) = good.accepted
+    assert "flat-1: Person on the floor" in body["message"]
+    assert {"event": "call", "site": "flat-1", "type": "LYD"}.items() <= body["incidents"][0].items()
+
+
+def test_a_fall_is_urgent_and_one_dead_recipient_repeats_it_to_no_other(broker, subscriber, tmp_path):
+    with webhook(lambda body: 500 if body["topic"] == "dead" else 200) as ntfy:
+        with dashboard(
+            broker.config, tmp_path, notify=[f"{ntfy.url('ntfy')}dead/alive?mode=private"]
+        ) as client:
+            room = room_on(subscriber).start()
+            wait_for_room(client, lambda _view: True)
+            room.fall()
+            wait_until(lambda: len(ntfy.refused) >= 3)
+    assert [body["topic"] for body in ntfy.accepted] == ["alive"]
+    assert {headers["X-Priority"] for headers in ntfy.headers} == {"max"}
+
+
+def test_the_heartbeat_goes_out_only_while_alarms_would_get_through(broker, tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.dashboard.heartbeat.FIRST_S", 0.02)
+    broker.kill()
+    with webhook() as service, dashboard(broker.config, tmp_path, heartbeat_url=service.url("http")):
+        time.sleep(0.5)
+        assert not service.accepted
+        broker.start()
+        assert wait_until(lambda: service.accepted)

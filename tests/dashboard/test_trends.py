@@ -158,7 +158,7 @@ def test_repeated_messages_count_once(tmp_path):
 def test_a_visit_does_not_stretch_across_a_long_outage(tmp_path):
     bench = Bench(tmp_path)
     room = bench.room().start(present=True)
-    bench.wait(30)
+    bench.wait(30, room)
     room.raw("availability", b"offline")
     bench.wait(7200)
     room.start(present=True)

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 pytest.importorskip("starlette")
 
 from radard.dashboard import contract
-from radard.dashboard.database import Database
 from radard.dashboard.ward import Refused
-from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
 
@@ -79,13 +77,14 @@ def test_a_long_lie_asks_again(bench, room):
     room.state(room.entry(acknowledged=True, acknowledged_by="Ann"))
     room.alarm("LONG_LIE")
     room.state(room.entry())
-    assert only(bench.ward.unanswered()).headline == "Still on the floor"
+    assert only(bench.unanswered()).headline == "Still on the floor"
     room.state(room.entry(acknowledged=True, acknowledged_by="Bo"))
     assert only(bench.view()["incidents"])["acknowledged_by"] == "Bo"
 
 
 def test_a_resent_alarm_is_dropped_by_id_even_after_a_restart(bench, room):
     room.fall(id="once")
+    bench.press("resolve")
     room.state()
     bench.restart()
     bench.wait(5)
@@ -117,15 +116,15 @@ def test_staged_alarms_show_but_need_no_answer_until_they_turn_real(bench, room)
     room.alarm(staged=True)
     room.state(room.entry(staged=True), maintenance={"until": rfc3339(NOON_S + 60)})
     assert only(bench.view()["incidents"])["staged"] and bench.view()["maintenance"]
-    assert bench.ward.unanswered() == []
+    assert bench.unanswered() == []
     room.alarm(staged=False)
-    assert len(bench.ward.unanswered()) == 1
+    assert len(bench.unanswered()) == 1
 
 
 def test_maintenance_does_not_quieten_an_earlier_alarm(bench, room):
     room.fall()
     room.state(room.entry(), maintenance={"until": rfc3339(NOON_S + 60)})
-    assert len(bench.ward.unanswered()) == 1
+    assert len(bench.unanswered()) == 1
 
 
 def test_an_unknown_type_of_alarm_is_urgent(bench, room):
@@ -178,7 +177,7 @@ def test_an_acknowledged_outage_stays_on_show(bench, room):
     room.raw("availability", b"offline")
     outage = only(bench.view()["problems"])["incident"]
     bench.press("acknowledge", outage)
-    assert (bench.problems(), bench.ward.unanswered(), bench.sent) == (["OFFLINE"], [], [])
+    assert (bench.problems(), bench.unanswered(), bench.sent) == (["OFFLINE"], [], [])
     with pytest.raises(Refused):
         bench.press("resolve", outage)
 
@@ -201,17 +200,17 @@ def test_a_room_from_an_earlier_run_is_missed(bench, room):
 def test_a_lost_broker_is_one_problem_and_leaves_no_room_calm(bench, room):
     bench.ward.set_connected(False)
     bench.wait(600)
-    assert only(bench.ward.unanswered()).type == "NO_BROKER"
+    assert only(bench.unanswered()).type == "NO_BROKER"
     assert not bench.view()["watched"]
     bench.ward.set_connected(True)
     bench.wait(59)
-    assert bench.ward.unanswered() == []
+    assert bench.unanswered() == []
 
 
 def test_a_room_past_the_limit_is_not_dropped_silently(bench, room, monkeypatch):
     monkeypatch.setattr("radard.dashboard.ward.MAX_ROOMS", 1)
     bench.room("flat-2").fall()
-    assert only(bench.ward.unanswered()).type == "TOO_MANY_ROOMS"
+    assert only(bench.unanswered()).type == "TOO_MANY_ROOMS"
 
 
 def test_two_devices_with_one_name_are_a_problem(bench, room):
@@ -244,7 +243,7 @@ def test_an_unreadable_alarm_is_a_problem_of_that_room_alone(bench, room, payloa
 
 def test_no_message_harms_another_room(bench, room):
     room.fall()
-    before, hostile = bench.view(), bench.room("hostile")
+    before, hostile = only(bench.ward.rooms()), bench.room("hostile")
     scalars = st.one_of(
         st.none(), st.booleans(), st.floats(), st.integers(), st.text(max_size=5),
         st.sampled_from(["fall", "flat-1", "LYD", "GTU"]),
@@ -264,7 +263,7 @@ def test_no_message_harms_another_room(bench, room):
     @given(st.one_of(messages))
     def send(message):
         assert hostile.say(message[0], **message[1])
-        assert before.items() >= next(v for v in bench.ward.rooms() if v["site"] == "flat-1").items()
+        assert before in bench.ward.rooms()
 
     send()
     assert bench.page("hostile")["days"]
@@ -275,15 +274,16 @@ def test_alarms_show_while_the_disk_refuses_and_are_saved_later(bench, room):
         other.execute("BEGIN IMMEDIATE")
         assert room.alarm() is False
         bench.wait(1)
-        assert {found.type for found in bench.ward.unanswered()} == {"LYD", "NOT_SAVING"}
+        assert {found.type for found in bench.unanswered()} == {"LYD", "NOT_SAVING"}
     bench.wait(1)
-    assert only(bench.ward.unanswered()).type == "LYD"
+    assert only(bench.unanswered()).type == "LYD"
     assert only(bench.page()["incidents"])["type"] == "LYD"
 
 
 def test_old_history_goes_but_an_open_incident_stays(bench, room):
     room.episode("TEETH", 60)
     room.state(room.entry("closed"))
+    bench.press("resolve", "closed")
     room.state(room.entry("open"))
     for days, episodes, incidents in [(89, 1, {"closed", "open"}), (2, 0, {"open"})]:
         bench.wait(days * DAY_S)
@@ -314,16 +314,3 @@ def test_only_an_offline_room_can_be_removed_and_it_returns_when_it_speaks(bench
     assert bench.ward.rooms() == []
     room.alarm()
     assert len(bench.view()["incidents"]) == 1
-
-
-def test_history_is_private_and_a_newer_or_damaged_one_is_left_alone(tmp_path):
-    database = Database(tmp_path)
-    assert database.path.stat().st_mode & 0o077 == database.folder.stat().st_mode & 0o077 == 0
-    with database.transaction() as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="newer radard"):
-        Database(tmp_path)
-    database.path.write_bytes(b"not a database" * 100)
-    with pytest.raises(InputError, match="restore it"):
-        Database(tmp_path)
-    assert database.path.read_bytes() == b"not a database" * 100

@@ -14,6 +14,7 @@ import pytest
 
 from radard.config.mqtt import MqttConfig
 from radard.mqtt.client import build_client
+from radard.mqtt.topics import ROUND_TRIP_TOPIC
 
 MOSQUITTO = shutil.which("mosquitto")
 needs_mosquitto = pytest.mark.skipif(MOSQUITTO is None, reason="mosquitto is not on PATH")
@@ -107,6 +108,8 @@ class Subscriber:
         self.client.connect_async(config.host, config.port)
 
     def _collect(self, _client, _userdata, message):
+        if message.topic == ROUND_TRIP_TOPIC:
+            return
         text = message.payload.decode(errors="replace")
         try:
             payload = json.loads(text) if text.startswith("{") else text

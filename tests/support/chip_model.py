@@ -27,7 +27,7 @@ CLOCK_HZ = 80e6
 
 
 class ModelClock:
-    """Stands in for the module `time`, and passes only in sleeps. `stalls` maps a time to a pause after it."""
+    """Stands in for the module `time`, and passes only in sleeps. `stalls` gives pauses, by time."""
 
     def __init__(self):
         self.now_s, self.stalls = time.monotonic(), {}

@@ -17,6 +17,7 @@ from radard.config.dashboard import DashboardConfig
 from radard.dashboard.clock import Now, home_zone
 from radard.dashboard.database import Database
 from radard.dashboard.history import RoomHistory
+from radard.dashboard.incident import Request
 from radard.dashboard.server import serving
 from radard.dashboard.ward import Ward
 from radard.mqtt.topics import DELIVERY, rfc3339, site_topic
@@ -77,8 +78,15 @@ class Bench:
         self._start()
 
     def _start(self):
-        self.ward = Ward(self.config, self.database, lambda: self.now)
+        self.ward = Ward(self.config, self.database, self._send, lambda: self.now)
         self.ward.set_connected(True)
+
+    def _send(self, _site, command):
+        self.sent.append(command)
+        return True
+
+    def unanswered(self):
+        return [each for each in self.ward.to_page() if each.needs_answer and each.closed_s is None]
 
     def restart(self):
         self.ward.close()
@@ -103,8 +111,8 @@ class Bench:
     def problems(self, site="flat-1"):
         return [problem["type"] for problem in self.view(site)["problems"]]
 
-    def press(self, command, incident="fall", site="flat-1", carer="Ann"):
-        self.ward.command(site, incident, command, carer, lambda sent: self.sent.append(sent) or True)
+    def press(self, command, incident="fall", site="flat-1", carer="Ann", **found):
+        self.ward.answer(site, incident, Request(command, carer), **found)
 
     @contextmanager
     def history(self, site="flat-1"):

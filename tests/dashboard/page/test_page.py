@@ -120,6 +120,7 @@ def test_every_problem_shows_in_words_and_sounds(broker, subscriber, page, tmp_p
         expect_sound(page, True)
 
         room.start()
+        room.state(closures=[{"incident": "fault"}])
         expect(tile).to_contain_text("Empty")
         expect_sound(page, False)
     expect(page.locator("#banners")).to_contain_text("This screen has lost its connection")
@@ -127,6 +128,7 @@ def test_every_problem_shows_in_words_and_sounds(broker, subscriber, page, tmp_p
     expect_sound(page, True)
 
     with dashboard(broker.config, tmp_path, port=client.base_url.port):
+        wait_for_room(client, lambda view: room.say("health") or view["watched"])
         expect(tile).to_contain_text("Empty")
         expect_sound(page, False)
         broker.kill()

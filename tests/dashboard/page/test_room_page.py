@@ -60,6 +60,7 @@ def test_a_short_outage_is_marked_and_only_a_removable_room_offers_removal(
         expect(page.get_by_role("heading", name="Mrs Ito", level=1)).to_be_visible()
         listed.raw("availability", b"offline")
         wait_for_room(client, lambda room: not room["watched"])
+        page.wait_for_timeout(2500)
         listed.start()
         expect(page.locator(".entries .gap").first).to_contain_text(re.compile(r"Unwatched for \d+ s"))
 
@@ -102,7 +103,7 @@ def test_the_report_explains_a_fall_and_takes_its_outcome_afterwards(subscriber,
     expect(report.locator("dl")).to_contain_text("OutcomeA real fallNote<b>Wet floor</b>")
     page.emulate_media(media="print")
     expect(page.get_by_role("button")).to_have_count(0)
-    expect(report.get_by_role("img")).to_be_visible()
+    expect(report.get_by_role("img", name="out from")).to_be_visible()
 
 
 def test_the_devices_page_shows_up_an_uncalibrated_room_and_exports_all_rooms(subscriber, client, page):
@@ -121,7 +122,7 @@ def test_the_devices_page_shows_up_an_uncalibrated_room_and_exports_all_rooms(su
     assert not page.evaluate(OVERFLOWS)
     with page.expect_download() as download:
         page.get_by_role("link", name="Incidents (CSV)").click()
-    assert re.findall(r"^\"(flat-\d)", download.value.path().read_text(), re.MULTILINE) == [
+    assert re.findall(r"(flat-\d)\"$", download.value.path().read_text(), re.MULTILINE) == [
         "flat-1",
         "flat-2",
     ]

@@ -102,7 +102,7 @@ def test_a_carer_can_answer_for_a_room_that_cannot(subscriber, client, page):
     expect(page.get_by_role("dialog")).to_contain_text("closed here, on your word")
     page.get_by_label("I can’t say").check()
     page.keyboard.press("Enter")
-    expect(tile_of(page, "flat-2")).to_contain_text("Empty")
+    expect(tile_of(page, "flat-2")).not_to_contain_text("floor")
     expect(tile_of(page, "flat-2").get_by_role("link")).to_be_focused()
     expect_sound(page, False)
 

@@ -1,0 +1,85 @@
+"""Sends carers' presses to one room, again and again until the room has taken them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Callable
+
+from radard.dashboard.clock import Now
+from radard.dashboard.contact import Contact
+from radard.dashboard.contract import Reply
+from radard.dashboard.incident import Incident
+from radard.dashboard.incident_book import IncidentBook
+
+RESEND_S = 8.0
+Send = Callable[[dict[str, Any]], bool]  # false when it could not publish
+
+
+class Presses:
+    def __init__(self, book: IncidentBook, contact: Contact, send: Send) -> None:
+        self._book = book
+        self._contact = contact
+        self._send = send
+        self._sent_s: dict[str, float] = {}  # by incident, since the room was last out of reach
+        self._sent_blindly: set[str] = set()  # while nothing showed that the room is alive
+
+    def press(self, incident: Incident, now: Now) -> None:
+        self._sent_s.pop(incident.id, None)
+        self._pursue(incident, now)
+        self._book.save(incident)
+
+    def on_tick(self, now: Now) -> bool:
+        """True if anything changed."""
+        owed = list(self._book.owed.values())
+        self._sent_s = {each.id: self._sent_s[each.id] for each in owed if each.id in self._sent_s}
+        self._sent_blindly &= self._sent_s.keys()
+        has_changed = False
+        for incident in owed:
+            before = replace(incident)
+            self._pursue(incident, now)
+            if incident != before:
+                self._book.save(incident)
+                has_changed = True
+        return has_changed
+
+    def on_reply(self, reply: Reply, now: Now) -> None:
+        incident = self._book.owed.get(reply.incident or "")
+        if incident is None or reply.accepted or reply.refusal == "too_many":
+            return
+        if reply.refusal == "unknown_incident":
+            incident.lost = True
+            self._book.take_carers_word(incident, now.unix_s)
+            incident.request = None
+        else:
+            incident.refusal = f"The room refused: {reply.detail or reply.refusal}."
+        self._book.save(incident)
+
+    def _pursue(self, incident: Incident, now: Now) -> None:
+        request, sent_s = incident.request, self._sent_s.get(incident.id)
+        is_reachable = not self._contact.is_out
+        if self._contact.has_pulse and incident.id in self._sent_blindly:  # it may have gone nowhere
+            sent_s = None
+        if request is None or (is_reachable and sent_s is not None and now.monotonic_s - sent_s < RESEND_S):
+            return
+        if is_reachable and sent_s is not None and self._contact.has_pulse:
+            if not self._book.lists(incident):
+                incident.request = None
+                return
+            incident.request = replace(request, stage="unconfirmed")
+            self._book.take_rooms_word(incident, now.unix_s)
+        if is_reachable and self._send(self._command(incident)):
+            self._sent_s[incident.id] = now.monotonic_s
+            (self._sent_blindly.discard if self._contact.has_pulse else self._sent_blindly.add)(incident.id)
+        else:
+            self._sent_s.pop(incident.id, None)
+            incident.request = replace(request, stage="kept")
+            if request.stage != "kept":
+                self._book.take_carers_word(incident, now.unix_s)
+
+    def _command(self, incident: Incident) -> dict[str, Any]:
+        assert incident.request
+        command = {"command": incident.request.command, "incident": incident.id, "by": incident.request.by}
+        latest = self._book.latest
+        if incident.request.command == "resolve" and latest and latest.epoch:  # 0.1.0 refuses these keys
+            command.update(outcome=incident.outcome or "", note=incident.note or "")
+        return {key: value for key, value in command.items() if value}
