@@ -10,6 +10,9 @@ from typing import Any, Callable, Iterable, Iterator
 
 import numpy as np
 
+from radard.commissioning.assess import assess
+from radard.commissioning.steps import routine_steps
+from radard.commissioning.survey import Survey
 from radard.config import Config
 from radard.dsp.placement import Placement
 from radard.model.bundle import load_bundle
@@ -23,9 +26,6 @@ from radard.sim.render import render
 from radard.sim.scenes import Scene, make_scene
 from radard.sim.scripts_routine import routine_scene
 from radard.sim.site import IN_VIEW_DB, Site
-from radard.site.assess import assess
-from radard.site.steps import routine_steps
-from radard.site.survey import Survey
 
 FIRST_PERSON = 200_000
 ALARM_WITHIN_S = 15.0  # of reaching the floor
@@ -44,7 +44,7 @@ class Watched:
 
     def begin_visit(self) -> None:
         """A carer has dealt with whoever was left on the floor."""
-        self.pipeline.alerts.falls.forget()
+        self.pipeline.watch.people.falls.release(None)
         self.alarms, self.heights_m, self._begins_s = [], {}, self._now_s + 0.5
 
     def push(self, frame: Frame) -> None:
@@ -94,7 +94,14 @@ def calibrated(person: int) -> Row:
     """Any turn and sign, a tilt within 30 degrees, phase errors to 0.5 rad. Only the height is typed."""
     rng, site = np.random.default_rng(person), usual_site(person)
     tilt_deg, right_rad, up_rad = (rng.uniform(-1, 1, 3) * [30, 0.5, 0.5]).tolist()
-    truth = Placement(site.placement.height_m, tilt_deg, person % 4, person % 8 >= 4, right_rad, up_rad)
+    truth = Placement(
+        site.placement.height_m,
+        tilt_deg,
+        person % 4,
+        person % 8 >= 4,
+        right_rad + Placement.right_phase_rad,
+        up_rad + Placement.up_phase_rad,
+    )
     typed = Placement(site.declared.height_m)
     site = replace(site, placement=truth, declared=typed)
     steps = routine_steps()
@@ -143,7 +150,7 @@ def lie_downs(site: Site, watched: Watched, person: int) -> Row:
         falls.append(
             {"in_view": in_view, "caught": caught or (seed == 0 and watched.raised("MOUNTING", 0, end_s))}
         )
-    turns = watched.pipeline.site.check.placement.quarter_turns
+    turns = watched.pipeline.watch.placement.quarter_turns
     return {"falls": falls, "corrected": turns == site.placement.quarter_turns}
 
 

@@ -16,25 +16,32 @@ from radard.dsp.placement import Placement
 from radard.radar.recording import open_recording
 from radard.sim.render import render
 from radard.sim.scenes import make_scene
+from radard.tracking.detections import leading_detection
+from radard.tracking.profiles import profiles_of
 
 RANGES_M = (0.75, 1.25, 1.75, 2.5)
 GHOST_BANDS_M = ((0.6, 1.5), (1.5, 3.0))
 SIMULATED_SITES = 24
 
 
+def leading(observation):
+    profiles = profiles_of(observation.echoes)
+    return leading_detection(profiles, profiles.power)
+
+
 def maps_in_motion(profile, frames, keep=lambda t_s: True):
     front_end = FrontEnd(profile)
     seen = [o for frame in frames for o in front_end.push(frame)]
-    return [o for o in seen if o.track.mover and o.track.mover.speed_m_s > 0.27 and keep(o.t_s)]
+    return [o for o in seen if (mover := leading(o)) and mover.speed_m_s > 0.27 and keep(o.t_s)]
 
 
 def measure(observations):
     found = {}
     for seen in observations:
         moving = np.delete(seen.echoes.power[0], grid.STILL, axis=1) - 1
-        by_range, behind_m = moving.sum(axis=1), grid.RANGES_M - seen.track.mover.range_m
+        by_range, behind_m = moving.sum(axis=1), grid.RANGES_M - leading(seen).range_m
         direct = np.abs(behind_m) < 0.6
-        nearest_m = min(RANGES_M, key=lambda range_m: abs(range_m - seen.track.mover.range_m))
+        nearest_m = min(RANGES_M, key=lambda range_m: abs(range_m - leading(seen).range_m))
         found.setdefault(f"strongest cell at {nearest_m} m", []).append(moving[direct].max())
         for start_m, end_m in GHOST_BANDS_M:
             ghosts = by_range[(behind_m >= start_m) & (behind_m < end_m)].sum()

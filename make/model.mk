@@ -3,14 +3,11 @@ include models/recipe.mk
 NEEDS_MOTION = $(or $(MOTION),$(error give MOTION=, the folder of BVH clips: see docs/captured-motion.md))
 STUDY_DATA ?= build/study-data
 
-.PHONY: model readers model-figures fine-tuning-figures study-figures
+.PHONY: model model-figures fine-tuning-figures study-figures
 
 model: $(VENV)/.has-train
 	$(BIN)/radard train $(FIRST_RECIPE) --motion '$(NEEDS_MOTION)' --out build/first-model
 	$(BIN)/radard train --from build/first-model $(MODEL_RECIPE) --motion '$(NEEDS_MOTION)' --out models/bathroom
-
-readers: $(VENV)/.has-train
-	$(BIN)/python -m radard.training.readers '$(NEEDS_MOTION)' $(READERS_RECIPE)
 
 model-figures: $(VENV)/.has-sim
 	$(BIN)/radard evaluate --scenes $(MODEL_TEST_SCENES) --motion '$(NEEDS_MOTION)' --plot models/confusion.png

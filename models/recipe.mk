@@ -3,5 +3,3 @@
 FIRST_RECIPE := --scenes 1200 --epochs 9 --seed 0
 MODEL_RECIPE := --scenes 2175 --epochs 6 --learning-rate 0.003 --seed 1
 MODEL_TEST_SCENES := 120
-# `make readers MOTION=folder`: ordinary scenes, and scenes of hard cases.
-READERS_RECIPE := 2175 697

@@ -7,17 +7,16 @@ import math
 from dataclasses import replace
 from typing import Any, Callable
 
-from radard.alerts.cadence import Cadence
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.alerts.reception import Reception
 from radard.alerts.sensor import FrameCheck, SensorWatch, mend_dropouts
 from radard.config import Config
+from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.placement import Placement
 from radard.dsp.pooling import Pooled
-from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
 from radard.model.classifier import Classifier
 from radard.mqtt.commands import Answer
@@ -26,12 +25,16 @@ from radard.mqtt.payloads import MessageWriter, read_closure
 from radard.mqtt.topics import Message
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
-from radard.site.calibration import Calibration
-from radard.site.watch import SiteWatch
+from radard.site_plan import places_of, tracking_parameters, zone_areas
+from radard.tracking.calibration import Calibration
+from radard.tracking.falls import Change
+from radard.tracking.profiles import profiles_of
+from radard.tracking.watch import RoomWatch, SavedWatch
 
 log = logging.getLogger(__name__)
 
 TICK_S = 0.19  # frames bring a tick about this often
+LONGEST_TICK_S = 1.0
 
 
 class Pipeline:
@@ -52,45 +55,70 @@ class Pipeline:
         self.sensor_fault_s = config.alerts.sensor_fault_s
         self.classifier = classifier
         self.writer = MessageWriter(config.site, instance, unix_time)
-        self.alerts = AlertEngine(config.alerts, self.writer.new_id, unix_time)
+        self.watch = RoomWatch(
+            placement or config.mounting.to_placement(), profile, tracking_parameters(config)
+        )
+        self.alerts = AlertEngine(
+            config.alerts, self.writer.new_id, unix_time, self.watch.people.falls.release
+        )
         self.usable_frames = 0
         self.unusable_frames = 0
-        self._placement = placement or config.mounting.to_placement()
         self._sensor = SensorWatch(self.sensor_fault_s, self.window_s)
         self._episodes = Episodes(self.window_s)
-        self._cadence = Cadence(manifest.map_period_s)
         self._tick_s = -math.inf
         self._maps_lost = False
         self._told_present: bool | None = None
         self._told_revision: int | None = None
         self._config = config
-        self.site = SiteWatch(config, profile, self._placement, calibration=None)
         self.use_profile(profile)
+        self.use_calibration(None)
+
+    @property
+    def present(self) -> bool:
+        return self.watch.people.present
+
+    @property
+    def has_heights(self) -> bool:
+        return self._has_angles and self.watch.fault is None
+
+    @property
+    def _has_angles(self) -> bool:
+        return self.front_end.pooler.range_doppler.has_angles and not self.reception.lacks_antenna
+
+    def site_problems(self) -> list[str]:
+        """What works less well than it could. A fault is told as MOUNTING."""
+        placed = zone_areas(self._config, self.watch.calibration)
+        unplaced = [zone.name for zone in self._config.zones if zone.name not in placed]
+        problems = [f"zone {name} has no place yet: run radard calibrate" for name in unplaced]
+        if self.watch.has_moved and not self.watch.fault:
+            problems.append(
+                "the sensor or its view is not as it was calibrated, so zones are off: run radard calibrate"
+            )
+        return problems
 
     def use_profile(self, profile: RadarProfile) -> None:
         """Starts the front end afresh, for a sensor whose settings read back otherwise than asked."""
         self.profile = profile
-        self.front_end = FrontEnd(profile, self._placement, self.classifier.bundle.manifest.map_period_s)
+        self.front_end = FrontEnd(profile, self.watch.placement, grid.STEP_S)
+        map_period_s = self.classifier.bundle.manifest.map_period_s
+        # The tracker keeps its own pace, whatever a model's is.
+        self._models_own = (
+            None if map_period_s == grid.STEP_S else FrontEnd(profile, map_period_s=map_period_s)
+        )
         self._check = FrameCheck(profile.frame_shape)
         self.reception = Reception(profile)
         self._maps_lost = True
-        learnt = self.site.snapshot()
-        self.use_calibration(self.site.calibration)
-        self.site.restore(learnt)
-        self._follow_site()
+        self.watch.use_profile(profile)
 
     def use_calibration(self, calibration: Calibration | None) -> None:
-        """The self-check starts afresh from it."""
-        self.site = SiteWatch(self._config, self.profile, self._placement, calibration)
-        self._follow_site()
+        self.watch.use_site(calibration, places_of(self._config, calibration))
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
-        return {**self.alerts.snapshot(now_s), "site": self.site.snapshot()}
+        return {**self.alerts.snapshot(now_s), "watch": self.watch.snapshot().model_dump(mode="json")}
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
+        self.watch.restore(SavedWatch.model_validate(saved["watch"]))
         self.alerts.restore(saved, now_s)
-        self.site.restore(saved["site"])
-        self._follow_site()
 
     def on_frame(self, frame: Frame, now_s: float) -> list[Message]:
         self.writer.first_frame_s = now_s - frame.t_s
@@ -109,18 +137,22 @@ class Pipeline:
         self._sensor.on_usable_frame(now_s)
         for pooled in self.front_end.pooler.push(frame):
             messages += self.on_pooled(pooled, now_s)
+        for observation in self._aimed(self._models_own).push(frame) if self._models_own else ():
+            messages += self._label(observation, now_s)
         return messages
 
     def on_pooled(self, pooled: Pooled, now_s: float) -> list[Message]:
         """The way in for spectra that were worked out earlier, from sound frames."""
         self._sensor.on_usable_frame(now_s)
         messages = self.on_tick(now_s) if now_s - self._tick_s >= TICK_S else []
-        for observation in self.front_end.observe(pooled):
-            messages += self._on_observation(observation, pooled, now_s)
+        for observation in self._aimed(self.front_end).observe(pooled):
+            self._track(observation, pooled, now_s - (pooled.ends_s[-1] - observation.t_s))
+            messages += self._news(now_s) if self._models_own else self._label(observation, now_s)
         return messages
 
     def on_tick(self, now_s: float) -> list[Message]:
-        self._tick_s = now_s
+        step_s, self._tick_s = min(now_s - self._tick_s, LONGEST_TICK_S), now_s
+        self._on_changes(self.watch.on_tick(step_s, now_s), now_s)
         reason = self._sensor_fault(now_s)
         if reason:
             self.alerts.on_fault("SENSOR_FAULT", reason, now_s)
@@ -170,36 +202,38 @@ class Pipeline:
             alerts.resolve(command.incident, command.by, now_s, command.outcome, command.note)
         return Answer.to(command)
 
-    def _on_observation(self, observation: Observation, frame: Pooled, now_s: float) -> list[Message]:
-        for track in self._cadence(observation.track):
-            self._on_track(track, observation, frame, now_s - (observation.t_s - track.t_s))
-        prediction = self._classify(observation)
+    def _track(self, observation: Observation, pooled: Pooled, now_s: float) -> None:
+        watch, people = self.watch, self.watch.people
+        if self.reception.is_clean:  # or it would blame the mounting for noise
+            watch.on_view(pooled.counts, observation.echoes.noise_counts, now_s)
+        self._on_changes(watch.on_map(profiles_of(observation.echoes), now_s, self._has_angles), now_s)
+        self.alerts.on_fault("MOUNTING", watch.fault, now_s)
+        step_s = 0.0 if people.is_in_bed else grid.STEP_S
+        self.alerts.on_room(
+            people.present, people.moving, step_s, people.whereabouts(self.has_heights), now_s
+        )
+
+    def _on_changes(self, changes: list[Change], now_s: float) -> None:
+        for change in changes:
+            self.alerts.on_change(change, now_s)
+
+    def _label(self, observation: Observation, now_s: float) -> list[Message]:
+        prediction, people = self._classify(observation), self.watch.people
         if prediction is None:
             return self._news(now_s)
         self._sensor.on_prediction(now_s)
         if self.reception.is_clean and not self._sensor_fault(now_s):
             self.alerts.on_fault("SENSOR_FAULT", None, now_s)
-        if self._lying_in() is None:  # the classifier can't tell a bath from the floor
-            self.alerts.on_prediction(prediction, now_s)
-        has_height = self.front_end.has_angles and "MOUNTING" not in self.alerts.faults
-        activity = self.writer.activity(prediction, observation.track, has_height, now_s)
-        label = activity.payload["label"] if self.alerts.presence.present else NO_ACTIVITY
+        people.falls.classifier.add(prediction, now_s)
+        activity = self.writer.activity(
+            prediction, people.whereabouts(self.has_heights), self.has_heights, now_s
+        )
+        label = activity.payload["label"] if people.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
-    def _on_track(self, track: Track, observation: Observation, frame: Pooled, now_s: float) -> None:
-        if self.reception.is_clean:  # or it would blame the mounting, and learn from noise
-            self.site.check.on_map(observation.echoes, frame.counts, track.t_s)
-        self.alerts.on_fault("MOUNTING", self.site.check.fault, now_s)
-        self._follow_site()
-        track = self.site.screened(track, now_s, self.alerts.falls.down)
-        self.alerts.on_track(track, now_s, in_bed=self._lying_in() == "bed")
-
-    def _lying_in(self) -> str | None:
-        return None if self.alerts.falls.down else self.site.lying_in
-
-    def _follow_site(self) -> None:
-        self.front_end.placement = self.site.check.placement
-        self.front_end.trusts_angles = self.site.check.fault is None and not self.reception.lacks_antenna
+    def _aimed(self, front_end: FrontEnd) -> FrontEnd:
+        front_end.placement, front_end.trusts_angles = self.watch.placement, self.has_heights
+        return front_end
 
     def _classify(self, observation: Observation) -> Prediction | None:
         """Whatever goes wrong in the model, the track's alarms go on."""
@@ -219,8 +253,8 @@ class Pipeline:
     def _news(self, now_s: float) -> list[Message]:
         alerts, writer = self.alerts, self.writer
         messages = []
-        if alerts.presence.present != self._told_present:
-            self._told_present = alerts.presence.present
+        if self.present != self._told_present:
+            self._told_present = self.present
             fields: dict[str, Any] = {"present": self._told_present}
             messages.append(writer.message("presence", fields, now_s))
         if alerts.revision != self._told_revision:

@@ -6,27 +6,27 @@ import math
 from typing import Any, Callable, Iterable
 
 from radard.alerts.closures import Closure, Closures
-from radard.alerts.falls import Down, FallWatch, Up
 from radard.alerts.incidents import Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
-from radard.alerts.presence import Presence
 from radard.config.alerts import AlertsConfig
-from radard.dsp.track import Track
-from radard.labels import Prediction
+from radard.tracking.falls import Change
 
 FLAPPING_S = 300.0  # a fault that returns this soon is the same incident
 FAULTS = ("SENSOR_FAULT", "MOUNTING")
-MAX_TRACK_STEP_S = 1.0  # a longer step is time unwatched, which counts as neither stillness nor stay
 
 
 class AlertEngine:
     """After any event, `take_alarms` gives what it raised, and `revision` has risen if `state` changed."""
 
     def __init__(
-        self, config: AlertsConfig, new_id: Callable[[], str], unix_time: Callable[[float], float]
+        self,
+        config: AlertsConfig,
+        new_id: Callable[[], str],
+        unix_time: Callable[[float], float],
+        release: Callable[[int | None], None],
     ) -> None:
-        self.falls = FallWatch()
-        self.presence = Presence()
+        """`release` is told of each body whose fall a carer has resolved."""
+        self._release = release
         self.incidents: list[Incident] = []
         self.closures = Closures()
         self.revision = 0
@@ -39,9 +39,7 @@ class AlertEngine:
         self._borrowed: Maintenance | None = None
         self._still_s = 0.0
         self._stayed_s = 0.0
-        self._last_track_s = math.inf
         self._recheck_s: dict[str, float] = {}  # by type: a resolved one may be raised again from then
-        self._found_again: Down | None = None
         self._recovered: dict[str, tuple[Incident, float]] = {}
         self._restored_ids: set[str] = set()
         self._reasons_held_s: dict[str, float] = {}
@@ -51,44 +49,40 @@ class AlertEngine:
     def maintenance(self) -> Maintenance | None:
         return self._commanded or self._borrowed
 
-    @property
-    def present(self) -> bool:
-        return self.presence.present
-
     def take_alarms(self) -> list[Alarm]:
         alarms, self._alarms = self._alarms, []
         return alarms
 
-    def on_track(self, track: Track, now_s: float, in_bed: bool = False) -> None:
-        """Time in bed counts as neither stillness nor stay."""
-        self._on_falls(self.falls.on_track(track, now_s), now_s)
-        self.presence.on_track(track, now_s, self.falls.down)
-        step_s = 0.0 if in_bed else min(max(now_s - self._last_track_s, 0.0), MAX_TRACK_STEP_S)
-        self._last_track_s = now_s
-        present = self.presence.present
-        self._still_s = self._still_s + step_s if present and not self.presence.moving else 0.0
+    def on_room(
+        self, present: bool, moving: bool, step_s: float, where: dict[str, Any], now_s: float
+    ) -> None:
+        """`step_s` is the time that counts: none while unwatched, or in bed."""
+        self._still_s = self._still_s + step_s if present and not moving else 0.0
         self._stayed_s = self._stayed_s + step_s if present else 0.0
-
-        if self.presence.moving:
+        if moving:
             self._end_all("NO_MOVEMENT")
         elif self._still_s >= self._config.no_movement_s:
-            self._open_once("NO_MOVEMENT", self._still_s, track, now_s)
+            self._open_once("NO_MOVEMENT", {**where, **_duration(self._still_s)}, now_s)
         if not present:
             self._end_all("LONG_STAY")
         elif self._stayed_s >= self._config.long_stay_s:
-            self._open_once("LONG_STAY", self._stayed_s, track, now_s)
+            self._open_once("LONG_STAY", {**where, **_duration(self._stayed_s)}, now_s)
 
-    def on_prediction(self, prediction: Prediction, now_s: float) -> None:
-        self._on_falls(self.falls.on_prediction(prediction, now_s), now_s)
-        self.presence.on_prediction(prediction, now_s)
+    def on_change(self, change: Change, now_s: float) -> None:
+        if change.is_down:
+            incident = self._open("LYD", change.evidence, now_s)
+            incident.body, incident.remind_s = change.body, now_s + self._config.long_lie_s
+            return
+        for incident in self._active("LYD"):
+            if incident.body in (change.body, None):
+                self._alarm("GTU", incident, {**change.evidence, **_duration(now_s - incident.opened_s)})
+                self._end(incident)
 
     def on_tick(self, now_s: float) -> None:
         self._now_s = now_s
         if self.closures.expire_oldest(now_s):
             self._changed()
         self._expire_maintenance(now_s)
-        self._on_falls(self.falls.on_tick(now_s), now_s)
-        self._recheck_resolved_fall(now_s)
         for incident in self._active("LYD"):
             if now_s >= incident.remind_s:
                 self._remind(incident, now_s)
@@ -177,8 +171,6 @@ class AlertEngine:
     def snapshot(self, now_s: float) -> dict[str, Any]:
         """JSON, with every time relative to `now_s`."""
         return {
-            "falls": self.falls.snapshot(now_s),
-            "presence": self.presence.snapshot(now_s),
             "incidents": [incident.snapshot(now_s) for incident in self.incidents],
             "closures": self.closures.snapshot(now_s),
             "faults": dict(self.faults),
@@ -189,11 +181,9 @@ class AlertEngine:
         }
 
     def restore(self, saved: dict[str, Any], now_s: float) -> None:
-        self.falls.restore(saved["falls"], now_s)
-        self.presence.restore(saved["presence"], now_s)
         self.incidents = [Incident.restored(each, now_s) for each in saved["incidents"]]
         self._restored_ids = {incident.id for incident in self.incidents}
-        self.closures.restore(saved.get("closures", []), now_s)
+        self.closures.restore(saved["closures"], now_s)
         self.faults = dict(saved["faults"])
         self._now_s = now_s
         if saved["maintenance"]:
@@ -201,38 +191,6 @@ class AlertEngine:
         self._still_s, self._stayed_s = saved["still_s"], saved["stayed_s"]
         self._recheck_s = {kind: now_s + left_s for kind, left_s in saved["recheck_s"].items()}
         self._expire_maintenance(now_s)
-
-    def _on_falls(self, events: Iterable[Down | Up], now_s: float) -> None:
-        for event in events:
-            if isinstance(event, Down):
-                self._on_down(event, now_s)
-            else:
-                self._on_up(event, now_s)
-
-    def _on_down(self, down: Down, now_s: float) -> None:
-        """A new descent never waits. A body that is merely found again after `resolve` waits its minute."""
-        is_new = down.evidence.get("descent_seen", True)
-        rechecked = [incident for incident in self._active("LYD") if incident.body is None]
-        if rechecked and not is_new:
-            rechecked[0].body = down.body
-            self._changed()
-        elif is_new or now_s >= self._recheck_s.get("LYD", now_s):
-            self._open_fall(down.body, down.evidence, now_s)
-        else:
-            self._found_again = down
-
-    def _on_up(self, up: Up, now_s: float) -> None:
-        if self._found_again and self._found_again.body == up.body:
-            self._found_again = None
-        for incident in self._active("LYD"):
-            if incident.body == up.body or (incident.body is None and not self.falls.down):
-                self._alarm("GTU", incident, {**up.evidence, **_duration(now_s - incident.opened_s)})
-                self._end(incident)
-
-    def _open_fall(self, body: int | None, evidence: dict[str, Any], now_s: float) -> None:
-        incident = self._open("LYD", evidence, now_s)
-        incident.body = body
-        incident.remind_s = now_s + self._config.long_lie_s
 
     def _remind(self, incident: Incident, now_s: float) -> None:
         incident.demand_attention()
@@ -244,32 +202,21 @@ class AlertEngine:
         was_active = incident.active
         self._end(incident)
         if was_active:
-            self._watch_afresh(incident.type, now_s)
+            self._watch_afresh(incident, now_s)
 
-    def _watch_afresh(self, kind: str, now_s: float) -> None:
+    def _watch_afresh(self, incident: Incident, now_s: float) -> None:
         """After `resolve`, whatever is still wrong is raised again as a new incident."""
-        if kind == "NO_MOVEMENT":
+        if incident.type == "NO_MOVEMENT":
             self._still_s = 0.0
-        elif kind == "LONG_STAY":
+        elif incident.type == "LONG_STAY":
             self._stayed_s = 0.0
+        elif incident.type == "LYD":
+            self._release(incident.body)
         else:
-            self._recheck_s[kind] = now_s + self._config.resolve_recheck_s
-        if kind == "LYD" and not self._active("LYD"):
-            self.falls.forget()
-            self._found_again = None
+            self._recheck_s[incident.type] = now_s + self._config.resolve_recheck_s
 
-    def _recheck_resolved_fall(self, now_s: float) -> None:
-        if now_s < self._recheck_s.get("LYD", math.inf):
-            return
-        found, self._found_again = self._found_again, None
-        if found:
-            self._open_fall(found.body, found.evidence, now_s)
-        elif self.falls.down and not self._active("LYD"):
-            self._open_fall(None, {"confirmed": False, "descent_seen": False}, now_s)
-
-    def _open_once(self, kind: str, duration_s: float, track: Track, now_s: float) -> None:
+    def _open_once(self, kind: str, evidence: dict[str, Any], now_s: float) -> None:
         if not self._active(kind):
-            evidence = {"range_m": track.range_m, "height_m": track.height_m, **_duration(duration_s)}
             self._open(kind, evidence, now_s)
 
     def _on_new_reason(self, kind: str, reason: str, now_s: float) -> None:

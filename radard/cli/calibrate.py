@@ -16,14 +16,14 @@ from radard.cli.options import config_option, json_option
 from radard.errors import InputError
 
 if TYPE_CHECKING:
+    from radard.commissioning.assess import Assessment
+    from radard.commissioning.steps import SiteStep
+    from radard.commissioning.survey import Survey
     from radard.config import Config
     from radard.dsp.placement import Placement
     from radard.radar.recording import Recording
     from radard.radar.source import Frame
-    from radard.site.assess import Assessment
-    from radard.site.calibration import Calibration
-    from radard.site.steps import SiteStep
-    from radard.site.survey import Survey
+    from radard.tracking.calibration import Calibration
 
     Outcome = tuple[Assessment, dict[str, Any]]
 
@@ -51,12 +51,12 @@ def command(
 
     Exits with 1 if a check fails.
     """
+    from radard.commissioning.assess import assess
+    from radard.commissioning.steps import routine_steps
+    from radard.commissioning.store import prepare_to_save
     from radard.config import installed_config, load_config
     from radard.radar.recording import open_recording
     from radard.service.replay import choose_placement
-    from radard.site.assess import assess
-    from radard.site.steps import routine_steps
-    from radard.site.store import prepare_to_save
 
     if recording and record_to:
         raise click.UsageError("--record goes with a live routine, not with a RECORDING")
@@ -82,8 +82,8 @@ def command(
 
 
 def _survey_recording(recording: Recording, steps: list[SiteStep]) -> Survey:
+    from radard.commissioning.survey import Survey
     from radard.routine import follow_routine
-    from radard.site.survey import Survey
 
     survey = Survey(steps, recording.profile)
     for moment in follow_routine(steps, recording.frames()):
@@ -98,10 +98,10 @@ def _calibrate_live(
     conclude: Callable[[Survey, str | None, Placement], Outcome],
 ) -> Outcome:
     from radard.cli.prompts import Prompter, hangup_as_interrupt
+    from radard.commissioning.survey import Survey
     from radard.radar.recording_writer import RecordingWriter, require_room_for
     from radard.routine import follow_routine
     from radard.service.borrow import borrow_sensor
-    from radard.site.survey import Survey
 
     if config.source.type == "simulated":
         raise InputError(
@@ -148,9 +148,9 @@ def _keep_staging(frames: Iterator[Frame], outcome: Future[Outcome]) -> None:
 def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, Any]:
     """Stores what was found, and returns the report."""
     from radard.atomic import write_atomically
-    from radard.site.picture import as_png
-    from radard.site.store import save_calibration
-    from radard.site.zones import areas_of
+    from radard.commissioning.picture import as_png
+    from radard.commissioning.store import save_calibration
+    from radard.site_plan import zone_areas
 
     checks = assessment.checks
     report = {
@@ -161,10 +161,11 @@ def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, An
     if calibration is None or coverage is None:
         return {**report, "stored": None}
     stored = save_calibration(config.state_dir, calibration)
-    write_atomically(picture, as_png(coverage, calibration, areas_of(config.zones, calibration.zones)))
+    write_atomically(picture, as_png(coverage, calibration, zone_areas(config, calibration)))
     return {
         **report,
         **calibration.model_dump(include={"board_id", "profile", "noise_counts", "reach_m", "zones"}),
+        "room": asdict(calibration.room),
         "placement": asdict(calibration.placement),
         "blind_share": round(coverage.blind_share, 3),
         "stored": str(stored),
@@ -173,7 +174,7 @@ def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, An
 
 
 def _as_text(assessment: Assessment, report: dict[str, Any]) -> str:
-    from radard.site.picture import TEXT_LEGEND, as_text
+    from radard.commissioning.picture import TEXT_LEGEND, as_text
 
     verdicts = {True: click.style("PASS", fg="green"), False: click.style("FAIL", fg="red")}
     lines = [f"{verdicts[check.passed]}  {check.name:14} {check.detail}" for check in assessment.checks]

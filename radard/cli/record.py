@@ -101,11 +101,11 @@ def _record(
 ) -> tuple[RecordingWriter, BaseException | None]:
     """The closed writer, and what cut the routine short. EOFError is a source that came to its end."""
     from radard.cli.prompts import Prompter
+    from radard.commissioning.store import placement_in_force
     from radard.radar.recording import open_recording
     from radard.radar.recording_writer import RecordingWriter
     from radard.recording_routine import segments_of
     from radard.routine import follow_routine
-    from radard.site.store import placement_in_force
 
     replayed = config.source.path
     with RecordingWriter(

@@ -24,6 +24,7 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
 
     A clip starts from its saved state, and without --config runs under the settings that it was kept under.
     """
+    from radard.commissioning.store import fitting_calibration
     from radard.config import load_config
     from radard.model.bundle import load_bundle
     from radard.model.classifier import Classifier
@@ -32,7 +33,6 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
     from radard.service.clips.clip import is_clip
     from radard.service.clips.replay import ClipReplay
     from radard.service.replay import replay, too_short_note
-    from radard.site.store import fitting_calibration
 
     config = load_config(config_path)
     recording = open_recording(folder)

@@ -3,7 +3,7 @@
 import re
 import socket
 from pathlib import Path
-from typing import Tuple
+from typing import Optional, Tuple
 
 from pydantic import Field, field_validator
 
@@ -16,7 +16,7 @@ from radard.config.outputs import OutputsConfig
 from radard.config.section import Section
 from radard.config.sensor import MountingConfig, RadarConfig
 from radard.config.source import SourceConfig
-from radard.config.zones import ZoneConfig, check_zones
+from radard.config.zones import RoomConfig, ZoneConfig, check_zones
 
 SERVICE_STATE_DIR = Path("/var/lib/radard")
 MAX_SITE_LENGTH = 64
@@ -41,6 +41,7 @@ class Config(Section):
     model: ModelConfig = ModelConfig.model_validate({})
     mqtt: MqttConfig = MqttConfig.model_validate({})
     alerts: AlertsConfig = AlertsConfig.model_validate({})
+    room: Optional[RoomConfig] = None
     zones: Tuple[ZoneConfig, ...] = ()
     outputs: OutputsConfig = OutputsConfig.model_validate({})
     clips: ClipsConfig = ClipsConfig.model_validate({})

@@ -11,15 +11,11 @@ from radard.dsp import grid
 from radard.dsp.noise import QUANTISATION_COUNTS2, Noise, NoiseFloor
 from radard.dsp.slow import SlowFilter, SlowMovement
 from radard.dsp.spectra import RangeDoppler, Spectra
-from radard.dsp.steady import FAST_M_S, SteadyMovers
+from radard.dsp.steady import SteadyMovers
 from radard.radar.profile import RadarProfile
 
 STEADY_MARGIN = 4.5  # speckle seldom lifts a cell this far over its mean
 BREATH_MARGIN = 3.0
-SWAY_OVER_WATER, SWAY_OVER_BREATH = 8.0, 1.5
-SWAY_NEAR_BREATH = np.ones(7, np.float32)  # range bins
-_WATER_COLUMNS = (np.abs(grid.SPEEDS_M_S) >= FAST_M_S).astype(np.float32)
-_WATER_COLUMNS /= _WATER_COLUMNS.sum()
 
 
 @dataclass(frozen=True)
@@ -31,8 +27,7 @@ class Echoes:
     steady: np.ndarray  # water, fans and the like; 1 where there is only noise
     cross: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3); None with antennas missing
     noise: Noise
-    trunk: np.ndarray  # (RANGE_BINS,): the breathing, or what sways beside it where that is stronger
-    trunk_cross: np.ndarray | None  # (2, RANGE_BINS)
+    slow: SlowMovement
 
     @property
     def noise_counts(self) -> float:
@@ -64,23 +59,12 @@ class EchoFinder:
         # Fewer frames and antennas leave more speckle.
         margin = STEADY_MARGIN * max(4 / frames, 1) ** 0.5 * (1 if len(power) == 3 else 1.3)
         fresh = np.maximum(mean_power - np.float32(margin) * steady, 0)
-        fresh[:, grid.STILL] = np.maximum(slow.breath / mean_noise - BREATH_MARGIN, 0)
+        slow = slow.over(mean_noise)
+        fresh[:, grid.STILL] = np.maximum(slow.breath - BREATH_MARGIN, 0)
         if spectra.cross is not None:
             spectra.cross[:, :, grid.STILL] = slow.cross
-        trunk = _trunk(slow, mean_noise, fresh[:, grid.STILL], steady)
-        return Echoes(power, fresh, steady, spectra.cross, noise, *trunk)
+        return Echoes(power, fresh, steady, spectra.cross, noise, slow)
 
     def skip_gap(self) -> None:
         """The steady movers and the noise outlast a gap; the phase of a breath does not."""
         self._slow.skip_gap()
-
-
-def _trunk(
-    slow: SlowMovement, noise: np.ndarray, breath: np.ndarray, steady: np.ndarray
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """A trunk may sway too fast to pass for breathing. Its legs then do, and would make it read too low."""
-    if slow.cross is None or slow.sway_cross is None or not breath.any():
-        return breath, slow.cross
-    sway = slow.sway / noise - SWAY_OVER_WATER * (steady @ _WATER_COLUMNS)
-    leads = (sway > SWAY_OVER_BREATH * breath) & (np.convolve(breath, SWAY_NEAR_BREATH, "same") > 0)
-    return np.where(leads, sway, breath), np.where(leads, slow.sway_cross, slow.cross)

@@ -1,4 +1,4 @@
-"""Frames in; a map and a track out for every map period."""
+"""Frames in; echoes and a map out for every map period."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from radard.dsp.maps import radar_map
 from radard.dsp.placement import Placement
 from radard.dsp.pooling import Pooled, Pooler
 from radard.dsp.positions import cell_positions_m
-from radard.dsp.track import Track, find_track
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
 
@@ -20,7 +19,6 @@ from radard.radar.source import Frame
 class Observation:
     t_s: float  # the end of the map
     radar_map: np.ndarray  # float32 of grid.MAP_SHAPE
-    track: Track
     echoes: Echoes
     after_gap: bool  # frames were lost since the last map
 
@@ -51,12 +49,6 @@ class FrontEnd:
         positions_m = cell_positions_m(echoes, self.placement, reach_m) if self.trusts_angles else None
         channels = radar_map(echoes, positions_m)
         return [
-            Observation(
-                t_s,
-                channels,
-                find_track(t_s, echoes, positions_m, reach_m),
-                echoes,
-                pooled.after_gap and index == 0,
-            )
+            Observation(t_s, channels, echoes, pooled.after_gap and index == 0)
             for index, t_s in enumerate(pooled.ends_s)
         ]

@@ -23,6 +23,6 @@ def radar_map(echoes: Echoes, positions_m: np.ndarray | None) -> np.ndarray:
     if positions_m is not None:
         faint_db, clear_db = ANGLES_FADE_IN_DB
         clarity = ((np.maximum(decibels[2], decibels[3]) - faint_db) / (clear_db - faint_db)).clip(0, 1)
-        channels[4] = (positions_m[2, :, :-1] - grid.MID_HEIGHT_M).clip(*HEIGHT_LIMITS_M) * clarity
-        channels[5] = positions_m[0, :, :-1] / grid.RANGES_M[:, None] * clarity
+        channels[4] = (positions_m[2] - grid.MID_HEIGHT_M).clip(*HEIGHT_LIMITS_M) * clarity
+        channels[5] = positions_m[0] / grid.RANGES_M[:, None] * clarity
     return channels

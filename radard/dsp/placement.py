@@ -47,7 +47,7 @@ class Placement:
         return rotation @ board
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _constants(placement: Placement) -> tuple[np.ndarray | None, np.ndarray]:
     offsets_rad = np.array([[placement.right_phase_rad], [placement.up_phase_rad]])
     unturn = np.exp(-1j * offsets_rad).astype(np.complex64) if offsets_rad.any() else None

@@ -1,4 +1,4 @@
-"""Where in the room each cell's echo comes from."""
+"""Where in the room an echo comes from."""
 
 from __future__ import annotations
 
@@ -9,21 +9,31 @@ from radard.dsp.echoes import Echoes
 from radard.dsp.placement import Placement
 
 FOLDS_WITHIN_REACH_M = 4.0  # with more reach than this, no bathroom holds an echo that folds back
-TOO_TALL_M = 1.75  # a head reaches higher, but never outshines its trunk
-_CELL_RANGES_M = np.repeat(grid.RANGES_M, grid.SPEED_BINS + 1)
+BODY_HEIGHTS_M = (-0.1, 1.75)  # a head reaches higher, but never outshines its trunk
+_CELL_RANGES_M = np.repeat(grid.RANGES_M, grid.SPEED_BINS)
+
+
+def positions_m(placement: Placement, cross: np.ndarray, ranges_m: np.ndarray, reach_m: float) -> np.ndarray:
+    """(xyz, n), from (2, n) products RX1·conj(RX3) and RX2·conj(RX3)."""
+    positions = placement.directions(cross) * ranges_m
+    positions[2] += placement.height_m
+    if reach_m < FOLDS_WITHIN_REACH_M:
+        # An echo from beyond the reach folds back with its phases reversed, and reads where no body is.
+        odd = np.flatnonzero(_beyond_a_body_m(positions[2]))
+        unfolded = placement.directions(cross[:, odd].conj()) * (2 * reach_m - ranges_m[odd])
+        unfolded[2] += placement.height_m
+        is_likelier = _beyond_a_body_m(unfolded[2]) < _beyond_a_body_m(positions[2, odd])
+        positions[:, odd[is_likelier]] = unfolded[:, is_likelier]
+    return positions
 
 
 def cell_positions_m(echoes: Echoes, placement: Placement, reach_m: float) -> np.ndarray | None:
-    """(xyz, RANGE_BINS, SPEED_BINS + 1), the last column being the trunk's. None with antennas missing."""
-    if echoes.cross is None or echoes.trunk_cross is None:
+    """(xyz, RANGE_BINS, SPEED_BINS). None with antennas missing."""
+    if echoes.cross is None:
         return None
-    cross = np.concatenate([echoes.cross, echoes.trunk_cross[..., None]], axis=2).reshape(2, -1)
-    positions = placement.directions(cross) * _CELL_RANGES_M
-    positions[2] += placement.height_m
-    if reach_m < FOLDS_WITHIN_REACH_M:
-        # An echo from beyond the reach folds back with its phases reversed, so the floor reads as tall.
-        tall = np.flatnonzero(positions[2] > TOO_TALL_M)
-        unfolded = placement.directions(cross[:, tall].conj()) * (2 * reach_m - _CELL_RANGES_M[tall])
-        unfolded[2] += placement.height_m
-        positions[:, tall] = unfolded
+    positions = positions_m(placement, echoes.cross.reshape(2, -1), _CELL_RANGES_M, reach_m)
     return positions.reshape(3, grid.RANGE_BINS, -1)
+
+
+def _beyond_a_body_m(heights_m: np.ndarray) -> np.ndarray:
+    return np.abs(heights_m - heights_m.clip(*BODY_HEIGHTS_M))

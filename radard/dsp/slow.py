@@ -7,12 +7,14 @@ last. Water gives unrelated frames, and a fixture that vibrates by 0.1 mm draws 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 BACKGROUND_S = 0.6
 BREATH_WINDOW_S = 2.4
+LAG_S = 0.05
+FADING_SHARE = 0.4
 ARC_SHARE = 0.15  # three standard deviations above what unrelated frames give
 
 
@@ -21,8 +23,17 @@ class SlowMovement:
     power: np.ndarray  # (rx, RANGE_BINS): all that differs from the background
     breath: np.ndarray  # (RANGE_BINS,): the smooth, arc-drawing part; 0 where it could be chance
     cross: np.ndarray | None  # (2, RANGE_BINS): of the breath where there is one
-    sway: np.ndarray  # (RANGE_BINS,): all of `power` that is no vibration, smooth or not
+    mean_power: np.ndarray  # (RANGE_BINS,): over the antennas
+    sway: np.ndarray  # (RANGE_BINS,): all of that which is no vibration, smooth or not
     sway_cross: np.ndarray | None  # (2, RANGE_BINS)
+    lagged: np.ndarray  # (RANGE_BINS,): each change against the one LAG_S before it
+
+    def over(self, noise: np.ndarray) -> SlowMovement:
+        """In units of the mean noise at each range."""
+        scaled = {name: getattr(self, name) / noise for name in ("breath", "mean_power", "sway", "lagged")}
+        return replace(
+            self, **scaled, sway_cross=None if self.sway_cross is None else self.sway_cross / noise
+        )
 
 
 class SlowFilter:
@@ -30,6 +41,8 @@ class SlowFilter:
         self._to_ranges = to_ranges.T.astype(np.complex64)
         self._gain = np.float32(1 - math.exp(-frame_period_s / BACKGROUND_S))
         self._window_maps = max(round(BREATH_WINDOW_S / max(map_period_s, frame_period_s)), 1)
+        self._fading = np.float32(1 + FADING_SHARE * math.expm1(frame_period_s / BACKGROUND_S))
+        self._lag_exponent = min((LAG_S / frame_period_s) ** 2, 1.0)
         self._has_angles = has_angles
         self._background: np.ndarray | None = None
         self._last_change: np.ndarray | None = None
@@ -60,10 +73,18 @@ class SlowFilter:
         credible = (arc > ARC_SHARE * window[0].real) & (self._maps_seen >= self._window_maps)
         # The cap drops a body at once from the place that it has left.
         breath = np.minimum(arc, 4 * latest[0].real) * credible
-        sway = latest[0].real * (1 - lines[1] / (window[0].real + 1e-9))
+        mean_power, lagged = latest[0].real.copy(), latest[1].copy()
+        # An echo that only fades is the background settling, where a body was.
+        sway = (
+            mean_power * (1 - lines[1] / (window[0].real + 1e-9)) * (lagged.real < self._fading * mean_power)
+        )
+        if self._lag_exponent < 1:  # likeness falls off with the square of the lag
+            likeness = (lagged.real / (mean_power + 1e-9)).clip(0, 1) ** self._lag_exponent
+            lagged = mean_power * likeness + 1j * lagged.imag
         if not self._has_angles:
-            return SlowMovement(power, breath, None, sway, None)
-        return SlowMovement(power, breath, np.where(credible, window[4:], means[10:]), sway, means[10:])
+            return SlowMovement(power, breath, None, mean_power, sway, None, lagged)
+        cross = np.where(credible, window[4:], means[10:])
+        return SlowMovement(power, breath, cross, mean_power, sway, means[10:], lagged)
 
     def skip_gap(self) -> None:
         self._background = self._last_change = None

@@ -36,7 +36,7 @@ def draw_png(survey: Survey) -> bytes:
     mesh = _draw_power(speeds, edges_s, _SPEED_EDGES_M_S, survey.by_speed)
     below.colorbar(mesh, ax=[ranges, speeds], label="dB over the noise floor", pad=0.01)
     times_s, ranges_m, heights_m = np.reshape(survey.track, (-1, 3)).T
-    ranges.plot(times_s, ranges_m, ".", color="cyan", markersize=2, label="tracked body")
+    ranges.plot(times_s, ranges_m, ".", color="cyan", markersize=2, label="leading echo")
     ranges.legend(loc="upper right", markerscale=4)
     ranges.set(ylabel=_RANGE_AXIS, ylim=_range_limits_m(survey))
     speeds.set(ylabel=_SPEED_AXIS)

@@ -14,8 +14,11 @@ from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.placement import Placement
 from radard.inspection.quality import QualityMeter
 from radard.radar.recording import Recording
+from radard.tracking.detections import leading_detection, locate
+from radard.tracking.profiles import MOVING, profiles_of
 
 MAP_PERIOD_S = 0.2
+MOVING_DB = 17.0
 MAX_COLUMNS = 1500  # a longer recording keeps the strongest of each column's maps
 
 
@@ -39,24 +42,23 @@ class Survey:
             FrontEnd(recording.profile, placement, MAP_PERIOD_S),
             QualityMeter(recording.profile),
         )
+        self.has_heights = front_end.has_angles
         for frame in recording.frames():
             meter.push(frame.counts)
             for observation in front_end.push(frame):
                 self._note(observation)
-        self.has_heights = front_end.has_angles
         self.quality = meter.result()
 
     def _note(self, observation: Observation) -> None:
-        power, track = observation.echoes.power.mean(axis=0), observation.track
+        power, profiles = observation.echoes.power.mean(axis=0), profiles_of(observation.echoes)
         column = min(int((observation.t_s - MAP_PERIOD_S / 2) / self.column_s), self.by_range.shape[1] - 1)
         self.by_range[:, column] = np.fmax(self.by_range[:, column], power.max(axis=1))
         self.by_speed[:, column] = np.fmax(self.by_speed[:, column], power.max(axis=0))
         self.maps += 1
-        self.moving_maps += track.moving
-        if track.range_m is not None:
-            self.track.append(
-                (track.t_s, track.range_m, math.nan if track.height_m is None else track.height_m)
-            )
+        self.moving_maps += bool(profiles.power[MOVING].sum() >= 10 ** (MOVING_DB / 10))
+        if body := leading_detection(profiles, profiles.power):
+            locate([body], self.placement, self.recording.profile.reach_m)
+            self.track.append((observation.t_s, body.range_m, body.at_m[2] if self.has_heights else math.nan))
         movement = float((np.log1p(power) * np.abs(grid.SPEEDS_M_S)).sum())
         if movement > self._most_movement:
             self.busiest, self._most_movement = observation, movement

@@ -9,7 +9,6 @@ from typing import Any, Callable, Iterable
 from radard.alerts.closures import Closure
 from radard.alerts.incidents import PRIORITY, Alarm, Incident
 from radard.alerts.maintenance import Maintenance
-from radard.dsp.track import Track
 from radard.labels import Prediction, Segment
 from radard.mqtt import messages
 from radard.mqtt.commands import Answer
@@ -38,7 +37,9 @@ class MessageWriter:
         envelope = {"schema": SCHEMA_VERSION, "site": self._site, "ts": ts, "t": round(t_s, 3)}
         return Message(topic, {**envelope, **fields})
 
-    def activity(self, prediction: Prediction, track: Track, has_height: bool, now_s: float) -> Message:
+    def activity(
+        self, prediction: Prediction, where: dict[str, Any], has_height: bool, now_s: float
+    ) -> Message:
         probabilities = {label: round(value, 4) for label, value in prediction.probabilities.items()}
         label = prediction.label
         fields = {
@@ -46,8 +47,8 @@ class MessageWriter:
             "label": label,
             "confidence": probabilities[label],
             "probabilities": probabilities,
-            "range_m": _plain(track.range_m),
-            "height_m": _plain(track.height_m) if has_height else None,
+            "range_m": _plain(where["range_m"]),
+            "height_m": _plain(where["height_m"]),
             "height_available": has_height,
         }
         return self.message("activity", fields, now_s)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import logging
 import time
 
+from radard.commissioning.store import fitting_calibration
 from radard.config import Config
 from radard.errors import InputError
 from radard.pipeline import Pipeline
 from radard.radar.source import Source
-from radard.site.store import fitting_calibration
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,6 @@ class CalibrationKeeper:
             self._problem = None
         except (InputError, OSError) as error:
             calibration, self._problem = None, str(error)
-        if calibration != pipeline.site.calibration:
+        if calibration != pipeline.watch.calibration:
             log.info("calibration: %s", f"that of {calibration.date}" if calibration else "none")
             pipeline.use_calibration(calibration)

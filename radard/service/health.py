@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import statistics
+from dataclasses import asdict
 from importlib import metadata
+from typing import Any
 
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
@@ -42,7 +45,7 @@ class HealthMeter:
 
     def problems(self) -> list[tuple[str, str]]:
         faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
-        faults += [("calibration", detail) for detail in self._pipeline.site.problems()]
+        faults += [("calibration", detail) for detail in self._pipeline.site_problems()]
         classifier = self._pipeline.classifier
         of_model = (classifier.model_problem, classifier.bundle.manifest.alarm_shortfall)
         return faults + [("model", detail) for detail in of_model if detail]
@@ -57,7 +60,7 @@ class HealthMeter:
     ) -> Message:
         pipeline, bundle = self._pipeline, self._pipeline.classifier.bundle
         frames, elapsed_s = pipeline.usable_frames - self._reported_frames, now_s - self._reported_s
-        noise_counts = pipeline.reception.noise_counts
+        noise_counts, outline = pipeline.reception.noise_counts, pipeline.watch.outline
         fields = {
             "instance": pipeline.writer.instance,
             "version": self._version,
@@ -72,12 +75,25 @@ class HealthMeter:
             "clock_synchronised": clock_is_synchronised(),
             "problems": [{"kind": kind, "detail": detail} for kind, detail in problems],
             "noise_counts": round(noise_counts, 2) if frames and noise_counts is not None else None,
-            "mounting": None,
-            "room": None,
+            "mounting": self._mounting(),
+            "room": outline and asdict(outline),
             "stopping": stopping,
         }
         self._reported_s, self._reported_frames, self._latencies_s = now_s, pipeline.usable_frames, []
         return pipeline.writer.message("health", fields, now_s)
+
+    def _mounting(self) -> dict[str, Any]:
+        watch = self._pipeline.watch
+        placement = watch.placement
+        offsets_rad = placement.right_phase_rad, placement.up_phase_rad
+        return {
+            "height_m": round(placement.height_m, 2),
+            "tilt_deg": round(placement.tilt_deg, 1),
+            "turn_deg": 90 * placement.quarter_turns,
+            "mirrored": placement.mirrored,
+            "offsets_deg": [round(math.degrees(each), 1) for each in offsets_rad],
+            "source": watch.source,
+        }
 
     def _latency_ms(self) -> dict[str, float] | None:
         if not self._latencies_s:

@@ -158,13 +158,14 @@ class Processing:
 
     def _essentials(self) -> object:
         """A change in any of these is saved at once."""
-        alerts = self._pipeline.alerts
-        return alerts.revision, alerts.presence.present, alerts.falls.descending, alerts.falls.down
+        people = self._pipeline.watch.people.tracker.people
+        postures = [(each.id, each.posture.is_down, each.posture.down_evidence > 0) for each in people]
+        return self._pipeline.alerts.revision, self._pipeline.present, postures
 
     def _is_time_to_save(self) -> bool:
         if self._essentials() != self._saved_alerts:
             return True
-        if self._pipeline.alerts.presence.present and self._now_s - self._saved_s >= SAVE_TIMERS_S:
+        if self._pipeline.present and self._now_s - self._saved_s >= SAVE_TIMERS_S:
             return True
         if time.monotonic() - self._compared_s < SAVE_OUTBOX_S:
             return False

@@ -12,13 +12,12 @@ from radard.mqtt.topics import OFFLINE, ONLINE
 from radard.pipeline import Pipeline
 from radard.radar.recording import Recording
 from radard.service.health import HealthMeter
-from radard.site.calibration import Calibration
+from radard.tracking.calibration import Calibration
 
 
 def choose_placement(config: Config, recording: Recording) -> Placement:
     """The config's mounting where it gives one, and otherwise the recording's own."""
-    declared = None if "mounting" in config.model_fields_set else recording.placement
-    return declared or config.mounting.to_placement()
+    return config.mounting.for_recording(recording.placement, recording.simulated)
 
 
 def too_short_note(recording: Recording, classifier: Classifier) -> str | None:

@@ -15,8 +15,9 @@ from typing import Any, Sequence
 
 from radard.errors import InputError
 from radard.mqtt.topics import Message
+from radard.service.state_migration import from_version_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DATABASE_FILE = "state.db"
 STALL_FILE = "stalled"
 _ALERTS = "alerts"  # the id and the topic of the one row that is no message
@@ -55,7 +56,7 @@ class StateStore:
             raise InputError(
                 f"another radard is using {self._folder}: stop it, or give this one its own state_dir"
             ) from None
-        except (OSError, sqlite3.Error, ValueError) as error:
+        except (OSError, sqlite3.Error, ValueError, LookupError, TypeError) as error:
             self._is_unread = True  # also where the file is out of sight for now
             if os.path.exists(self._path):
                 self.give_up_file(str(error))
@@ -131,8 +132,11 @@ class StateStore:
                     "alone, and nothing is saved until radard is upgraded or the file is moved away"
                 )
                 return
-            if version == FORMAT_VERSION:
+            if version:
                 self._read_entries(database, saved)
+            if version == 1 and saved.alerts is not None:
+                alerts, saved.alerts = saved.alerts, None
+                saved.alerts = from_version_1(alerts)
             if saved.alerts is None and not self._is_unread:
                 self.give_up_file("it is empty")
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from radard.commissioning.steps import SiteStep, routine_steps
 from radard.sim.motion import chores, floor
 from radard.sim.motion.activities import spots_at
 from radard.sim.motion.clip import RATE_HZ
@@ -18,7 +19,6 @@ from radard.sim.motion.truth import finish
 from radard.sim.room import Room, Spot
 from radard.sim.scenes import Scene, make_scene
 from radard.sim.visit import Visit
-from radard.site.steps import SiteStep, routine_steps
 
 OFF_THE_WALL_M = 0.4
 AIM_ERROR_RAD = 0.06

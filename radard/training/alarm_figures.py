@@ -83,8 +83,9 @@ def outcomes(played: Played) -> Iterator[tuple[str, bool]]:
     else:
         name = {"fall": "False LYD around a fall", "held_bend": "LYD in a bend held 30 to 120 s"}.get(kind)
         yield name or FALSE_LYD, bool(false_lyd_times_s(truth.descents, heard))
-    for fault in ("MOUNTING", "SENSOR_FAULT"):
-        yield fault, bool(heard.times_s(fault))
+    yield "MOUNTING", bool(heard.times_s("MOUNTING"))
+    if "fall:found_down" not in truth.tags:  # that visit begins with an outage
+        yield "SENSOR_FAULT", bool(heard.times_s("SENSOR_FAULT"))
 
     def is_empty(t_s: float) -> bool:
         return not any(

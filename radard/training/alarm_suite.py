@@ -72,7 +72,7 @@ def play(
             truth, messages = _from_cache(pipeline, cached_visit(drawn, visit, cache), start_s, is_found)
         else:
             truth, messages = _from_frames(pipeline, scene_of(drawn, visit), start_s)
-        heard = Heard(presence=[(0.0, pipeline.alerts.present)])
+        heard = Heard(presence=[(0.0, pipeline.present)])
         for t_s, said in messages:
             heard.add(t_s, said)
         played.append(Played(drawn.number, visit, truth, heard))

@@ -12,7 +12,7 @@ def room():
 def test_a_fall_repeats_each_minute_until_the_body_is_up(room):
     incident = room.fall()
     room.wait(185, frames=False)
-    room.falls.get_up()
+    room.get_up()
     assert room.wait(120) == ["GTU"]
     assert room.times_s("LONG_LIE") == [60.5, 120.5, 180.5]
     assert {alarm.incident for _, alarm in room.alarms} == {incident}
@@ -32,56 +32,15 @@ def test_acknowledging_buys_five_minutes_and_ends_nothing(room):
 
 def test_only_the_fallen_body_ends_its_incident(room):
     first, second = room.fall(body=1), room.fall(body=2)
-    room.falls.get_up(body=2)
+    room.get_up(body=2)
     room.wait()
     assert [(each.id, each.active) for each in room.engine.incidents] == [(first, True), (second, False)]
 
 
-@pytest.mark.parametrize("found_after_s", [5, 40, 75])
-def test_somebody_still_down_alarms_again_a_minute_after_resolve(room, found_after_s):
-    first = room.fall()
+def test_resolving_a_fall_releases_its_body_alone(room):
+    first, _ = room.fall(body=4), room.fall(body=5)
     room.engine.resolve(first, "Ana", room.now_s)
-    assert room.listed() == []
-    room.wait(found_after_s - 0.5)
-    room.falls.fall(body=2, descent_seen=False)
-    room.wait(50 if found_after_s > 60 else 70 - found_after_s)
-    assert room.times_s("LYD") == [0.5, 0.5 + max(60, found_after_s)]
-    assert room.engine.incidents[0].id != first
-    room.falls.get_up(body=2)
-    assert room.wait() == ["GTU"]
-
-
-def test_the_recheck_after_resolve_survives_a_restart(room):
-    room.engine.resolve(room.fall(), None, room.now_s)
-    room.falls.fall(body=2, descent_seen=False)
-    room.wait(30)
-    room.restart()
-    assert room.wait(31) == ["LYD"]
-    room.falls.get_up(body=2)
-    assert room.wait() == ["GTU"]
-
-
-def test_a_body_that_is_found_after_the_recheck_is_no_second_incident(room):
-    room.engine.resolve(room.fall(), None, room.now_s)
-    room.falls.bodies.add(2)
-    assert room.wait(61) == ["LYD"]
-    room.falls.fall(body=2, descent_seen=False)
-    room.falls.get_up(body=2)
-    assert room.wait() == ["GTU"]
-
-
-def test_somebody_helped_up_after_resolve_raises_nothing(room):
-    room.engine.resolve(room.fall(), None, room.now_s)
-    room.falls.fall(body=2, descent_seen=False)
-    room.wait(30)
-    room.falls.get_up(body=2)
-    assert room.wait(120) == []
-
-
-def test_a_new_descent_does_not_wait_for_the_recheck(room):
-    room.engine.resolve(room.fall(), None, room.now_s)
-    room.falls.fall(body=2)
-    assert room.wait() == ["LYD"]
+    assert (room.released, room.listed()) == ([4], [("LYD", True, False)])
 
 
 def test_a_restart_keeps_the_incident_its_date_and_its_timer(room):
@@ -207,7 +166,7 @@ def test_setting_the_clock_corrects_this_runs_dates_and_no_timer(room):
 
 def test_a_flood_of_tests_pushes_no_fall_out_of_the_list(room):
     fall = room.fall()
-    room.falls.get_up()
+    room.get_up()
     room.wait()
     for _ in range(3 * MAX_ENDED_INCIDENTS):
         room.engine.test(None, room.now_s)

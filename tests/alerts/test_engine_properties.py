@@ -32,7 +32,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule(body=bodies)
     def get_up(self, body):
-        self.room.falls.get_up(body)
+        self.room.get_up(body)
         self.room.wait()
         for incident in [incident for incident, fallen in self.down.items() if fallen == body]:
             assert ("GTU", incident) in [alarm[:2] for _, alarm in self.room.alarms]

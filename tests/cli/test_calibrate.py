@@ -6,6 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import calibrate, replay
+from radard.commissioning.assess import assess
+from radard.commissioning.fit import fit_placement
+from radard.commissioning.steps import routine_steps
+from radard.commissioning.store import load_calibration
+from radard.commissioning.survey import Survey
 from radard.config import Config
 from radard.dsp.placement import Placement
 from radard.errors import InputError
@@ -15,14 +20,9 @@ from radard.routine import follow_routine
 from radard.sim.render import render
 from radard.sim.scenes import make_scene
 from radard.sim.scripts_routine import routine_scene
-from radard.site.assess import assess
-from radard.site.fit import fit_placement
-from radard.site.steps import routine_steps
-from radard.site.store import load_calibration
-from radard.site.survey import Survey
 from tests.support.sites import LIGHT_PROFILE, plain_site
 
-TRUTH = Placement(1.4, 20, quarter_turns=1, mirrored=True, right_phase_rad=0.3, up_phase_rad=-0.3)
+TRUTH = Placement(1.4, 20, quarter_turns=1, mirrored=True, right_phase_rad=-0.15, up_phase_rad=-1.6)
 SITE = plain_site(TRUTH, fixtures=("towel",))
 
 
@@ -133,7 +133,7 @@ def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
 ):
     # The echoes were made with the longer reach, so the mounting is fitted with that.
     fit = fit_placement(survey, Placement(1.4))
-    monkeypatch.setattr("radard.site.assess.fit_placement", lambda *_: fit)
+    monkeypatch.setattr("radard.commissioning.assess.fit_placement", lambda *_: fit)
     monkeypatch.setattr(survey, "profile", replace(LIGHT_PROFILE, end_frequency_hz=62.9e9))
     calibration = assess(survey, Config(radar=radar), None, Placement(1.4)).calibration
     assert calibration.profile == profile
@@ -141,10 +141,12 @@ def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
 
 
 def test_ghosts_by_way_of_the_ceiling_in_half_the_places_leave_the_way_up_found(survey, monkeypatch):
-    seen, unlit = survey.sightings, survey.indices("lie")[:2]
-    overhead = [replace(each, range_m=each.range_m + 2.5) for each in seen(survey.indices("ahead")[0])]
-    overhead = [replace(each, phasors=tuple(phasor * 1j for phasor in each.phasors)) for each in overhead]
-    monkeypatch.setattr(survey, "sightings", lambda step: overhead if step in unlit else seen(step))
+    seen, unlit = survey.leading, survey.indices("lie")[:2]
+    overhead = [
+        replace(each, range_m=each.range_m + 2.5, phases_rad=tuple(rad + 1.5 for rad in each.phases_rad))
+        for each in seen(survey.indices("ahead")[0])
+    ]
+    monkeypatch.setattr(survey, "leading", lambda step: overhead if step in unlit else seen(step))
     fit = fit_placement(survey, Placement(1.4))
     assert fit.doubt is None
     assert (fit.placement.quarter_turns, fit.placement.mirrored) == (1, True)

@@ -107,8 +107,8 @@ def test_a_dead_mqtt_thread_is_started_again(broker, subscriber, tmp_path, monke
 @pytest.mark.parametrize("may, is_connected", [("write", False), ("readwrite", True)])
 def test_only_a_message_proves_the_subscription(tmp_path, may, is_connected):
     (tmp_path / "acl").write_text(f"topic {may} radard/#\n")
-    with Broker(tmp_path, f"allow_anonymous true\nacl_file {tmp_path}/acl") as broker:
-        with Monitor(dashboard_config(broker.config, tmp_path), Database(tmp_path)) as monitor:
-            expected = [] if is_connected else [DEAF]
-            wait_until(lambda: monitor.subscriber.is_connected == is_connected)
-            wait_until(lambda: [each["detail"] for each in monitor.ward.changes(0)["problems"]] == expected)
+    broker = Broker(tmp_path, f"allow_anonymous true\nacl_file {tmp_path}/acl")
+    with broker, Monitor(dashboard_config(broker.config, tmp_path), Database(tmp_path)) as monitor:
+        expected = [] if is_connected else [DEAF]
+        wait_until(lambda: monitor.subscriber.is_connected == is_connected)
+        wait_until(lambda: [each["detail"] for each in monitor.ward.changes(0)["problems"]] == expected)

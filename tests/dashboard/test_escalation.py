@@ -160,14 +160,13 @@ def test_a_failing_webhook_is_retried_and_a_working_one_told_once(broker, subscr
 
 
 def test_a_fall_is_urgent_and_one_dead_recipient_repeats_it_to_no_other(broker, subscriber, tmp_path):
-    with webhook(lambda body: 500 if body["topic"] == "dead" else 200) as ntfy:
-        with dashboard(
-            broker.config, tmp_path, notify=[f"{ntfy.url('ntfy')}dead/alive?mode=private"]
-        ) as client:
-            room = room_on(subscriber).start()
-            wait_for_room(client, lambda _view: True)
-            room.fall()
-            wait_until(lambda: len(ntfy.refused) >= 3)
+    with webhook(lambda body: 500 if body["topic"] == "dead" else 200) as ntfy, dashboard(
+        broker.config, tmp_path, notify=[f"{ntfy.url('ntfy')}dead/alive?mode=private"]
+    ) as client:
+        room = room_on(subscriber).start()
+        wait_for_room(client, lambda _view: True)
+        room.fall()
+        wait_until(lambda: len(ntfy.refused) >= 3)
     assert [body["topic"] for body in ntfy.accepted] == ["alive"]
     assert {headers["X-Priority"] for headers in ntfy.headers} == {"max"}
 

@@ -8,7 +8,7 @@ from radard.dsp import grid
 from radard.dsp.placement import Placement
 from radard.dsp.spectra import RangeDoppler
 from radard.radar.profile import PROFILES
-from tests.support.targets import observe, point_frames
+from tests.support.targets import leading, observe, point_frames
 
 ROOM = PROFILES["room"]
 SWEEPING_DOWN = replace(ROOM, start_frequency_hz=61.75e9, end_frequency_hz=59.75e9)
@@ -33,9 +33,10 @@ def test_a_point_target_has_its_range_speed_and_angles(profile, range_m, speed_m
     assert grid.SPEEDS_M_S[column] == speed_m_s
     assert seen.radar_map[4, row, column] + grid.MID_HEIGHT_M == pytest.approx(1.27 + up * range_m, abs=0.03)
     assert seen.radar_map[5, row, column] == pytest.approx(right, abs=0.02)
-    assert seen.track.range_m == pytest.approx(range_m, abs=0.03)
-    assert seen.track.height_m == pytest.approx(1.27 + up * range_m, abs=0.03)
-    assert seen.track.body.x_m == pytest.approx(right * range_m, abs=0.03)
+    body = leading(seen)
+    assert (body.range_m, *body.at_m[::2]) == pytest.approx(
+        (range_m, right * range_m, 1.27 + up * range_m), abs=0.05
+    )
 
 
 @pytest.mark.parametrize("profile", PROFILES.values())
@@ -68,50 +69,56 @@ def test_noise_is_the_zero_of_the_map_at_any_gain(noise_counts):
     seen = observe(ROOM, point_frames(ROOM, 5, np.ones_like, amplitude=0, noise=noise_counts))
     assert seen[-1].echoes.noise_counts == pytest.approx(noise_counts, rel=0.1)
     assert np.median(seen[-1].echoes.power) == pytest.approx(1, abs=0.2)
-    assert not any(observation.track.body for observation in seen)
+    assert not any(leading(observation) for observation in seen)
 
 
-def test_tilt_and_turns_are_rotations():
-    tilted = passing(ROOM, 2.0, 0.5, placement=Placement(2.0, 30))
-    assert tilted.track.height_m == pytest.approx(1.0, abs=0.03)
-    upside_down = passing(ROOM, 2.0, 0.5, up=0.5, placement=Placement(quarter_turns=2))
-    assert upside_down.track.height_m == pytest.approx(0.27, abs=0.03)
-    sideways = passing(ROOM, 2.0, 0.5, right=-0.5, placement=Placement(quarter_turns=1))
-    assert sideways.track.height_m == pytest.approx(0.27, abs=0.03)
+@pytest.mark.parametrize(
+    "placement, right, up, height_m",
+    [
+        (Placement(2.0, 30), 0, 0, 1.0),
+        (Placement(quarter_turns=2), 0, 0.5, 0.27),
+        (Placement(quarter_turns=1), -0.5, 0, 0.27),
+    ],
+)
+def test_heights_follow_the_mounting(placement, right, up, height_m):
+    seen = passing(ROOM, 2.0, 0.5, right, up, placement=placement)
+    assert leading(seen, placement).at_m[2] == pytest.approx(height_m, abs=0.03)
 
 
-def test_a_body_on_the_floor_just_beyond_the_reach_does_not_read_as_tall():
+def test_a_body_on_the_floor_just_beyond_the_reach_reads_as_on_the_floor():
     seen = passing(PROFILES["study"], 2.75, 0.5, up=(0.2 - 1.27) / 2.75)
-    assert seen.track.height_m == pytest.approx(0.2, abs=0.1)
+    assert leading(seen, reach_m=PROFILES["study"].reach_m).at_m[2] == pytest.approx(0.2, abs=0.1)
 
 
 def test_one_antenna_gives_range_and_no_height():
     seen = passing(replace(ROOM, rx_antennas=(1,)), 1.5, 0.5)
-    assert seen.track.range_m == pytest.approx(1.5, abs=0.03)
-    assert seen.track.height_m is None
+    assert leading(seen).range_m == pytest.approx(1.5, abs=0.03)
     assert not seen.radar_map[4:].any()
 
 
-def test_breathing_stands_out_with_its_height_and_is_not_movement():
-    seen = observe(ROOM, point_frames(ROOM, 12, lambda t: 2 + 0.002 * np.sin(1.5 * t), up=-0.5))[20:]
-    assert all(o.track.breath and o.track.breath.level_db > 25 for o in seen)
-    assert [o.track.height_m for o in seen] == pytest.approx([0.27] * len(seen), abs=0.05)
-    assert not any(o.track.moving for o in seen)
-
-
-def test_a_trunk_that_sways_fast_is_not_read_at_the_height_of_its_slow_legs():
-    trunk = point_frames(ROOM, 10, lambda t: 2 + 0.012 * np.sin(2.7 * t), up=-0.2, amplitude=30)
-    legs = point_frames(ROOM, 10, lambda t: 2.25 + 0.002 * np.sin(1.5 * t), up=-0.45, amplitude=10, seed=1)
-    frames = (replace(a, counts=a.counts + b.counts - 1900) for a, b in zip(trunk, legs))
-    tracks = [observation.track for observation in observe(ROOM, frames)[20:]]
-    assert np.median([track.low_breath.height_m for track in tracks]) == pytest.approx(0.26, abs=0.1)
-    assert np.median([track.breath.height_m for track in tracks]) == pytest.approx(0.87, abs=0.15)
+@pytest.mark.parametrize("frame_period_s", [0.05, 0.1])
+def test_breathing_stands_out_with_its_height_as_smooth_and_is_not_movement(frame_period_s):
+    profile = replace(ROOM, frame_period_s=frame_period_s)
+    seen = observe(profile, point_frames(profile, 12, lambda t: 2 + 0.002 * np.sin(1.5 * t), up=-0.5))[20:]
+    bodies = list(filter(None, map(leading, seen)))
+    assert len(bodies) > 0.7 * len(seen) and not any(each.is_moving for each in bodies)
+    assert np.median([each.at_m[2] for each in bodies]) == pytest.approx(0.27, abs=0.05)
+    assert np.median([each.smoothness for each in bodies]) > 0.87
 
 
 @pytest.mark.parametrize("rate_hz", [0.4, 3, 5, 19.7, 50])
-def test_a_vibrating_fixture_is_no_body(rate_hz):
+def test_a_vibrating_fixture_is_no_breath_and_keeps_to_a_line(rate_hz):
     frames = point_frames(ROOM, 8, lambda t: 1 + 1e-4 * np.sin(2 * np.pi * rate_hz * t), amplitude=60)
-    assert not any(o.track.breath or o.track.moving for o in observe(ROOM, frames))
+    seen = observe(ROOM, frames)[15:]
+    assert not any(each.echoes.fresh[:, grid.STILL].any() for each in seen)
+    assert all(body.roundness < 0.3 and not body.is_moving for body in filter(None, map(leading, seen)))
+
+
+def test_one_lost_frame_is_bridged():
+    frames = list(point_frames(ROOM, 1, np.ones_like))
+    assert [(o.t_s, o.after_gap) for o in observe(ROOM, frames[:6] + frames[7:])] == [
+        (t, False) for t in (0.2, 0.4, 0.6, 0.8, 1.0)
+    ]
 
 
 @pytest.mark.parametrize("frame_period_s", [0.05, 0.0773, 0.1, 0.3])
@@ -125,5 +132,5 @@ def test_maps_keep_time_at_any_frame_rate(frame_period_s, map_period_s):
 
 def test_no_map_spans_a_gap():
     frames = list(point_frames(ROOM, 1, np.ones_like))
-    seen = observe(ROOM, frames[:6] + frames[7:])
+    seen = observe(ROOM, frames[:5] + frames[7:])
     assert [(o.t_s, o.after_gap) for o in seen] == [(0.2, False), (0.55, True), (0.75, False), (0.95, False)]

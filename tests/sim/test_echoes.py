@@ -12,10 +12,10 @@ from radard.sim.render import render
 from radard.sim.scenes import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.sim.surface import Points
-from tests.support.targets import observe
+from tests.support.targets import leading, observe
 
 
-def track_of_a_point(site, position_m, declared):
+def echo_of_a_point(site, position_m, declared):
     """The point turns up after a second, and recedes at 0.5 m/s."""
     outward = (position_m - site.sensor_m) / np.linalg.norm(position_m - site.sensor_m)
     times_s = np.arange(24) * 0.05
@@ -23,7 +23,7 @@ def track_of_a_point(site, position_m, declared):
     points = Points(path_m, np.broadcast_to(0.5 * outward, path_m.shape), (times_s[:, None] > 0.99) * 1.0)
     beat = beat_signal(Paths(site)(points), site.profile)
     counts = (2000 + beat + np.random.default_rng(0).normal(0, 2, beat.shape)).astype(np.uint16)
-    return observe(site.profile, map(Frame, times_s, counts), placement=declared)[-1].track
+    return leading(observe(site.profile, map(Frame, times_s, counts), placement=declared)[-1], declared)
 
 
 @pytest.mark.parametrize("profile", PROFILES.values())
@@ -32,8 +32,8 @@ def track_of_a_point(site, position_m, declared):
 )
 def test_the_front_end_finds_a_simulated_point_where_it_is(profile, placement):
     site = replace(demo_scene(0, profile, placement).site, yaw_deg=0, reflectivity=(0,) * 5)
-    body = track_of_a_point(site, np.array([0.3, 1.6, 0.9]), placement).body
-    assert (body.x_m, body.y_m, body.height_m) == pytest.approx((0.3, 1.6, 0.9), abs=0.08)
+    body = echo_of_a_point(site, np.array([0.3, 1.6, 0.9]), placement)
+    assert body.at_m == pytest.approx((0.3, 1.6, 0.9), abs=0.08)
     assert body.speed_m_s == pytest.approx(0.5, abs=0.05)
 
 
@@ -48,7 +48,7 @@ def test_frames_are_twelve_bit_and_repeat_with_the_seed():
 def test_a_walker_is_about_as_loud_as_in_real_recordings():
     scene = demo_scene()
     seen = observe(scene.site.profile, render(replace(scene.visit, duration_s=20), scene.site))
-    walking = [o for o in seen if o.track.mover and o.track.mover.speed_m_s > 0.4 and o.track.range_m < 2]
+    walking = [o for o in seen if (body := leading(o)) and body.speed_m_s > 0.4 and body.range_m < 2]
     assert 32 < np.median([o.radar_map[0].max() for o in walking]) < 58
 
 
@@ -57,5 +57,5 @@ def test_water_is_loud_and_is_no_body():
         "empty", 3, 3, profile=PROFILES["room"], duration_s=20, fixtures=("shower",), water_db=0
     )
     seen = observe(scene.site.profile, render(scene.visit, scene.site))[20:]
-    assert min(o.track.steady_db for o in seen) > 20
-    assert np.mean([o.track.moving for o in seen]) < 0.05
+    assert min(o.echoes.steady.max() for o in seen) > 10
+    assert np.mean([bool((body := leading(o)) and body.is_moving) for o in seen]) < 0.05

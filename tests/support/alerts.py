@@ -2,66 +2,12 @@
 
 import itertools
 import json
-from types import SimpleNamespace
 
 from radard.alerts.engine import AlertEngine
-from radard.alerts.falls import Down, Up
 from radard.config.alerts import AlertsConfig
+from radard.tracking.falls import Change
 
 STEP_S = 0.5
-
-
-class ToldFalls:
-    """Stands in for FallWatch."""
-
-    descending = False
-
-    def __init__(self):
-        self.bodies = set()
-        self.events = []
-
-    @property
-    def down(self):
-        return bool(self.bodies)
-
-    def fall(self, body=1, descent_seen=True):
-        self.events.append(Down(body, {"witness": "track", "descent_seen": descent_seen}))
-
-    def get_up(self, body=1):
-        self.events.append(Up(body, {"witness": "track"}))
-
-    def on_tick(self, _now_s):
-        events, self.events = self.events, []
-        for event in events:
-            (self.bodies.add if isinstance(event, Down) else self.bodies.discard)(event.body)
-        return events
-
-    def on_track(self, _track, _now_s):
-        return []
-
-    on_prediction = on_track
-
-    def forget(self):
-        self.bodies.clear()
-
-    def snapshot(self, _now_s):
-        return {"bodies": sorted(self.bodies)}
-
-    def restore(self, saved, _now_s):
-        self.bodies = set(saved["bodies"])
-
-
-class ToldPresence:
-    present = moving = False
-
-    def on_track(self, track, _now_s, somebody_down):
-        self.present, self.moving = track.present or somebody_down, track.moving
-
-    def snapshot(self, _now_s):
-        return {"present": self.present}
-
-    def restore(self, saved, _now_s):
-        self.present = saved["present"]
 
 
 class Room:
@@ -70,15 +16,16 @@ class Room:
     def __init__(self):
         self.elapsed_s = 0.0
         self.date_s = 1e9
-        self.alarms = []
+        self.alarms, self.released = [], []
         self._ids = map(str, itertools.count(1))
         self._start()
 
     def _start(self):
         self.now_s = 0.0
-        self.engine = AlertEngine(AlertsConfig(), self._ids.__next__, lambda _: self.date_s + self.elapsed_s)
-        self.falls = self.engine.falls = ToldFalls()
-        self.engine.presence = ToldPresence()
+        self.engine = AlertEngine(
+            AlertsConfig(), self._ids.__next__, lambda _: self.date_s + self.elapsed_s, self.released.append
+        )
+        self._changes = []
 
     def restart(self, off_s=0.0):
         saved = json.loads(json.dumps(self.engine.snapshot(self.now_s)))
@@ -89,21 +36,25 @@ class Room:
     def wait(self, duration_s=STEP_S, present=False, moving=False, frames=True, step_s=STEP_S):
         """Returns the types of the alarms raised meanwhile."""
         before = len(self.alarms)
-        track = SimpleNamespace(present=present, moving=moving, range_m=1.0, height_m=0.8)
         for _ in range(round(duration_s / step_s)):
             self.now_s += step_s
             self.elapsed_s += step_s
             self.engine.on_tick(self.now_s)
+            while self._changes:
+                self.engine.on_change(self._changes.pop(0), self.now_s)
             if frames:
-                self.engine.on_track(track, self.now_s)
+                self.engine.on_room(present, moving, step_s, {}, self.now_s)
             self.alarms += [(self.elapsed_s, alarm) for alarm in self.engine.take_alarms()]
         return [alarm.type for _, alarm in self.alarms[before:]]
 
     def fall(self, body=1):
         """Returns the incident's id."""
-        self.falls.fall(body)
+        self._changes.append(Change(body, True, {"witness": "track"}))
         self.wait()
         return [alarm.incident for _, alarm in self.alarms if alarm.type == "LYD"][-1]
+
+    def get_up(self, body=1):
+        self._changes.append(Change(body, False, {"witness": "track"}))
 
     def listed(self):
         return [(each.type, each.active, each.acknowledged) for each in self.engine.incidents]

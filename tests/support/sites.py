@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from radard.dsp.placement import Placement
-from radard.dsp.track import Echo, Track
 from radard.radar.profile import PROFILES
 from radard.sim.room import Room, Spot
 from radard.sim.scenes import make_scene
-from radard.site.calibration import Calibration
+from radard.tracking.calibration import Calibration
 
 ROOM = Room(
     -1.2,
@@ -51,10 +50,3 @@ def calibration_with(**fields):
         "checks": [],
     }
     return Calibration(**{**plain, **fields})
-
-
-def track_at(t_s, x_m, y_m, height_m, level_db=35.0, moving=False):
-    echo = Echo(level_db, (x_m**2 + y_m**2) ** 0.5, x_m, y_m, height_m, 0.5 if moving else 0.0)
-    if moving:
-        return Track(t_s, body=echo, mover=echo)
-    return Track(t_s, body=echo, breath=echo, low_breath=echo if height_m < 0.4 else None)

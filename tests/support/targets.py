@@ -3,7 +3,10 @@
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
+from radard.dsp.placement import Placement
 from radard.radar.source import Frame
+from radard.tracking.detections import leading_detection, locate
+from radard.tracking.profiles import profiles_of
 
 
 def point_frames(profile, seconds, range_at, right=0.0, up=0.0, amplitude=20.0, noise=2.0, seed=0):
@@ -26,3 +29,11 @@ def point_frames(profile, seconds, range_at, right=0.0, up=0.0, amplitude=20.0, 
 def observe(profile, frames, **options):
     front_end = FrontEnd(profile, **options)
     return [observation for frame in frames for observation in front_end.push(frame)]
+
+
+def leading(observation, placement=None, reach_m=5.0):
+    """The map's leading detection in its place, or None."""
+    profiles = profiles_of(observation.echoes)
+    if body := leading_detection(profiles, profiles.power):
+        locate([body], placement or Placement(), reach_m)
+    return body

@@ -73,7 +73,7 @@ class ClipKeeper:
         self._writer.close()
 
     def _on_frame(self, frame: Frame | None, ends_window: bool) -> None:
-        now_s, setup = self._now_s, (self._pipeline.profile, self._pipeline.site.calibration)
+        now_s, setup = self._now_s, (self._pipeline.profile, self._pipeline.watch.calibration)
         if setup != self._setup:  # no replay could follow the change
             self._setup, self._lead_in = setup, lead_in.LeadIn()
             self._finish(list(self._running))
@@ -90,7 +90,7 @@ class ClipKeeper:
             self._lead_in.begin_stretch(self._start_json(), now_s)
 
     def _start_json(self) -> str:
-        calibration = self._pipeline.site.calibration
+        calibration = self._pipeline.watch.calibration
         start = {
             "version": VERSION,
             "settings": self._settings,

@@ -16,7 +16,7 @@ from radard.radar.recording import Recording
 from radard.radar.source import Frame
 from radard.service.clips.clip import START_FILE, read_clip, read_start
 from radard.service.replay import choose_placement
-from radard.site.calibration import Calibration
+from radard.tracking.calibration import Calibration
 
 
 class ClipReplay:

@@ -1,0 +1,1 @@
+"""The guided routine of `radard calibrate`, and what it stores."""
