@@ -121,7 +121,7 @@ def _median(seen: Sequence[Detection]) -> Detection:
 
 def _alarmed_steps(survey: Survey, config: Config, calibration: Calibration) -> set[int]:
     """By the daemon's own tracker, without the classifier's help."""
-    people = People(calibration.placement, survey.profile.reach_m, Parameters())
+    people = People(calibration.placement, survey.profile, Parameters())
     people.learning = Learning(calibration.placement, people.parameters.learning, is_calibrated=True)
     people.places, alarmed = places_of(config, calibration), set()
     for step, maps in enumerate(survey.profiles):

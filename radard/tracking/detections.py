@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import List, Tuple
 
 import numpy as np
@@ -57,9 +57,13 @@ def ground_distance_m(first_m: Point, second_m: Point) -> float:
     return math.hypot(first_m[0] - second_m[0], first_m[1] - second_m[1])
 
 
-def find_detections(profiles: Profiles, clear: np.ndarray, p: DetectionParameters) -> list[Detection]:
+def find_detections(
+    profiles: Profiles, clear: np.ndarray, p: DetectionParameters, range_bin_m: float = 0.0
+) -> list[Detection]:
     """`clear` is the power over the clutter. The movers come first, and of each kind the nearest."""
     faintest = 10 ** (p.faintest_db / 10)
+    if range_bin_m > p.front_m:  # a narrower sweep smears a body
+        p = replace(p, front_m=range_bin_m, body_m=max(p.body_m, 2.5 * range_bin_m))
     detections: list[Detection] = []
     for kind in np.flatnonzero(clear.max(axis=1) > faintest / 3).tolist():
         loudest_db = -math.inf

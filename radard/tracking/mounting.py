@@ -44,7 +44,7 @@ class MountingParameters:
     trunk_per_height: float = 0.1  # the nearest part of a body leads, so a higher board sees a higher one
     stature_m: float = 0.06  # how that differs between households
     wheelchair_m: float = 0.82  # in a household where nobody walks
-    wheelchair_odds: float = 0.1
+    wheelchair_odds: float = 0.25
     walking_spread_m: float = 0.15
     lying_m: float = 0.23
     lying_spread_m: float = 0.1

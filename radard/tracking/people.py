@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from radard.dsp.placement import Placement
+from radard.radar.profile import RadarProfile
 from radard.tracking.clutter import ClutterMap, ClutterParameters
 from radard.tracking.detections import Detection, DetectionParameters, by_body, find_detections, locate
 from radard.tracking.falls import Change, FallParameters, Falls
@@ -33,8 +34,8 @@ class Parameters:
 
 
 class People:
-    def __init__(self, placement: Placement, reach_m: float, parameters: Parameters) -> None:
-        self.parameters, self.reach_m = parameters, reach_m
+    def __init__(self, placement: Placement, profile: RadarProfile, parameters: Parameters) -> None:
+        self.parameters, self.profile = parameters, profile
         self.places = Places()
         self.clutter = ClutterMap(parameters.clutter)
         self.tracker = Tracker(parameters.tracker)
@@ -61,21 +62,22 @@ class People:
         )
 
     def whereabouts(self, has_heights: bool) -> dict[str, float | None]:
-        """Of the nearest person who is heard, or else of the nearest clear echo."""
-        heard = [
-            (each.range_m, each.height_m)
-            for each in self.inside
-            if each.hidden_s < self.parameters.tracker.lost_s
-        ]
-        heard = heard or [(each.range_m, each.at_m[2]) for each in self.detections if not each.may_be_ghost]
-        range_m, height_m = min(heard, default=(None, None))
+        """Of the person who was heard last, unless they were lost on the move. With nobody, of a clear echo."""
+        inside, lost_s = self.inside, self.parameters.falls.hidden_s / 2
+        known = [each for each in inside if each.hidden_s < lost_s or each.still_s > each.hidden_s + lost_s]
+        found = [(each.hidden_s, each.range_m, each.height_m) for each in known]
+        if not inside:
+            found = [(0.0, each.range_m, each.at_m[2]) for each in self.detections if not each.may_be_ghost]
+        _, range_m, height_m = min(found, default=(None, None, None))
         return {"range_m": range_m, "height_m": height_m if has_heights else None}
 
     def step(
         self, profiles: Profiles, now_s: float, has_angles: bool = True, trusts_heights: bool = True
     ) -> list[Change]:
         p, tracker, placement = self.parameters, self.tracker, self.learning.placement
-        self.detections = find_detections(profiles, self.clutter.taken_from(profiles), p.detections)
+        self.detections = find_detections(
+            profiles, self.clutter.taken_from(profiles), p.detections, self.profile.range_bin_m
+        )
         self._place(self.detections, has_angles)
         tracker.step(by_body(self.detections, p.detections), self._may_begin, self.falls.has_sunk)
         self.clutter.learn(profiles, tracker.nearest_alive_m())
@@ -110,7 +112,7 @@ class People:
         """Without angles, each lies straight ahead and upright."""
         placement = self.learning.placement
         if has_angles and detections:
-            locate(detections, placement, self.reach_m)
+            locate(detections, placement, self.profile.reach_m)
         for each in detections:
             if not has_angles:
                 each.phases_rad = placement.right_phase_rad, placement.up_phase_rad

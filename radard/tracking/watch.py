@@ -50,7 +50,7 @@ class RoomWatch:
     """Places that were calibrated hold only while the board has the view that it had then."""
 
     def __init__(self, placement: Placement, profile: RadarProfile, parameters: Parameters) -> None:
-        self.people = People(placement, profile.reach_m, parameters)
+        self.people = People(placement, profile, parameters)
         self.calibration: Calibration | None = None
         self.has_moved = False
         self._typed = self._given = placement
@@ -88,7 +88,7 @@ class RoomWatch:
 
     def use_profile(self, profile: RadarProfile) -> None:
         picture, was_covered = self._scenery.picture, self._scenery.is_covered
-        self._scenery, self.people.reach_m = Scenery(profile), profile.reach_m
+        self._scenery, self.people.profile = Scenery(profile), profile
         self._scenery.remember(picture, was_covered)
         self.people.tracker.on_gap()
 

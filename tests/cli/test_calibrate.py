@@ -158,7 +158,7 @@ def test_a_routine_that_was_not_followed_stores_nothing(survey, monkeypatch):
     monkeypatch.setattr(survey, "steps", [replace(s, kind=swapped.get(s.kind, s.kind)) for s in survey.steps])
     assessment = assess(survey, Config(), None, Placement(1.4))
     assert assessment.calibration is None
-    assert "follow the prompts" in assessment.checks[0].detail
+    assert [(check.name, check.passed) for check in assessment.checks] == [("mounting", False)]
 
 
 @pytest.mark.parametrize("antennas, complaint", [((1, 2, 3), "end after 1 s"), ((1,), "all three antennas")])

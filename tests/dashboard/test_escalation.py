@@ -149,7 +149,8 @@ def test_a_bad_url_is_refused_without_being_shown():
 def test_a_failing_webhook_is_retried_and_a_working_one_told_once(broker, subscriber, tmp_path):
     statuses = [500, 500]
     with webhook(lambda _body: statuses.pop() if statuses else 200) as flaky, webhook() as good:
-        with dashboard(broker.config, tmp_path, notify=[flaky.url("json"), good.url("json")]) as client:
+        urls = [flaky.url("json"), good.url("json")]
+        with dashboard(broker.config, tmp_path, notify=urls) as client:
             room = room_on(subscriber).start()
             wait_for_room(client, lambda _view: True)
             room.fall()

@@ -38,7 +38,8 @@ def test_doubt_costs_time(seed, height_m, held_s, alarms):
 
 
 def test_a_fall_from_a_wheelchair(seed):
-    body = Body().enter(height_m=0.78).fall().stay(10)
+    """In a first visit, when so low a walker may also mean that the board reads low."""
+    body = Body().enter(height_m=0.78).fall().stay(15)
     assert Watched(body, seed=seed).until().types == ["LYD"]
 
 

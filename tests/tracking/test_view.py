@@ -115,7 +115,7 @@ def test_a_cover_is_announced_until_it_is_taken_off_and_a_passing_one_is_not():
     [
         ("recording_2022_05_25_18_48_07", 5),
         ("walk-three-antennas", 5),
-        ("still-and-walker", 5),
+        ("still-and-walker", 12),  # the walker sets off at 7 s
         ("outdoors-walk", 14),  # the walker comes at 9 s
         ("outdoors-nobody", None),
         ("2_reflectors20251027-150925", None),

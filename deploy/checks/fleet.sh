@@ -1,0 +1,69 @@
+#!/bin/bash
+# Sets up the broker and dashboard, and runs each job of rooms.yml, inside the machine that scratch_root.sh boots.
+set -Eeuo pipefail
+[[ $(systemd-detect-virt) == systemd-nspawn ]] || { echo "run this through: make check-install"; exit 2; }
+trap 'echo "FAILED at line $LINENO"; journalctl --unit radard --unit radard-dashboard --unit mosquitto --lines 30 --no-pager' ERR
+mqtt_port=$1 web_port=$2
+cd /root/radard
+export LC_ALL=C.UTF-8
+
+job() { ansible-playbook --inventory /root/home/inventory.yml deploy/rooms.yml --extra-vars "job=$*" </dev/null 2>&1 | tail -25; }
+fails() { ! "$@"; }
+page() { curl --silent --fail --noproxy '*' --cacert /root/home/secrets/ca.pem --cookie /root/jar --cookie-jar /root/jar "$@"; }
+ward_has() {
+    for _ in {1..90}; do [[ $(page "https://127.0.0.1:$web_port/api/$1") == *"$2"* ]] && return; sleep 1; done
+    return 1
+}
+inventory() {
+    cat >/root/home/inventory.yml <<END
+rooms:
+  vars: {ansible_connection: local, broker: 127.0.0.1, broker_port: $mqtt_port, doctor_retries: 3, settings: $1}
+  hosts: {flat-12: {}, $2}
+END
+}
+
+echo "== One command sets up the broker and the dashboard"
+rm /etc/mosquitto/conf.d/check.conf
+printf 'a long password\na long password\n' | deploy/install-dashboard.sh --host 127.0.0.1 --listen 127.0.0.1 \
+    --mqtt-port "$mqtt_port" --web-port "$web_port" --room flat-12 --room flat-13 --carer Ann
+mkdir -p /root/home/secrets
+cp /etc/radard-dashboard/{ca.pem,private/flat-1?.password} /root/home/secrets
+page --header 'Content-Type: application/json' --data '{"name": "Ann", "password": "a long password"}' "https://127.0.0.1:$web_port/api/login"
+ward_has rooms NEVER_SEEN
+
+echo "== The playbook installs a room, whose simulated fall reaches the ward over TLS"
+apt-get install -qq --no-install-recommends ansible-core >/dev/null
+inventory '{source: {type: simulated}}' ''
+job install
+ward_has rooms '"type":"LYD"'
+
+echo "== A bad setting changes nothing, and one that blinds the first room reaches no second"
+cp /etc/radard/config.yaml /root/config.yaml
+inventory '{source: {type: simulated}, alerts: {confirm_s: 999}}' ''
+fails job settings
+cmp /etc/radard/config.yaml /root/config.yaml
+inventory '{}' 'flat-13: {}'
+fails job settings
+grep 'site: flat-12' /etc/radard/config.yaml
+inventory '{source: {type: simulated}, alerts: {confirm_s: 7}}' ''
+job settings
+grep 'confirm_s: 7' /etc/radard/config.yaml
+
+echo "== A version and a model roll out, and back"
+first=$(readlink /opt/radard/current)
+job install
+[[ $(readlink /opt/radard/current) != "$first" ]]
+job rollback
+[[ $(readlink /opt/radard/current) == "$first" ]]
+job model bundle=/root/radard/models/bathroom
+job rollback_model
+radard model show | grep 'origin: *shipped'
+
+echo "== A backup restores onto a bare machine"
+job model bundle=/root/radard/models/bathroom
+job backup
+deploy/install.sh --uninstall --purge
+job restore
+grep 'confirm_s: 7' /etc/radard/config.yaml
+runuser --user radard -- radard model show | grep 'origin: *installed'
+ward_has devices '"status":"watching"'
