@@ -3,6 +3,9 @@
 
 site: flat-12              # topics are radard/flat-12/...
 
+source:
+  type: spi                # or infineon, for the USB board
+
 mounting:
   height_m: 1.27           # from the floor to the sensor
   tilt_deg: 0              # positive is downward

@@ -17,6 +17,7 @@ from radard.config.root import SERVICE_STATE_DIR
 from radard.errors import InputError
 
 HEADER = "# Measure and enter the mounting. After a change: sudo systemctl restart radard\n"
+SOURCE_TYPES = {"spi": "spi", "usb": "infineon"}
 COPIES = {"password_file": "mqtt-password", "ca_file": "mqtt-ca.pem"}
 
 
@@ -25,6 +26,9 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("config", type=Path)
     for option in ("--site", "--broker", "--username", "--password-file", "--ca-file"):
         parser.add_argument(option)
+    parser.add_argument("--sensor", choices=SOURCE_TYPES)
+    for option in ("--height", "--tilt"):
+        parser.add_argument(option, type=float)
     for switch in ("--tls", "--allow-plaintext"):
         parser.add_argument(switch, action="store_const", const=True)
     return parser.parse_args(arguments)
@@ -36,6 +40,9 @@ def wanted_keys(options: argparse.Namespace) -> dict[str, Any]:
     host, port = split_broker(options.broker) if options.broker else (None, None)
     keys = {
         "site": options.site,
+        "source.type": SOURCE_TYPES.get(options.sensor),
+        "mounting.height_m": options.height,
+        "mounting.tilt_deg": options.tilt,
         "mqtt.host": host,
         "mqtt.port": port,
         "mqtt.username": options.username,
@@ -61,7 +68,7 @@ def write_config(path: Path, keys: dict[str, Any]) -> None:
     document: dict[str, Any] = {}
     mounting = Config().mounting
     defaults = {"mounting.height_m": mounting.height_m, "mounting.tilt_deg": mounting.tilt_deg}
-    for key, value in {**keys, **defaults, "state_dir": str(SERVICE_STATE_DIR)}.items():
+    for key, value in {**keys, **defaults, **keys, "state_dir": str(SERVICE_STATE_DIR)}.items():
         *sections, name = key.split(".")
         functools.reduce(lambda parent, section: parent.setdefault(section, {}), sections, document)[name] = (
             value

@@ -8,17 +8,24 @@ PREFIX=/opt/radard
 CONFIG=/etc/radard/config.yaml
 STATE=/var/lib/radard
 UNIT=/etc/systemd/system/radard.service
-RULE=/etc/udev/rules.d/70-radard.rules
+RULES=/etc/udev/rules.d
+MODULES=/etc/modules-load.d/radard.conf
+TRIAL_BROKER=/etc/mosquitto/conf.d/radard-trial.conf
 COMMAND=/usr/local/bin/radard
 export OPENBLAS_CORETYPE=ARMV8 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1
 
 usage() {
     cat <<'END'
-Install:    sudo deploy/install.sh --site NAME --broker HOST[:PORT] [OPTION]...
+Install:    sudo deploy/install.sh --site NAME --sensor spi --broker HOST[:PORT] [OPTION]...
 Upgrade:    sudo deploy/install.sh
+Go back:    sudo deploy/install.sh --rollback
 Uninstall:  sudo deploy/install.sh --uninstall [--purge]
 
-  --sdk-wheel FILE          your ifxradarsdk wheel; the radar cannot be read without one
+  --sensor spi|usb          a board on the 40-pin header, or Infineon's USB board (the default)
+  --height METRES           from the floor to the sensor
+  --tilt DEGREES            positive is downward
+  --trial-broker            in place of --broker: install Mosquitto, for this machine alone
+  --sdk-wheel FILE          your ifxradarsdk wheel, which the USB board needs
   --onnxruntime-wheel FILE  an onnxruntime-gpu wheel, in place of the CPU one
   --username NAME           the broker login
   --password-file FILE      a file that holds its password
@@ -39,14 +46,17 @@ systemd_is_running() { [[ -d /run/systemd/system ]]; }
 parse_options() {
     config_options=()
     site='' broker='' transport='' sdk_wheel='' onnxruntime_wheel='' python='' uninstall='' purge=''
+    rollback='' trial_broker=''
     while (($#)); do
         case $1 in
             --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
             -h | --help) usage; exit ;;
             --uninstall) uninstall=yes ;;
             --purge) purge=yes ;;
+            --rollback) rollback=yes ;;
+            --trial-broker) trial_broker=yes ;;
             --tls | --allow-plaintext) transport=$1; config_options+=("$1") ;;
-            --site | --broker | --username | --password-file | --ca-file | --sdk-wheel | --onnxruntime-wheel | --python)
+            --site | --sensor | --height | --tilt | --broker | --username | --password-file | --ca-file | --sdk-wheel | --onnxruntime-wheel | --python)
                 [[ -n ${2-} && $2 != --* ]] || refuse "$1 needs a value"
                 take_value "$1" "$2"
                 shift ;;
@@ -55,6 +65,8 @@ parse_options() {
         shift
     done
     [[ -z $purge || -n $uninstall ]] || refuse "--purge goes with --uninstall"
+    [[ -z $trial_broker || -z $broker ]] || refuse "give --broker or --trial-broker, and not both"
+    [[ -z $trial_broker ]] || take_value --broker 127.0.0.1
 }
 
 take_value() {
@@ -67,6 +79,8 @@ take_value() {
         --onnxruntime-wheel) [[ ${2##*/} == onnxruntime*.whl ]] || refuse "$1 must name onnxruntime*.whl"
             onnxruntime_wheel=$2; return ;;
         --python) python=$2; return ;;
+        --sensor) [[ $2 == spi || $2 == usb ]] || refuse "$1 is spi or usb" ;;
+        --height | --tilt) [[ $2 =~ ^-?[0-9]+([.][0-9]+)?$ ]] || refuse "$1 needs a number, such as 1.5" ;;
         --site) site=$2 ;;
         --broker) broker=$2 ;;
         --ca-file) transport=$1 ;;
@@ -85,6 +99,11 @@ check_first_install() {
 
 install_system_packages() {
     local packages=(ca-certificates gcc libc6-dev libsystemd-dev pkg-config) missing=() package
+    if [[ -n $trial_broker ]]; then
+        # Before it first starts: Mosquitto 1.4 would otherwise listen to the whole network, with no login.
+        install -D -m 0644 /dev/stdin $TRIAL_BROKER <<<$'listener 1883 127.0.0.1\nallow_anonymous true'
+        packages+=(mosquitto mosquitto-clients)
+    fi
     if [[ -z $python ]]; then
         python=/usr/bin/python3
         packages+=(python3-dev python3-venv)
@@ -101,6 +120,7 @@ install_system_packages() {
         apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" </dev/null >&2
     fi
+    if [[ -n $trial_broker ]] && systemd_is_running; then systemctl restart mosquitto.service; fi
     "$python" -c 'import sys; sys.exit(not (3, 8) <= sys.version_info[:2] <= (3, 11))' ||
         refuse "the pinned packages need Python 3.8 to 3.11, which $python is not: name one with --python"
 }
@@ -109,8 +129,9 @@ make_user() {
     local group
     getent passwd radard >/dev/null ||
         useradd --system --user-group --home-dir $STATE --no-create-home --shell /usr/sbin/nologin radard
-    # dialout opens the radar; video and, from JetPack 6, render open the GPU.
-    for group in dialout video render; do
+    for group in spi gpio; do groupadd --system --force $group; done
+    # The first three open the radar; video and, from JetPack 6, render open the GPU.
+    for group in spi gpio dialout video render; do
         if getent group $group >/dev/null; then usermod --append --groups $group radard; fi
     done
     install -d -o radard -g radard -m 0750 $STATE
@@ -145,7 +166,9 @@ build_release() {
     "${pip[@]}" --only-binary :all: --no-binary systemd-python --requirement "$pins" ${onnxruntime_wheel:+"$onnxruntime_wheel"}
     "${pip[@]}" --no-deps "$release/source" ${sdk_wheel:+"$sdk_wheel"}
     rm -r "$release/source"
-    install -m 0644 "$SOURCE/deploy/${UNIT##*/}" "$SOURCE/deploy/${RULE##*/}" "$release"
+    install -m 0644 "$SOURCE/deploy/${UNIT##*/}" "$SOURCE"/deploy/*-radard.rules "$release"
+    install -m 0755 "$SOURCE/deploy/fill-core-gaps.sh" "$release"
+    "$release/fill-core-gaps.sh" || say "could not bring every core online"
 }
 
 check_release() {
@@ -158,7 +181,8 @@ check_release() {
 
 install_unit() {
     install -D -m 0644 "$PREFIX/current/${UNIT##*/}" $UNIT
-    install -D -m 0644 "$PREFIX/current/${RULE##*/}" $RULE
+    rm -f "$RULES"/*-radard.rules
+    install -D -m 0644 -t $RULES "$PREFIX"/current/*-radard.rules
     # From 243, systemd stops the whole service when the kernel kills an engine build for memory.
     if (($(systemctl --version | awk 'NR == 1 {print $2}') >= 243)); then
         mkdir -p $UNIT.d
@@ -167,7 +191,30 @@ install_unit() {
     systemctl enable --quiet radard.service
     systemd_is_running || return 0
     systemctl daemon-reload
-    { udevadm control --reload && udevadm trigger --subsystem-match=tty; } || say "udev did not reload: replug the radar"
+    { udevadm control --reload && udevadm trigger --subsystem-match={tty,spidev,gpio}; } || say "udev did not reload: reboot"
+}
+
+configured_source() {
+    "$release/bin/python" -c 'import sys, pathlib, radard.config as c; s = c.load_config(pathlib.Path(sys.argv[1])).source; print(s.type, s.device)' $CONFIG
+}
+
+load_spi_driver() {
+    install -D -m 0644 /dev/stdin $MODULES <<<spidev
+    modprobe --quiet spidev || true
+}
+
+# A Nano has the device node even while its pins are not switched to SPI, so only the chip's answer settles it.
+say_what_is_left() {
+    local tool='sudo /opt/nvidia/jetson-io/jetson-io.py, and tick spi1'
+    [[ -e /opt/nvidia ]] || tool='sudo raspi-config nonint do_spi 0 on a Raspberry Pi'
+    if [[ $source_type == infineon && -z $sdk_wheel ]]; then
+        say "WARNING: without --sdk-wheel the USB board cannot be read, and the service raises SENSOR_FAULT"
+    elif [[ $source_type == spi && ! -e $spi_device ]]; then
+        say "left to do: there is no $spi_device. Switch the header's pins to SPI ($tool), and reboot"
+    elif [[ $source_type == spi ]]; then
+        say "left to do, unless done before: switch the header's pins to SPI ($tool), and reboot"
+    fi
+    systemd_is_running || say "systemd is not running here, so the service starts at the next boot"
 }
 
 activate() {
@@ -190,12 +237,13 @@ switch_to_release() {
         systemctl restart radard.service || refuse "neither the new release nor the previous one starts"
         refuse "the new release does not start, so the previous one is running again"
     fi
+    [[ -z $previous ]] || ln -sfn "$previous" $PREFIX/previous
 }
 
 remove_unused_releases() {
     local folder
     for folder in "$PREFIX"/releases/*; do
-        [[ $folder == "$(readlink $PREFIX/current)" ]] || rm -rf "$folder"
+        [[ $folder -ef $PREFIX/current || $folder -ef $PREFIX/previous ]] || rm -rf "$folder"
     done
 }
 
@@ -212,12 +260,20 @@ install_radard() {
     build_release
     check_release
     "$release/bin/python" "$SOURCE/deploy/configure.py" $CONFIG "${config_options[@]}"
+    read -r source_type spi_device < <(configured_source)
+    [[ $source_type != spi ]] || load_spi_driver
     switch_to_release
     keep_wheel ifxradarsdk "$sdk_wheel"
     keep_wheel onnxruntime "$onnxruntime_wheel"
-    [[ -n $sdk_wheel ]] || say "WARNING: without --sdk-wheel the radar cannot be read, and the service raises SENSOR_FAULT"
-    systemd_is_running || say "systemd is not running here, so the service starts at the next boot"
+    say_what_is_left
     say "installed. Its config is $CONFIG. Next: sudo radard doctor"
+}
+
+roll_back() {
+    [[ -e $PREFIX/previous ]] || refuse "there is no earlier release to go back to"
+    release=$(readlink $PREFIX/previous)
+    switch_to_release
+    say "went back to $("$release/bin/radard" --version)"
 }
 
 uninstall_radard() {
@@ -225,7 +281,7 @@ uninstall_radard() {
         if systemd_is_running; then systemctl stop radard.service; fi
         systemctl disable --quiet radard.service
     fi
-    rm -rf $UNIT $UNIT.d/oom.conf $RULE $COMMAND $PREFIX/current $PREFIX/releases
+    rm -rf $UNIT $UNIT.d/oom.conf "$RULES"/*-radard.rules $MODULES $COMMAND $PREFIX/{current,previous,releases}
     if systemd_is_running; then systemctl daemon-reload; fi
     if [[ -z $purge ]]; then
         say "uninstalled. Kept: ${CONFIG%/*}, $STATE, $PREFIX/wheels and the user radard"
@@ -241,7 +297,7 @@ main() {
     ((EUID == 0)) || refuse "run this with sudo"
     exec 9>/run/radard-install.lock
     flock --nonblock 9 || refuse "another install is under way"
-    if [[ -n $uninstall ]]; then uninstall_radard; else install_radard; fi
+    if [[ -n $uninstall ]]; then uninstall_radard; elif [[ -n $rollback ]]; then roll_back; else install_radard; fi
 }
 
 main "$@"

@@ -24,6 +24,7 @@ END
 
 echo "== One command sets up the broker and the dashboard"
 rm /etc/mosquitto/conf.d/check.conf
+apt-get install -qq --no-install-recommends ansible-core curl >/dev/null
 printf 'a long password\na long password\n' | deploy/install-dashboard.sh --host 127.0.0.1 --listen 127.0.0.1 \
     --mqtt-port "$mqtt_port" --web-port "$web_port" --room flat-12 --room flat-13 --carer Ann
 mkdir -p /root/home/secrets
@@ -32,7 +33,6 @@ page --header 'Content-Type: application/json' --data '{"name": "Ann", "password
 ward_has rooms NEVER_SEEN
 
 echo "== The playbook installs a room, whose simulated fall reaches the ward over TLS"
-apt-get install -qq --no-install-recommends ansible-core >/dev/null
 inventory '{source: {type: simulated}}' ''
 job install
 ward_has rooms '"type":"LYD"'

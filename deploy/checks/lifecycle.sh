@@ -30,7 +30,7 @@ mkdir -p /root/sdk/{ifxradarsdk,ifxradarsdk-0.dist-info}
 is_refused deploy/install.sh
 (umask 077 && "${install[@]}" --sdk-wheel /root/ifxradarsdk-0-py3-none-any.whl)
 systemd-analyze verify /etc/systemd/system/radard.service
-[[ $(stat --format %U "/proc/$(main_pid)") == radard && $(id radard) == *dialout*video* ]]
+[[ $(stat --format %U "/proc/$(main_pid)") == radard && $(id radard) == *dialout*video*spi* ]]
 is_refused runuser --user nobody -- radard model show
 
 echo "== With no radar it says so, and raises a TEST on request"
@@ -65,7 +65,7 @@ echo '# edited' >>/etc/radard/config.yaml
 before=$(readlink /opt/radard/current)
 rm /root/ifxradarsdk-0-py3-none-any.whl
 "${install[@]}"
-[[ $(readlink /opt/radard/current) != "$before" && ! -e $before ]]
+[[ $(readlink /opt/radard/current) != "$before" && /opt/radard/previous -ef $before ]]
 grep '# edited' /etc/radard/config.yaml
 /opt/radard/current/bin/python -c 'import ifxradarsdk'
 mosquitto_pub "${login[@]}" -q 1 -t radard/flat-12/state -r -n
@@ -74,8 +74,10 @@ eventually retained_has state TEST
 
 echo "== An upgrade that does not start is undone"
 before=$(readlink /opt/radard/current)
+mv radard/cli/run.py /root/run.py
 echo 'raise SystemExit(1)' >radard/cli/run.py
 is_refused deploy/install.sh
+mv /root/run.py radard/cli/run.py
 [[ $(readlink /opt/radard/current) == "$before" ]]
 systemctl is-active radard
 
@@ -85,4 +87,13 @@ deploy/install.sh --uninstall
 retained_has availability offline
 deploy/install.sh --uninstall --purge
 [[ ! -e /etc/radard && ! -e /var/lib/radard && ! -e /opt/radard && -z $(getent passwd radard || true) ]]
+
+echo "== The SPI route says what is left, and the reader may raise its priority"
+deploy/install.sh --site flat-12 --sensor spi --height 1.5 --broker "127.0.0.1:$port" --username room \
+    --password-file /root/password 2>&1 | grep 'left to do: there is no /dev/spidev0.0'
+eventually retained_has health spidev0.0
+systemctl show --property LimitRTPRIO radard | grep -x 'LimitRTPRIO=10'
+deploy/install.sh --uninstall --purge
+
+deploy/checks/fleet.sh "$2" "$3"
 echo "all passed"

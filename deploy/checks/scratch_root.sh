@@ -12,10 +12,10 @@ rm -rf "$root"
 cp -a "$base" "$root"
 mkdir "$root/root/radard"
 cp -r pyproject.toml README.md radard models deploy "$root/root/radard"
-# It shares this machine's network, so it needs the same trust, and a broker port of its own.
+# It shares this machine's network, so it needs the same trust, and ports of its own.
 cp /etc/ssl/certs/ca-certificates.crt "$root/etc/host-ca.pem"
-port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-printf 'listener %s 127.0.0.1\npassword_file /etc/mosquitto/logins\n' "$port" >"$root/etc/mosquitto/conf.d/check.conf"
+ports=$(python3 -c 'import socket; print(*(s.getsockname()[1] for s in [socket.create_server(("127.0.0.1", 0)) for _ in "123"]))')
+printf 'listener %s 127.0.0.1\npassword_file /etc/mosquitto/logins\n' "${ports%% *}" >"$root/etc/mosquitto/conf.d/check.conf"
 touch "$root/etc/mosquitto/logins"
 
 cat >"$root/etc/systemd/system/lifecycle.service" <<END
@@ -28,7 +28,7 @@ FailureAction=exit
 [Service]
 Type=oneshot
 Environment=PIP_CERT=/etc/host-ca.pem HOME=/root
-ExecStart=/root/radard/deploy/checks/lifecycle.sh $port
+ExecStart=/root/radard/deploy/checks/lifecycle.sh $ports
 StandardOutput=file:/lifecycle.log
 END
 systemd-nspawn --quiet --directory "$root" --register=no --keep-unit --resolv-conf=copy-host --console=passive \

@@ -1,4 +1,4 @@
-"""The SDK, the board, and a few seconds of its frames."""
+"""The way to the board, the board, and a few seconds of its frames."""
 
 from __future__ import annotations
 
@@ -9,13 +9,17 @@ from radard.config import Config
 from radard.doctor.finding import Finding, sensor_failure
 from radard.errors import InputError
 from radard.inspection.quality import QualityMeter
+from radard.radar.chip import Chip
 from radard.radar.port import claim_port, find_port
 from radard.radar.sdk import load_sdk
 from radard.radar.source import Frame, SourceUnavailable
+from radard.radar.spi import check_clock
+from radard.radar.spi_bus import open_bus
 from radard.service.borrow import BorrowedSensor, borrow_sensor
 
 LISTEN_S = 3.0
 LEAST_SHARE_OF_RATE = 0.8
+TEST_PATTERN_FRAMES = 20
 _SIGNAL_CHECKS = ("frame rate", "noise", "clipping")
 
 
@@ -33,26 +37,43 @@ def check_sensor(config: Config, health: dict[str, Any] | None) -> Iterator[Find
         yield sensor_failure("frame rate", error)
         yield from (Finding(check, "skip", "needs frames") for check in _SIGNAL_CHECKS[1:])
         return
-    yield _check_rate(sensor, frames, took_s if config.source.type == "infineon" else frames[-1].t_s)
+    yield _check_rate(sensor, frames, took_s if config.source.is_live else frames[-1].t_s)
     yield from _check_signal(sensor, frames)
 
 
 def _check_hardware(config: Config, health: dict[str, Any] | None) -> Iterator[Finding]:
-    if config.source.type != "infineon":
+    if not config.source.is_live:
         yield Finding("sdk", "skip", f"a {config.source.type} source needs none")
         yield Finding(
-            "board", "warn", f"the source is {config.source.type}", "to watch a room, remove `source`"
+            "board", "warn", f"the source is {config.source.type}", "to watch a room, use spi or infineon"
         )
     elif health is not None:
-        yield Finding("sdk", "skip", "the service has its own")
+        if config.source.type == "infineon":
+            yield Finding("sdk", "skip", "the service has its own")
         faults = [problem["detail"] for problem in health.get("problems", ()) if problem["kind"] == "sensor"]
         if faults:
             yield Finding("board", "fail", faults[0], "the service keeps trying: see journalctl -u radard")
         else:
             yield Finding("board", "ok", "the service holds the sensor, and lends its frames to these checks")
+    elif config.source.type == "spi":
+        yield from _check_chip(config)
     else:
         yield _check_sdk()
         yield _check_port(config)
+
+
+def _check_chip(config: Config) -> Iterator[Finding]:
+    wiring, check = config.source.to_wiring(), "board"
+    try:
+        with open_bus(wiring) as bus:
+            chip = Chip(bus)
+            chip.identify()
+            yield Finding(check, "ok", f"a BGT60TR13C answers on {wiring.device}")
+            check = "spi clock"
+            check_clock(chip, config.radar.to_profile(), wiring.clock_hz, TEST_PATTERN_FRAMES)
+            yield Finding(check, "ok", f"the test pattern arrives whole at {wiring.clock_hz / 1e6:g} MHz")
+    except SourceUnavailable as error:
+        yield sensor_failure(check, error)
 
 
 def _check_sdk() -> Finding:
@@ -88,7 +109,7 @@ def _check_rate(sensor: BorrowedSensor, frames: list[Frame], took_s: float) -> F
     gaps = sum(frame.after_gap for frame in frames)
     detail = f"{rate_hz:.1f} Hz of {wanted_hz:.1f}, with {gaps} gaps in {took_s:.1f} s"
     if gaps or rate_hz < LEAST_SHARE_OF_RATE * wanted_hz:
-        remedy = "use a short USB cable without a hub, and look for a program that hogs the CPU (top)"
+        remedy = "use short wires, or a short USB cable without a hub, and look for a program that hogs the CPU (top)"
         return Finding("frame rate", "fail", detail, remedy)
     return Finding("frame rate", "ok", detail)
 

@@ -18,7 +18,8 @@ def load_sdk() -> Any:
     except ModuleNotFoundError:
         raise SourceUnavailable(
             "Infineon's ifxradarsdk 3.5 or later is not installed, and is not on PyPI: install it from "
-            "Infineon's Radar Development Kit into radard's Python (docs/install.md), or try `radard demo`"
+            "Infineon's Radar Development Kit into radard's Python (docs/install.md). "
+            "A board on the 40-pin header needs no SDK: set source.type to spi. Or try `radard demo`"
         ) from None
     except (ImportError, OSError) as error:
         raise SourceUnavailable(

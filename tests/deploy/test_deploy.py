@@ -2,6 +2,7 @@
 
 import configparser
 import importlib.metadata
+import re
 import shutil
 import subprocess
 import sys
@@ -16,9 +17,10 @@ from radard.config.load import INSTALLED_CONFIG
 DEPLOY = Path(__file__).parents[2] / "deploy"
 # Each is in systemd 237, and means the same in 249. Read the NEWS of both before adding one.
 SAFE_DIRECTIVES = """
-    After CapabilityBoundingSet Description Environment ExecStart Group KillMode LimitCORE LockPersonality
+    After CapabilityBoundingSet Description Environment ExecStart ExecStartPre Group KillMode LimitCORE
+    LimitNICE LimitRTPRIO LockPersonality
     NoNewPrivileges PrivateTmp ProtectControlGroups ProtectHome ProtectKernelModules ProtectKernelTunables
-    ProtectSystem Restart RestartSec RestrictAddressFamilies RestrictNamespaces RestrictRealtime
+    ProtectSystem Restart RestartSec RestrictAddressFamilies RestrictNamespaces
     StartLimitIntervalSec StateDirectory StateDirectoryMode TimeoutStartSec TimeoutStopSec Type UMask User
     WantedBy WatchdogSec
 """
@@ -40,14 +42,13 @@ def test_the_scripts_pass_shellcheck():
     assert result.returncode == 0, result.stdout
 
 
-def test_systemd_accepts_the_unit(tmp_path):
-    unit = tmp_path / "radard.service"
-    unit.write_text(
-        (DEPLOY / unit.name).read_text().replace("/opt/radard/current/bin/radard", sys.executable)
-    )
+@pytest.mark.parametrize("name", ["radard.service", "radard-dashboard.service"])
+def test_systemd_accepts_the_unit(tmp_path, name):
+    unit = tmp_path / name
+    unit.write_text(re.sub(r"/opt/\S+", sys.executable, (DEPLOY / name).read_text()))
     result = run("systemd-analyze", "verify", unit)
     assert result.returncode == 0
-    assert "radard.service" not in result.stderr
+    assert name not in result.stderr
 
 
 def test_the_unit_suits_the_oldest_systemd_and_never_gives_up():
@@ -62,6 +63,25 @@ def test_the_unit_suits_the_oldest_systemd_and_never_gives_up():
         "0",
     ]
     assert directives["ExecStart"].endswith(f"run --config {INSTALLED_CONFIG}")
+
+
+def test_cores_that_are_off_below_the_last_come_online(tmp_path):
+    (tmp_path / "online").write_text("0,3\n")
+    for core, state in enumerate("10010"):
+        (tmp_path / f"cpu{core}").mkdir()
+        (tmp_path / f"cpu{core}" / "online").write_text(state + "\n")
+    assert run("sh", DEPLOY / "fill-core-gaps.sh", tmp_path).returncode == 0
+    assert "".join((tmp_path / f"cpu{core}" / "online").read_text()[0] for core in range(5)) == "11110"
+
+
+def test_the_sensor_and_its_mounting_reach_the_config(configure, tmp_path):
+    assert (
+        configure("--site=a", "--broker=localhost", "--sensor=spi", "--height=1.8", "--tilt=0").returncode
+        == 0
+    )
+    config = load_config(tmp_path / "config.yaml")
+    assert (config.source.type, config.mounting.height_m, config.mounting.tilt_deg) == ("spi", 1.8, 0)
+    assert "has another source.type" in configure("--sensor=usb").stderr
 
 
 def test_the_pins_satisfy_the_package():
@@ -83,6 +103,8 @@ def test_the_example_config_loads():
         (["--site", "--broker", "localhost"], "--site needs a value"),
         (["--ca-file=/no such/file"], "cannot read the file /no such/file"),
         (["--sdk-wheel", __file__], "must name ifxradarsdk"),
+        (["--sensor", "i2c"], "--sensor is spi or usb"),
+        (["--height", "1,5"], "--height needs a number"),
     ],
 )
 def test_the_installer_refuses_bad_options_before_it_touches_anything(options, cause):

@@ -15,6 +15,8 @@ from radard.errors import InputError
 from radard.radar.profile import PROFILES
 from radard.service.borrow import service_health
 from tests.support.broker import Broker, Subscriber, free_port, needs_mosquitto, wait_until
+from tests.support.chip_model import ChipModel, packed
+from tests.support.fake_header import FakeHeader
 from tests.support.fake_sdk import FakeBoard
 from tests.support.lending import lending
 from tests.support.recordings import noise
@@ -70,6 +72,27 @@ def test_the_signal_is_judged(config, monkeypatch, spoil, expected):
     findings = by_check(sensor.check_sensor(config, None))
     assert list(findings) == ["sdk", "board", "frame rate", "noise", "clipping"]
     assert failed(findings) == expected
+
+
+@pytest.mark.parametrize(
+    ("fault", "check", "remedy"),
+    [
+        ({"miso_stuck_at": 0}, "board", "switch SPI on"),
+        ({"chip_id": 0x000606}, "board", "fit that chip"),
+        ({"clean_up_to_hz": 17e6, "noisy_bit_share": 1e-2}, "spi clock", "source.clock_hz to 16000000"),
+        (None, "board", "modprobe spidev"),
+    ],
+)
+def test_what_goes_wrong_on_the_header_is_named_with_its_remedy(tmp_path, monkeypatch, fault, check, remedy):
+    chip = ChipModel(lambda _, shape: packed(noise(1, shape)[0]))
+    vars(chip).update(fault or {})
+    header = FakeHeader(tmp_path, chip).install(monkeypatch)
+    if fault is None:
+        header.device.unlink()
+    source = {"type": "spi", "device": header.device}
+    findings = by_check(sensor.check_sensor(Config(state_dir=tmp_path, source=source), None))
+    assert failed(findings) == {check}
+    assert remedy in findings[check].remedy
 
 
 def test_too_few_frames_fail(config):

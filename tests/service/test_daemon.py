@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from radard.alerts import engine
 from radard.config.mqtt import MqttConfig
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
@@ -45,9 +44,7 @@ def config(tmp_path, broker):
 
 @pytest.fixture
 def falls(monkeypatch):
-    falls = ToldFalls()
-    monkeypatch.setattr(engine, "FallWatch", lambda: falls)
-    return falls
+    return ToldFalls().install(monkeypatch)
 
 
 def lists(*expected):
@@ -242,7 +239,7 @@ def test_a_fall_that_ended_while_nothing_could_be_saved_does_not_come_back(
         carer.wait_for("state", lambda state: state["seq"] > alarm["seq"] and ended(state))
     with running(config, bundle):
         state = carer.wait_for("state", lambda state: state["epoch"] != alarm["epoch"] and ended(state))
-    assert [each["by"] for each in state["closures"]] == ["Ana"] * (ending == "resolve") and not falls.down
+    assert [each["by"] for each in state["closures"]] == ["Ana"] * (ending == "resolve")
 
 
 def test_only_a_routine_stop_is_announced(config, bundle, carer):

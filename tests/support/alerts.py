@@ -6,8 +6,29 @@ import json
 from radard.alerts.engine import AlertEngine
 from radard.config.alerts import AlertsConfig
 from radard.tracking.falls import Change
+from radard.tracking.watch import RoomWatch
 
 STEP_S = 0.5
+
+
+class ToldFalls:
+    """Stands in for the tracker of a running daemon."""
+
+    def __init__(self):
+        self._changes = []
+
+    def install(self, monkeypatch):
+        monkeypatch.setattr(RoomWatch, "on_tick", lambda *_: self._take())
+        return self
+
+    def fall(self):
+        self._changes.append(Change(1, True, {"witness": "track"}))
+
+    def get_up(self):
+        self._changes.append(Change(1, False, {"witness": "track"}))
+
+    def _take(self):
+        return [self._changes.pop(0)] if self._changes else []
 
 
 class Room:
