@@ -6,8 +6,9 @@ STUDY_DATA ?= build/study-data
 .PHONY: model model-figures fine-tuning-figures study-figures
 
 model: $(VENV)/.has-train
-	$(BIN)/radard train $(FIRST_RECIPE) --motion '$(NEEDS_MOTION)' --out build/first-model
-	$(BIN)/radard train --from build/first-model $(MODEL_RECIPE) --motion '$(NEEDS_MOTION)' --out models/bathroom
+	mkdir -p build/base-model
+	git archive $(MODEL_BASE_COMMIT):models/bathroom | tar -x -C build/base-model
+	$(BIN)/radard train --from build/base-model $(MODEL_RECIPE) --motion '$(NEEDS_MOTION)' --out models/bathroom
 
 model-figures: $(VENV)/.has-sim
 	$(BIN)/radard evaluate --scenes $(MODEL_TEST_SCENES) --motion '$(NEEDS_MOTION)' --plot models/confusion.png

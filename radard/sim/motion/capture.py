@@ -21,6 +21,7 @@ SPLITS = ("train", "validation", "test")
 # Any stretch of a lasting activity will do. The others have a beginning and an end, and stay whole.
 LASTING_KINDS = ("walk", "idle", "clean", "groom", "stumble", "crawl", "dress", "teeth", "hair", "dog")
 KINDS = (*LASTING_KINDS, "sit", "bend", "crouch", "lie_down", "fall", "get_up")
+TRAINING_EMPHASIS = 2.0  # capture is drawn this much more often, or a model learns only the generator
 LONGEST_S = 15.0
 FURTHEST_M = 2.5
 PELVIS = JOINT["pelvis"]
@@ -48,6 +49,7 @@ class MotionLibrary:
         if split not in SPLITS:
             raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
         self.split, self._folder = split, Path(folder or "")
+        self.emphasis = TRAINING_EMPHASIS if split == "train" else 1.0
         pieces = [] if folder is None else read_pieces(table)
         if pieces and (self._folder / INDEX_CSV).is_file():
             pieces += read_joint_pieces(self._folder, {piece.subject: piece.split for piece in pieces})

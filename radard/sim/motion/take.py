@@ -153,7 +153,7 @@ class Take(Timeline):
             self._frame, self.pose = body.fit(self.pieces[-1][-1], head_first)
 
     def draw_captured(self, kind: str, share: float = CAPTURED_SHARE) -> Clip | None:
-        if self.library is None or self.rng.random() >= share:
+        if self.library is None or self.rng.random() >= share * self.library.emphasis:
             return None
         return self.library.draw(kind, self.rng, self.person.stature_m, self.person.tempo)
 
