@@ -2,13 +2,12 @@
 
 import argparse
 import hashlib
-import json
 import pickle
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.results_page import page
+from benchmarks.figures import ROOT, record
 from radard.atomic import write_atomically
 from radard.model.bundle import load_bundle
 from radard.training.alarm_figures import figures
@@ -16,8 +15,6 @@ from radard.training.alarm_suite import INSTALLATIONS, drawn_installation, play
 from radard.training.alarms import describe_alarms
 from radard.training.progress import with_progress
 
-ROOT = Path(__file__).parents[1]
-RESULTS = ROOT / "benchmarks/results.json"
 # All that a cached visit depends on.
 BEFORE_THE_CACHE = ("sim/**/*.py", "dsp/spectra.py", "dsp/pooling.py", "training/spectra_cache.py")
 SETS = {
@@ -40,16 +37,6 @@ def played(split, motion, spectra, heard, number):
     return pickle.loads(path.read_bytes())
 
 
-def compact(results):
-    """A line for each figure's group, so that a change reads well in a diff."""
-    if "count" in results or all(not isinstance(each, dict) for each in results.values()):
-        return json.dumps(results)
-    lines = (
-        f"{json.dumps(k)}: {compact(v) if isinstance(v, dict) else json.dumps(v)}" for k, v in results.items()
-    )
-    return "{\n" + ",\n".join(lines) + "\n}"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("motion", type=Path)
@@ -68,10 +55,7 @@ def main():
         report = figures([visit for _ in with_progress(numbers, "Playing") for visit in next(parts)])
     print(describe_alarms(report))
     if options.set != "development":
-        results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-        results["baseline" if options.baseline else options.set] = report
-        RESULTS.write_text(compact(results) + "\n")
-        (ROOT / "docs/results.md").write_text(page(results))
+        record("baseline" if options.baseline else options.set, report)
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ make_certificate() {
     openssl req -x509 "${key[@]}" -days $CERTIFICATE_DAYS -subj "/CN=radard" -CA ca.pem -CAkey private/ca.key \
         -addext basicConstraints=CA:FALSE -addext extendedKeyUsage=serverAuth \
         -addext "subjectAltName=$kind:$host,DNS:localhost,IP:127.0.0.1" -keyout server.key -out server.pem 2>/dev/null
+    chmod 0640 server.key
 }
 
 make_logins() {

@@ -1,4 +1,7 @@
-"""Runs the real daemon against a real Mosquitto under random faults, and checks that no alarm is lost."""
+"""Daemon, Mosquitto, dashboard and pager under random faults.
+
+Every fall must be paged or answered by a carer, and every blind minute shown.
+"""
 
 import json
 import random
@@ -16,87 +19,79 @@ import numpy as np
 
 from benchmarks.chaos.faults import ROUND_S, Storm
 from benchmarks.chaos.rig import Rig
+from benchmarks.figures import record
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import MOSQUITTO, wait_until
 from tests.support.daemon import long_lie_scene
 
-SETTLE_S = 60.0
+SETTLE_S = 150.0  # longer than the waits to reconnect and to page again, together
 MAX_STOP_S = 5.0
 LYD_WITHIN_S, DUPLICATE_WITHIN_S = 60.0, 5.0
 
 
+def falls_of(rig):
+    """When each was first raised."""
+    alarms = [event for event in rig.reported("alarm") if event["payload"]["type"] == "LYD"]
+    return {event["payload"]["incident"]: event["at_s"] for event in reversed(alarms)}
+
+
+def untold(rig, falls):
+    return falls.keys() - rig.ward.paged - rig.ward.answered
+
+
+def was_destroyed(storm, rig, incident, raised_s):
+    """Every copy went: the room's, and the dashboard's if it had reached it. Nothing can page that."""
+    was_shown = any(incident == each["incident"] for _, room in rig.ward.looks for each in room["incidents"])
+    room_forgot, ward_forgot = (
+        max(at_s, default=0) > raised_s for at_s in (storm.room_forgot_s, storm.ward_forgot_s)
+    )
+    still_listed = rig.reported("state")[-1]["payload"]["incidents"]
+    is_listed = any(each["incident"] == incident for each in still_listed)
+    return room_forgot and not is_listed and (ward_forgot or not was_shown)
+
+
 def weather_storm(folder, visit_path, seed, rounds):
-    """Gives figures, and the names of the checks that failed."""
     with Rig(folder, visit_path) as rig:
         storm = Storm(rig, seed)
         storm.run(rounds)
         with suppress(AssertionError):
-            wait_until(lambda: not undelivered(rig) and time.monotonic() > rig.watching_since_s + 3, SETTLE_S)
-        own_exits = list(rig.own_exits)
+            falls = wait_until(lambda: falls_of(rig), SETTLE_S)
+            wait_until(lambda: not untold(rig, falls), SETTLE_S)
+        falls = falls if falls_of(rig) else {}
+        wait_until(lambda: time.monotonic() > rig.watching_since_s)
+        own_exits = len(rig.own_exits) + (rig.ward.process.poll() is not None)
         exit_code, stop_s = rig.terminate_daemon()
-        time.sleep(1)
-        received = rig.carer.payloads("alarm")
-    committed = committed_ids(rig)
-    first_seen = {alarm["id"]: alarm for alarm in reversed(received)}
-    arrival_order = dict.fromkeys(alarm["id"] for alarm in received if alarm["id"] in committed)
-    raised = {event["payload"]["id"] for event in rig.reported("alarm")}
-    announced = sum(was_announced(rig, received, end_s) for end_s in storm.long_outages_s)
-    figures = {
+    missing = untold(rig, falls)
+    destroyed = {each for each in missing if was_destroyed(storm, rig, each, falls[each])}
+    minutes_s = [(start_s, end_s) for start_s, end_s in storm.blind_s if end_s - start_s >= 60]
+    blind_at_s = [at_s for at_s, room in rig.ward.looks if room["status"] in ("blind", "offline")]
+    counts = {
         "faults": sum(storm.struck.values()),
-        "faults_by_kind": dict(sorted(storm.struck.items())),
-        "alarms_committed": len(committed),
-        "committed_and_missing": len(undelivered(rig)),
-        "received_by_type": Counter(alarm["type"] for alarm in first_seen.values()),
-        "duplicates": len(received) - len(first_seen),
-        "raised_on_a_full_disk_and_killed_unsent": len(raised - committed.keys() - first_seen.keys()),
-        "outages_over_10_s": len(storm.long_outages_s),
-        "outages_announced": announced,
-        "sigterm_s": round(stop_s, 2),
+        "falls": len(falls),
+        "paged": len(falls.keys() & rig.ward.paged),
+        "answered_before_a_page": len(falls.keys() & rig.ward.answered - rig.ward.paged),
+        "destroyed_before_delivery": len(destroyed),
+        "lost": len(missing - destroyed),
+        "blind_minutes": len(minutes_s),
+        "blind_minutes_not_shown": sum(
+            not any(a < at_s < a + 60 for at_s in blind_at_s) for a, _ in minutes_s
+        ),
+        "bad_exits": own_exits + (exit_code != 0 or stop_s > MAX_STOP_S),
     }
-    checks = {
-        "alarms were committed": bool(committed),
-        "no committed alarm is missing": not undelivered(rig),
-        "alarms first arrive in order": list(arrival_order)
-        == [key for key in committed if key in first_seen],
-        "duplicates share an id": len({json.dumps({**a, "id": 0}) for a in received}) == len(first_seen)
-        and all(alarm == first_seen[alarm["id"]] for alarm in received),
-        "each outage was announced": announced == len(storm.long_outages_s),
-        "the daemon never ended by itself": not own_exits,
-        "SIGTERM stops it cleanly": exit_code == 0 and stop_s < MAX_STOP_S,
-    }
-    return figures, [name for name, holds in checks.items() if not holds]
-
-
-def committed_ids(rig):
-    return dict.fromkeys(key for event in rig.reported("committed") for key in event["payload"])
-
-
-def undelivered(rig):
-    return committed_ids(rig).keys() - {alarm["id"] for alarm in rig.carer.payloads("alarm")}
-
-
-def was_announced(rig, received, end_s):
-    """As the outage ended a SENSOR_FAULT was active, and the subscriber got an alarm for it."""
-    state = [event["payload"] for event in rig.reported("state") if event["at_s"] <= end_s][-1]
-    active = {each["incident"] for each in state["incidents"] if each["active"]}
-    return any(alarm["type"] == "SENSOR_FAULT" and alarm["incident"] in active for alarm in received)
+    click.echo(f"{folder}: {counts}; untold: {sorted(missing)}", err=True)
+    return counts, storm.struck
 
 
 def kill_on_the_floor(folder, visit_path, descent, delay_s):
-    """Gives whether the kill came before the alarm, and how many LYD incidents arrived."""
+    """Gives how many falls were paged."""
     with Rig(folder, visit_path) as rig:
-        time.sleep(rig.visit_start_s + descent.floor_s + delay_s - time.monotonic())
+        time.sleep(max(rig.visit_start_s + descent.floor_s + delay_s - time.monotonic(), 0))
         rig.kill_daemon()
-        was_before = all(event["payload"]["type"] != "LYD" for event in rig.reported("alarm"))
         rig.start_daemon()
         with suppress(AssertionError):
-            wait_until(lambda: falls(rig), LYD_WITHIN_S)
+            wait_until(lambda: falls_of(rig).keys() & rig.ward.paged, LYD_WITHIN_S)
         time.sleep(DUPLICATE_WITHIN_S)
-        return was_before, len(falls(rig))
-
-
-def falls(rig):
-    return {alarm["incident"] for alarm in rig.carer.payloads("alarm") if alarm["type"] == "LYD"}
+        return len(falls_of(rig).keys() & rig.ward.paged)
 
 
 def render(scene, path):
@@ -104,39 +99,45 @@ def render(scene, path):
     return path
 
 
-def run_all(folder, seed, rounds):
+def run_all(folder, seed, rounds, chains):
     long_lie, rng = long_lie_scene(), random.Random(seed)
-    visit_path, long_lie_path = (
-        render(demo_scene(), folder / "visit.npy"),
-        render(long_lie, folder / "lie.npy"),
-    )
-    descent = long_lie.visit.descents[0]
-    with ThreadPoolExecutor(1) as pool:
-        storm = pool.submit(weather_storm, folder / "storm", visit_path, seed, rounds)
-        kills = [
-            kill_on_the_floor(folder / f"kill-{serial}", long_lie_path, descent, rng.uniform(0, 5))
-            for serial in range(rounds)
+    visit_path, lie_path = render(demo_scene(), folder / "visit.npy"), render(long_lie, folder / "lie.npy")
+    with ThreadPoolExecutor(chains) as pool:
+        storms = [
+            pool.submit(weather_storm, folder / f"storm-{each}", visit_path, seed + each, rounds)
+            for each in range(chains)
         ]
-    figures, failed = storm.result()
-    figures["kills_on_the_floor"] = len(kills)
-    figures["of_those_before_the_alarm"] = sum(was_before for was_before, _ in kills)
-    figures["of_those_with_exactly_one_lyd"] = sum(count == 1 for _, count in kills)
-    if any(count != 1 for _, count in kills):
-        failed.append("a kill on the floor ends in one LYD")
-    return figures, failed
+        kills = [
+            kill_on_the_floor(
+                folder / f"kill-{each}", lie_path, long_lie.visit.descents[0], rng.uniform(0, 5)
+            )
+            for each in range((rounds + 1) // 2)
+        ]
+    counts, struck = zip(*(storm.result() for storm in storms))
+    return {
+        **{key: sum(each[key] for each in counts) for key in counts[0]},
+        "kills_on_the_floor": len(kills),
+        "kills_without_exactly_one_page": sum(count != 1 for count in kills),
+        "faults_by_kind": dict(sorted(sum(struck, Counter()).items())),
+    }
 
 
 @click.command(help=__doc__)
-@click.option("--rounds", default=12, show_default=True, help=f"Each is 18 faults in about {ROUND_S:g} s.")
+@click.option("--rounds", default=21, show_default=True, help=f"Each is 32 faults in about {ROUND_S:g} s.")
+@click.option("--chains", default=3, show_default=True, help="Side by side.")
 @click.option("--seed", default=0, show_default=True)
-def main(rounds, seed):
+@click.option("--record", "records", is_flag=True, help="Write the figures to docs/results.md.")
+def main(rounds, chains, seed, records):
     if MOSQUITTO is None:
         raise click.ClickException("mosquitto is not on PATH")
     folder = Path(tempfile.mkdtemp(prefix="radard-chaos-"))
-    figures, failed = run_all(folder, seed, rounds)
-    click.echo(json.dumps({"seed": seed, **figures, "failed": failed}, indent=2))
-    if failed:
-        sys.exit(f"the logs are in {folder}")
+    figures = run_all(folder, seed, rounds, chains)
+    click.echo(json.dumps(figures, indent=2))
+    if records:
+        record("chaos", figures)
+    failures = ("lost", "blind_minutes_not_shown", "bad_exits", "kills_without_exactly_one_page")
+    if not figures["falls"] or any(figures[key] for key in failures):
+        sys.exit(f"it failed: the logs are in {folder}")
     shutil.rmtree(folder)
 
 

@@ -1,4 +1,4 @@
-"""One room: the daemon's process, a relay, Mosquitto and a persistent subscriber, all on loopback."""
+"""One chain: the daemon's process, a relay, Mosquitto and the ward, all on loopback."""
 
 import json
 import math
@@ -8,12 +8,13 @@ import threading
 import time
 from contextlib import ExitStack
 
-from tests.support.broker import Broker, Subscriber
+from benchmarks.chaos.ward import Ward
+from tests.support.broker import Broker
 from tests.support.proxy import Proxy
 
 SITE = "chaos"
-# Without these, Mosquitto itself forgets what it has acknowledged when it is killed.
-PERSISTENCE = "persistence true\nautosave_on_changes true\nautosave_interval 1\nmax_queued_messages 0"
+# When killed, Mosquitto goes back to its last save, and forgets what it has acknowledged since.
+PERSISTENCE = "persistence true\nautosave_interval 5"
 
 
 class Rig:
@@ -24,6 +25,8 @@ class Rig:
         self.events = []  # what the daemons reported, in order
         self.watching_since_s = math.inf
         self.own_exits = []
+        self.broker_lock = threading.Lock()
+        self._disk_full_until_s = -math.inf
         self._command = [sys.executable, "-m", "benchmarks.chaos.victim", folder, visit_path]
         self._control = {"frames": None, "disk_full": False, "clock_offset_s": 0}
         self._control_lock = threading.Lock()
@@ -34,7 +37,7 @@ class Rig:
         settings = f"allow_anonymous true\n{PERSISTENCE}\npersistence_location {self.folder}/"
         self.broker = enter(Broker(self.folder, settings, embedded=False))
         self.proxy = enter(Proxy(self.broker.port))
-        self.carer = enter(Subscriber(self.broker.config, f"radard/{SITE}/alarm", client_id="carer"))
+        self.ward = enter(Ward(self.folder / "ward", self.broker, SITE))
         config = {
             "site": SITE,
             "source": {"port": str(self.port)},
@@ -58,6 +61,14 @@ class Rig:
             self._control.update(values)
             (self.folder / "control.new").write_text(json.dumps(self._control))
             (self.folder / "control.new").replace(self.folder / "control.json")
+
+    def fill_disk(self, is_full):
+        self._disk_full_until_s = math.inf if is_full else time.monotonic()
+        self.set(disk_full=is_full)
+
+    @property
+    def disk_was_full_s(self):
+        return min(self._disk_full_until_s, time.monotonic())
 
     def start_daemon(self):
         # Pipes, because the full disk would stop its writes to a file.

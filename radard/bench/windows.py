@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
@@ -86,8 +87,9 @@ def _attach_stopwatch(pipeline: Pipeline) -> Stopwatch:
     stopwatch = Stopwatch(Processes(pipeline.classifier).cpu_s)
     front_end: Any = pipeline.front_end
     backends: Any = pipeline.classifier.backends
-    push, run = front_end.push, backends.run
-    front_end.push = lambda frame: stopwatch.time("front_end", push, frame)
+    run = backends.run
+    front_end.pooler.push = partial(stopwatch.time, "front_end", front_end.pooler.push)
+    front_end.observe = partial(stopwatch.time, "front_end", front_end.observe)
     backends.run = lambda graph, tensor: stopwatch.time(graph.name, run, graph, tensor)
     return stopwatch
 

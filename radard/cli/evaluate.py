@@ -76,7 +76,8 @@ def _clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     from radard.radar.recording import find_recordings
     from radard.service.clips.clip import is_clip
 
-    clips, labelled = {}, []
+    clips: dict[Path, None] = {}
+    labelled = []
     for path in data:
         for found in find_recordings(path) if path.is_dir() else [path]:
             folder = next(filter(is_clip, (found.resolve().parent, found.resolve().parent.parent)), None)

@@ -43,8 +43,19 @@ UPDATE incidents SET fields = json_set(fields, '$.type', 'LYD', '$.long_lie', js
     WHERE json_extract(fields, '$.type') = 'LONG_LIE';
 INSERT OR IGNORE INTO flags SELECT 'login' FROM users;
 """
-TABLES = ("identity", "users", "sessions", "rooms", "incidents", "alarms", "actions", "visits", "watched")
-TABLES += ("episodes", "flags")
+TABLES = (
+    "identity",
+    "users",
+    "sessions",
+    "rooms",
+    "incidents",
+    "alarms",
+    "actions",
+    "visits",
+    "watched",
+    "episodes",
+    "flags",
+)
 LAST_DATE_S = 2e11
 
 INCIDENT = TypeAdapter(Incident)

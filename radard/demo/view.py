@@ -29,6 +29,8 @@ def describe(topic: str, payload: dict[str, Any]) -> str:
         return "; ".join(map(_incident, payload["incidents"])) or "no open incident"
     if topic == "health":
         return f"{payload['frame_rate_hz']:.0f} frames/s, back end {payload['backend']}"
+    if topic == "reply":
+        return f"{payload['command']} {'done' if payload['accepted'] else 'refused'}"
     return f"{payload['label']} is over"
 
 
@@ -53,6 +55,8 @@ class View:
 
     def on_message(self, full_topic: str, body: bytes) -> None:
         _root, site, topic = full_topic.split("/")
+        if topic == "command":
+            return
         if topic == "availability":
             self._console.print(Text(f"{'':9}{full_topic:<29}{body.decode()}"), soft_wrap=True)
             return

@@ -26,7 +26,7 @@ _START, _RESET_ALL, _STOP = 0x1, 0x2, 0xC
 _TEST_PATTERN, _ONE_FRAME, _ABOVE_THRESHOLD = 1 << 17, 1, 1 << 21
 _READ_FIFO = bytes((0xFF, 0xC0, 0, 0))
 # A wrong bit in these would shift samples, or move the sweep.
-_READ_BACK = [ADDRESSES[name] for name in ("CSU1_1", "CCR2", "PLL1_0", "PLL1_1", "PLL1_2", "PLL1_3")]
+_READ_BACK = [ADDRESSES["CSU1_1"], *range(ADDRESSES["CCR0"], ADDRESSES["PLL1_3"] + 1)]
 _NOISY = "the SPI lines are noisy or stuck: reseat the board, use shorter wires, or lower source.clock_hz"
 _OVERFLOW = (
     "the chip's FIFO overflowed: run the reader as the service, which gives it priority, "
@@ -158,7 +158,7 @@ class Chip:
         return int.from_bytes(self._checked(bytes((address << 1, 0, 0, 0)))[1:], "big")
 
     def _checked(self, request: bytes) -> bytes:
-        reply = self._spi.transfer(request)
+        reply = bytes(self._spi.transfer(request))
         status = reply[0] & ~0x04  # without the bit that shows fast mode
         if status != 0xF0:
             raise FrameLost(_OVERFLOW if status == 0xF8 else _NOISY)

@@ -35,6 +35,7 @@ def from_version_1(alerts: dict[str, Any]) -> dict[str, Any]:
         was_knocked=check["doubt"] == KNOCKED,
         is_covered=check["covered"],
         scenery=check["scenery"],
+        clutter=None,
         tracks=tracks,
         tracks_so_far=last_id,
     )

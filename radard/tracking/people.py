@@ -62,11 +62,11 @@ class People:
         )
 
     def whereabouts(self, has_heights: bool) -> dict[str, float | None]:
-        """Of the person who was heard last, unless they were lost on the move. With nobody, of a clear echo."""
+        """Of the person who was heard last. With nobody, or one lost on the move, of a clear echo."""
         inside, lost_s = self.inside, self.parameters.falls.hidden_s / 2
         known = [each for each in inside if each.hidden_s < lost_s or each.still_s > each.hidden_s + lost_s]
         found = [(each.hidden_s, each.range_m, each.height_m) for each in known]
-        if not inside:
+        if not known:
             found = [(0.0, each.range_m, each.at_m[2]) for each in self.detections if not each.may_be_ghost]
         _, range_m, height_m = min(found, default=(None, None, None))
         return {"range_m": range_m, "height_m": height_m if has_heights else None}

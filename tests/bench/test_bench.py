@@ -42,7 +42,7 @@ def test_the_command_reports_every_figure(tmp_path, monkeypatch):
     assert "No module named" in report["unavailable"]["tensorrt"]
     for kind in ("latency_ms", "cpu_ms"):
         *stages, total = cpu[kind].values()
-        assert sum(stage["mean"] for stage in stages) == pytest.approx(total["mean"], abs=0.001)
+        assert max(stage["mean"] for stage in stages) < total["mean"]
         assert all(0 < stage["p50"] <= stage["p95"] <= stage["p99"] <= stage["max"] for stage in stages)
     assert min(cpu["daemon"].values()) > 0
     assert f"{cpu['cpu_ms']['total']['max']:.2f}" in "\n".join(cli._lines(report))
@@ -53,10 +53,10 @@ def test_a_window_costs_all_its_frames_and_maps(tmp_path, footage, monkeypatch):
     """On a clock that ticks once a reading, a stage's time is the count of its calls."""
     ticks = iter(range(10**6))
     monkeypatch.setattr("radard.bench.meters.Processes.cpu_s", lambda _: next(ticks) / 1000)
-    for map_period_s, frames in ((0.2, 8), (0.05, 2)):
+    for map_period_s, calls in ((0.2, 8 + 2), (0.4, 16 + 4)):
         classifier = Classifier(make_bundle(tmp_path, map_period_s=map_period_s))
         cpu_ms = time_windows(footage, Config(), classifier, 3)["cpu_ms"]
-        assert [cpu_ms[stage]["max"] for stage in ("front_end", "backbone", "head")] == [frames, 2, 1]
+        assert [cpu_ms[stage]["max"] for stage in ("front_end", "backbone", "head")] == [calls, 2, 1]
 
 
 def test_the_last_stage_is_what_the_others_leave():

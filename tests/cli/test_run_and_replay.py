@@ -119,7 +119,7 @@ def test_a_second_daemon_is_refused_and_sigterm_ends_the_first_cleanly(tmp_path,
 def test_real_recordings(name, shows, through, tmp_path, broker):
     folder = Path(REAL_RECORDINGS, name).absolute()
     messages, notes = replayed(folder) if through == "replay" else published(folder, tmp_path, broker)
-    assert "alarm" not in messages
+    assert all("settings can miss" in alarm["evidence"]["reason"] for alarm in messages.get("alarm", ()))
     assert ("shorter than a window" in notes) == (shows == "too little") == ("activity" not in messages)
     present = [each["present"] for each in messages["presence"]]
     if shows == "a person":

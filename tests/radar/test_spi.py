@@ -128,7 +128,7 @@ def test_it_follows_the_chips_clock_with_few_transfers(rig, crystal_error):
     transfers = rig.chip.transfers
     times_s = [source.read().t_s for _ in range(400)]
     assert times_s == pytest.approx(np.subtract(rig.measured_s[1:], rig.measured_s[0]), abs=0.5e-3)
-    assert (rig.chip.transfers - transfers) / 400 < 26
+    assert (rig.chip.transfers - transfers) / 400 < 30
 
 
 @pytest.mark.parametrize("into_frame_s", np.linspace(0, 0.016, 5))

@@ -16,6 +16,7 @@ from radard.pipeline import Pipeline
 from radard.radar.source import Frame
 from radard.service.health import HealthMeter
 from radard.sim.source import SimulatedSource
+from radard.tracking.watch import KNOCKED
 from tests.support.bundles import make_bundle
 from tests.support.daemon import PROFILE, garbage_counts, long_lie_scene, noise_counts
 
@@ -95,7 +96,7 @@ def test_a_kill_after_reaching_the_floor_ends_in_exactly_one_lyd(bundle, scene, 
     first = new_pipeline(bundle)
     messages = feed(first, [frame for frame in visit_frames if frame.t_s < killed_s])
     second = new_pipeline(bundle, "second")
-    second.alerts.restore(json.loads(json.dumps(first.alerts.snapshot(killed_s))), 0.0)
+    second.restore(json.loads(json.dumps(first.snapshot(killed_s))), 0.0)
     back_s = killed_s + 2
     messages += feed(second, [Frame(f.t_s - back_s, f.counts) for f in visit_frames if f.t_s >= back_s])
     fall, up = on("alarm", messages)
@@ -171,10 +172,10 @@ def test_activity_says_when_height_is_distrusted(bundle):
     pipeline = new_pipeline(bundle)
     assert on("activity", feed(pipeline, frames_of(noise_counts, 0, 4)))[-1]["height_available"]
     saved = pipeline.snapshot(4)
-    saved["site"]["check"]["doubt"] = "upside down"
+    saved["watch"]["was_knocked"] = True
     pipeline.restore(saved, 4)
     messages = feed(pipeline, frames_of(noise_counts, 4, 5))
-    assert on("alarm", messages)[0]["evidence"] == {"reason": "upside down"}
+    assert on("alarm", messages)[0]["evidence"] == {"reason": KNOCKED}
     assert not on("activity", messages)[-1]["height_available"]
 
 

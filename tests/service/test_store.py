@@ -113,12 +113,12 @@ def test_a_file_that_comes_into_sight_late_is_not_overwritten(folder):
 
 def test_a_newer_format_is_reported_and_left_alone(folder):
     with closing(sqlite3.connect(folder / "state.db")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     content = (folder / "state.db").read_bytes()
     with closing(StateStore(folder)) as store:
         assert store.open().messages == []
         store.save({}, [])
-        assert "format 2" in store.problems()[0][1]
+        assert "format 99" in store.problems()[0][1]
     assert (folder / "state.db").read_bytes() == content
 
 

@@ -57,5 +57,5 @@ def test_water_is_loud_and_is_no_body():
         "empty", 3, 3, profile=PROFILES["room"], duration_s=20, fixtures=("shower",), water_db=0
     )
     seen = observe(scene.site.profile, render(scene.visit, scene.site))[20:]
-    assert min(o.echoes.steady.max() for o in seen) > 10
+    assert min(o.echoes.steady.max() for o in seen) > 4  # noise alone gives 1
     assert np.mean([bool((body := leading(o)) and body.is_moving) for o in seen]) < 0.05

@@ -52,7 +52,7 @@ def assert_possible(room, visit):
             assert np.ptp(np.linalg.norm(joints_m[:, child] - joints_m[:, parent], axis=1)) < 1e-3
         assert joints_m[..., 2].min() > 0
         from_door_m = np.hypot(joints_m[:, PELVIS, 0] - room.door.x_m, joints_m[:, PELVIS, 1] - room.door.y_m)
-        x_m, y_m, _ = joints_m[from_door_m > (1.6 if actor.is_dog else 1.2)].T
+        x_m, y_m, _ = joints_m[from_door_m > (1.6 if actor.kind == "pet" else 1.2)].T
         assert room.beyond_walls_m(x_m, y_m).max(initial=0) < 0.01
         assert np.hypot(joints_m[..., 0], joints_m[..., 1]).min() > 0.39
         # A jump of 1 cm between two samples would be a step of 0.6 m/s.
@@ -70,7 +70,7 @@ def assert_truthful(visit):
     edges_s = [0, *(segment.end_s for segment in visit.segments)]
     assert [segment.start_s for segment in visit.segments] == edges_s[:-1]
     assert edges_s[-1] == visit.duration_s
-    people = [actor for actor in visit.actors if not actor.is_dog]
+    people = [actor for actor in visit.actors if actor.kind == "person"]
     inside = (
         sum((person.visibility > 0.5 for person in people), np.zeros(round(visit.duration_s * RATE_HZ))) > 0
     )

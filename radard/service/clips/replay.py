@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import Iterator
+from typing import Any, Iterator
 
 from radard.config import Config
 from radard.errors import InputError
@@ -44,7 +44,8 @@ class ClipReplay:
     def messages(self, classifier: Classifier) -> Iterator[Message]:
         """Carers resolve what they resolved in the room, and when they did."""
         pipeline = self._resumed(classifier)
-        resolves, listed = deque(self.clip.resolves), []
+        resolves = deque(self.clip.resolves)
+        listed: list[dict[str, Any]] = []
         for now_s, frame in self._turns():
             messages = pipeline.on_frame(frame, now_s) if frame else pipeline.on_tick(now_s)
             listed = next((news["incidents"] for topic, news in messages[::-1] if topic == "state"), listed)

@@ -127,7 +127,7 @@ def test_every_problem_shows_in_words_and_sounds(broker, subscriber, page, tmp_p
     expect(tile).to_contain_text("Not known")
     expect_sound(page, True)
 
-    with dashboard(broker.config, tmp_path, port=client.base_url.port):
+    with dashboard(broker.config, tmp_path, port=client.base_url.port) as client:
         wait_for_room(client, lambda view: room.say("health") or view["watched"])
         expect(tile).to_contain_text("Empty")
         expect_sound(page, False)
