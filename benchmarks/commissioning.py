@@ -14,10 +14,10 @@ from radard.commissioning.assess import assess
 from radard.commissioning.steps import routine_steps
 from radard.commissioning.survey import Survey
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from radard.radar.source import Frame
 from radard.routine import follow_routine

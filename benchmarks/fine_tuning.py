@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from radard.dsp.placement import Placement
 from radard.model.bundle import load_bundle
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from radard.radar.recording import Recording, open_recording
 from radard.radar.recording_writer import RecordingWriter

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.recording import open_recording
 from radard.sim.render import render
 from radard.sim.scenes import make_scene

@@ -15,7 +15,6 @@ from radard.alerts.sensor import FrameCheck, SensorWatch, mend_dropouts
 from radard.config import Config
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
-from radard.dsp.placement import Placement
 from radard.dsp.pooling import Pooled
 from radard.labels import Prediction, Segment
 from radard.model.classifier import Classifier
@@ -23,6 +22,7 @@ from radard.mqtt.commands import Answer
 from radard.mqtt.messages import EVERY_INCIDENT, Command, State
 from radard.mqtt.payloads import MessageWriter, read_closure
 from radard.mqtt.topics import Message
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
 from radard.site_plan import places_of, tracking_parameters, zone_areas

@@ -12,10 +12,10 @@ import numpy as np
 
 from radard.bench.meters import Processes, spread_ms
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from radard.commissioning.steps import SiteStep
     from radard.commissioning.survey import Survey
     from radard.config import Config
-    from radard.dsp.placement import Placement
+    from radard.radar.placement import Placement
     from radard.radar.recording import Recording
     from radard.radar.source import Frame
     from radard.tracking.calibration import Calibration

@@ -18,7 +18,7 @@ from radard.commissioning.store import may_replace_profile
 from radard.commissioning.survey import Survey
 from radard.config import Config
 from radard.dsp import grid
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from radard.site_plan import places_of
 from radard.tracking.calibration import WALL_BEYOND_M, Calibration, Check, Ignored

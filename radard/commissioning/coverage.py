@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from radard.commissioning.floor import Floor
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.tracking.calibration import WALL_BEYOND_M
 from radard.tracking.detections import Detection
 from radard.tracking.mounting import MountingParameters

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from radard.commissioning.survey import Survey
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.tracking.mounting import (
     ANYHOW,
     LYING,

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from radard.atomic import make_folder, write_atomically
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.radar.json_file import NewerFile, read_versioned
+from radard.radar.placement import Placement
 from radard.tracking.calibration import VERSION, Calibration
 
 CALIBRATION_FILE = "calibration.json"

@@ -8,9 +8,9 @@ import numpy as np
 
 from radard.dsp.echoes import Echoes, EchoFinder
 from radard.dsp.maps import radar_map
-from radard.dsp.placement import Placement
 from radard.dsp.pooling import Pooled, Pooler
 from radard.dsp.positions import cell_positions_m
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.radar.source import Frame
 

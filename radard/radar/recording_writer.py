@@ -15,11 +15,11 @@ from typing import Any, Iterable
 
 import numpy as np
 
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.labels import Segment
 from radard.radar.device_config import device_config_of
 from radard.radar.label_file import LABEL_FILE, cut_at, labels_as_csv
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.radar.recording import FRAMES_FILE, TIMESTAMP_FILES
 from radard.radar.sidecar import SIDECAR_FILE, Sidecar

@@ -10,8 +10,8 @@ from typing import Any, Literal, Optional
 from pydantic import Field, ValidationInfo, field_validator
 
 from radard.config.section import Section
-from radard.dsp.placement import Placement
 from radard.radar.json_file import read_versioned
+from radard.radar.placement import Placement
 
 SIDECAR_FILE = "radard.json"
 SIDECAR_VERSION = 1

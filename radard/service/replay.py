@@ -6,10 +6,10 @@ import time
 from typing import Any, Iterator
 
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.model.classifier import Classifier
 from radard.mqtt.topics import OFFLINE, ONLINE
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.recording import Recording
 from radard.service.health import HealthMeter
 from radard.tracking.calibration import Calibration

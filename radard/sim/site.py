@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
 from radard.sim.noise import NoiseColour, draw_noise_colour
 from radard.sim.room import Room

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import DEFAULT_PROFILE, RadarProfile
 from radard.radar.source import Frame
 from radard.sim.render import render

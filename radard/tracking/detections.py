@@ -10,8 +10,8 @@ from typing import List, Tuple
 import numpy as np
 
 from radard.dsp import grid
-from radard.dsp.placement import Placement
 from radard.dsp.positions import positions_m
+from radard.radar.placement import Placement
 from radard.tracking.profiles import MOVING, Profiles
 
 Point = Tuple[float, float, float]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.tracking.clutter import ClutterMap, ClutterParameters
 from radard.tracking.detections import Detection, DetectionParameters, by_body, find_detections, locate

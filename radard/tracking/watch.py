@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from radard.dsp import grid
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.tracking.calibration import Calibration
 from radard.tracking.falls import Change

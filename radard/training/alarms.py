@@ -12,10 +12,10 @@ from statistics import median
 from typing import Any, Iterable, Mapping, Sequence
 
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.model.bundle import Bundle, load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.profile import RadarProfile
 from radard.radar.recording import Recording
 from radard.radar.source import Frame

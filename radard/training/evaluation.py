@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, Callable, Sequence
 
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.model.bundle import Bundle
+from radard.radar.placement import Placement
 from radard.training.alarms import alarms_on_recordings, alarms_on_suite
 from radard.training.corpus import Corpus
 from radard.training.progress import note

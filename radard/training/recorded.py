@@ -9,9 +9,9 @@ from typing import Sequence
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.radar.label_file import LABEL_FILE
+from radard.radar.placement import Placement
 from radard.radar.recording import Recording, find_recordings, open_recording
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays, write_maps
 from radard.training.progress import note, with_progress

@@ -12,8 +12,8 @@ from radard.commissioning.steps import routine_steps
 from radard.commissioning.store import load_calibration
 from radard.commissioning.survey import Survey
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.errors import InputError
+from radard.radar.placement import Placement
 from radard.radar.recording import open_recording
 from radard.radar.recording_writer import RecordingWriter
 from radard.routine import follow_routine

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli.replay import command as replay_command
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.recording_writer import RecordingWriter
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import Subscriber

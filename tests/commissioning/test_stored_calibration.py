@@ -4,10 +4,10 @@ import pytest
 
 from radard.commissioning.store import placement_in_force, save_calibration, with_calibrated_profile
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.service.calibrated import CalibrationKeeper
 from tests.support.broker import Broker, Subscriber, needs_mosquitto
 from tests.support.daemon import PROFILE, has_problem, running, site_config

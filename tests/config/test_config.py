@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from radard.config import Config, load_config
 from radard.config.document import dotted
 from radard.config.explain import key_paths
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.radar.limits import broken_limits
+from radard.radar.placement import Placement
 from radard.radar.profile import DEFAULT_PROFILE, PROFILES
 
 

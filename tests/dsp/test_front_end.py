@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from radard.dsp import grid
-from radard.dsp.placement import Placement
 from radard.dsp.spectra import RangeDoppler
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from tests.support.targets import leading, observe, point_frames
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.labels import Segment
+from radard.radar.placement import Placement
 from radard.radar.recording import RecordingSource, open_recording
 from radard.radar.timestamps import lost_before_each
 from tests.support.recordings import SINGLE_SHAPE, SMALL, infineon_recording, noise

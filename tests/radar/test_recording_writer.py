@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from radard.dsp.placement import Placement
 from radard.errors import InputError
 from radard.labels import Segment
+from radard.radar.placement import Placement
 from radard.radar.recording import open_recording
 from radard.radar.recording_writer import RecordingWriter
 from radard.radar.source import Frame

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from radard.cli import inspect
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.dsp.spectra import RangeDoppler
 from radard.labels import Segment
+from radard.radar.placement import Placement
 from radard.radar.recording import open_recording
 from radard.radar.recording_writer import RecordingWriter
 from radard.radar.source import Frame

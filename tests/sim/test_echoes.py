@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from radard.radar.source import Frame
 from radard.sim.paths import Paths
@@ -12,6 +12,8 @@ from radard.sim.render import render
 from radard.sim.scenes import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.sim.surface import Points
+from radard.tracking.people import Parameters, People
+from radard.tracking.profiles import profiles_of
 from tests.support.targets import leading, observe
 
 
@@ -58,4 +60,7 @@ def test_water_is_loud_and_is_no_body():
     )
     seen = observe(scene.site.profile, render(scene.visit, scene.site))[20:]
     assert min(o.echoes.steady.max() for o in seen) > 4  # noise alone gives 1
-    assert np.mean([bool((body := leading(o)) and body.is_moving) for o in seen]) < 0.05
+    people = People(scene.site.declared, scene.site.profile, Parameters())
+    for each in seen:
+        people.step(profiles_of(each.echoes), each.t_s)
+        assert not people.present

@@ -63,7 +63,7 @@ def assert_possible(room, visit):
                     max(round(segment.start_s * RATE_HZ) - 2, 0) : round(segment.end_s * RATE_HZ)
                 ] /= 5
         assert speed_step_m_s[:, : HEAD + 1].max() < 0.6
-        assert speed_step_m_s.max() < 3
+        assert speed_step_m_s.max() < 4  # a captured hand can flick
 
 
 def assert_truthful(visit):
@@ -79,8 +79,9 @@ def assert_truthful(visit):
     )
     for segment in visit.segments:
         assert (during(inside, segment.start_s, segment.end_s) == (segment.label != "EMPTY")).all()
-    assert len(visit.descents) == sum(segment.label == "LYD" for segment in visit.segments)
-    for descent in visit.descents:
+    seen = [descent for descent in visit.descents if descent.kind != "found_down"]
+    assert len(seen) == sum(segment.label == "LYD" for segment in visit.segments)
+    for descent in seen:
         assert descent.floor_s - descent.start_s >= 0.5
         pelvis = height(people[0], PELVIS)
         assert pelvis[round(descent.start_s * RATE_HZ)] > 0.24

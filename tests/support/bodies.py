@@ -9,8 +9,8 @@ import numpy as np
 from radard.alerts.engine import AlertEngine
 from radard.config import Config
 from radard.dsp import grid
-from radard.dsp.placement import Placement
 from radard.labels import Prediction
+from radard.radar.placement import Placement
 from radard.radar.profile import DEFAULT_PROFILE
 from radard.site_plan import places_of, tracking_parameters
 from radard.tracking.profiles import MOVING, STILL, Profiles

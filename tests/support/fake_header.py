@@ -7,6 +7,8 @@ Requests are decoded by LAYOUT alone, which a test holds against the kernel's he
 
 import ctypes
 import errno
+import itertools
+import math
 import os
 import struct
 import time
@@ -17,7 +19,7 @@ import periphery.spi
 from periphery import gpio_cdev1, gpio_cdev2
 
 from radard.radar import spi_bus
-from tests.support.chip_model import ChipModel, Film, ModelClock
+from tests.support.chip_model import ChipModel, Film, ModelClock, packed
 
 LAYOUT = {
     "SPI_IOC_WR_MODE": 0x40016B01,
@@ -161,3 +163,13 @@ def fit_chip(folder, film_path, period_s, stalls_s=None):
         clock.stalls = {clock.now_s + at_s: pause_s for at_s, pause_s in stalls_s.items()}
     FakeHeader(folder, ChipModel(Film(film_path, period_s), clock)).install()
     return {"clock": clock}
+
+
+def film_the_demo(path, until_s=math.inf):
+    """Gives the period of its frames, and the scene."""
+    from radard.sim.source import SimulatedSource, demo_scene  # too heavy for a reader's process
+
+    scene = demo_scene()
+    frames = itertools.takewhile(lambda frame: frame.t_s < until_s, iter(SimulatedSource(scene).read, None))
+    path.write_bytes(b"".join(packed(frame.counts) for frame in frames))
+    return scene.site.profile.frame_period_s, scene

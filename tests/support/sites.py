@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.profile import PROFILES
 from radard.sim.room import Room, Spot
 from radard.sim.scenes import make_scene

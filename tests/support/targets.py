@@ -3,7 +3,7 @@
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 from radard.radar.source import Frame
 from radard.tracking.detections import leading_detection, locate
 from radard.tracking.profiles import profiles_of

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.recording import open_recording
 from radard.radar.source import Frame
 from radard.sim.render import render

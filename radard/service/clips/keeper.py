@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any, Sequence
 
 from radard.config import Config
-from radard.dsp.placement import Placement
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
+from radard.radar.placement import Placement
 from radard.radar.recording_writer import RecordingWriter
 from radard.radar.source import Frame, Source
 from radard.service.clips import lead_in

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from radard.config import Config
-from radard.dsp.placement import Placement
+from radard.radar.placement import Placement
 
 RIGHT, UP = 0.3, -0.5
 TOWARDS = np.array([RIGHT, np.sqrt(1 - RIGHT**2 - UP**2), UP])

@@ -1,0 +1,113 @@
+"""A clip is kept, labelled, replayed and reviewed."""
+
+import json
+from contextlib import closing
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from click.testing import CliRunner
+
+from radard.cli import evaluate, replay
+from radard.config import Config
+from radard.library import open_pipeline
+from radard.mqtt.messages import parse_command
+from radard.radar.recording import open_recording
+from radard.radar.source import Frame
+from radard.service.clips import keeper, lead_in
+from radard.service.clips.clip import Clip, read_clip, write_clip
+from radard.service.clips.folder import ClipFolder
+from radard.sim.source import SimulatedSource, demo_scene
+from tests.support.daemon import noise_counts
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    """The clip begins after the person came in, so only the saved state knows of them."""
+    config = Config(state_dir=tmp_path_factory.mktemp("state"), clips={"keep": True})
+    source = SimulatedSource(demo_scene())
+    pipeline, alarms = open_pipeline(source.profile, config), []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lead_in, "BEFORE_S", 8)
+        patch.setattr(keeper, "AFTER_S", 8)
+        patch.setattr("radard.service.clips.writer.FINISH_ON_STOP_S", 60)
+        with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+            for frame in iter(source.read, None):
+                messages = pipeline.on_frame(frame, frame.t_s)
+                alarms += [payload for topic, payload in messages if topic == "alarm"]
+                clips.on_turn(frame, messages, frame.t_s)
+                if alarms and frame.t_s > alarms[0]["t"] + 9:
+                    break
+            answer = {
+                "command": "resolve",
+                "incident": alarms[0]["incident"],
+                "outcome": "fall",
+                "note": "Wet",
+            }
+            clips.on_turn(
+                None, pipeline.on_command(parse_command(json.dumps(answer).encode()), frame.t_s), frame.t_s
+            )
+    (folder,) = (config.state_dir / "clips").iterdir()
+    return folder, alarms[0]
+
+
+def run(command, *arguments):
+    return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def test_a_clip_is_a_recording_that_gives_its_alarm_again(kept):
+    folder, alarm = kept
+    clip = read_clip(folder)
+    assert (clip.outcome, clip.note) == ("fall", "Wet")
+    assert 8 <= clip.alarm_s < alarm["t"] - 4
+    assert open_recording(folder).duration_s == pytest.approx(clip.alarm_s + 8, abs=0.2)
+    lines = [
+        json.loads(line) for line in run(replay.command, folder, "--json").splitlines() if line[0] == "{"
+    ]
+    (again,) = [each["payload"] for each in lines if each["topic"].endswith("/alarm")]
+    assert (again["type"], again["t"]) == ("LYD", pytest.approx(clip.alarm_s, abs=1))
+    assert len(alarm["evidence"]["trace"]) >= 20
+
+
+@pytest.mark.parametrize(
+    ("confirm_s", "verdict"), [(0, "1 still raised, 0 gone"), (60, "0 still raised, 1 LOST")]
+)
+def test_evaluate_says_what_a_setting_would_have_done(kept, tmp_path, confirm_s, verdict):
+    (tmp_path / "try.yaml").write_text(f"alerts: {{confirm_s: {confirm_s}}}")
+    assert f"Real falls: {verdict}" in run(
+        evaluate.command, kept[0].parent, "--config", tmp_path / "try.yaml"
+    )
+
+
+def test_by_default_no_frame_is_kept(tmp_path):
+    config = Config(state_dir=tmp_path)
+    source = SimulatedSource(demo_scene())
+    pipeline = open_pipeline(source.profile, config)
+    with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+        for index in range(5):
+            clips.on_turn(Frame(index, noise_counts(index)), [], index)
+        clips.on_turn(None, pipeline.on_command(parse_command(b'{"command": "test"}'), 5), 5)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_limits_take_the_old_and_the_lesser_first_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.service.clips.folder.SPARE_BYTES", 0)
+    folder = ClipFolder(tmp_path, max_mb=1, max_days=10)
+    (tmp_path / "mine").mkdir()
+
+    def add(name, kind, age_days):
+        ts = datetime.now(timezone.utc) - timedelta(age_days)
+        clip = Clip(site="a", incident=name, type=kind, ts=ts, alarm_s=0, end_s=0, model="m")
+        if path := folder.make_room(clip, 300_000, {}):
+            path.mkdir()
+            write_clip(path, clip)
+            (path / "frames").write_bytes(bytes(300_000))
+
+    def left():
+        return {path.name.rpartition("-")[2] for path in tmp_path.iterdir()}
+
+    for each in [("old", "LYD", 11), ("test", "TEST", 1), ("first", "LYD", 2), ("second", "LYD", 0)]:
+        add(*each)
+    assert left() == {"mine", "old", "first", "second"}
+    add("late", "TEST", 0)
+    folder.prune(())
+    assert left() == {"mine", "first", "second"}
