@@ -5,13 +5,12 @@ from __future__ import annotations
 import csv
 import io
 import re
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple
 
 from radard.errors import InputError
 from radard.files import read_small_file
-from radard.labels import LABELS, Segment
+from radard.labels import Segment, label_named
 
 LABEL_FILE = "labels.csv"
 COLUMNS = ("start_s", "end_s", "label")
@@ -53,7 +52,7 @@ def read_labels(path: Path) -> tuple[Segment, ...]:
         delimiter = _delimiter(text)
         rows = list(_rows(text, delimiter))
         decimal_marks = _decimal_marks(rows, delimiter)
-        return _in_order([(_segment(row, decimal_marks), row.line) for row in rows])
+        return in_order([(_segment(row, decimal_marks), row.line) for row in rows])
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -103,12 +102,10 @@ def _segment(row: _Row, decimal_marks: set[str]) -> Segment:
     start_s, end_s = (_seconds(time, row.line, decimal_marks) for time in (row.start, row.end))
     if end_s <= start_s:
         raise ValueError(f"line {row.line}: end_s {end_s:g} must be after start_s {start_s:g}")
-    label = row.label.upper()
-    if label not in LABELS:
-        close = get_close_matches(label[:20], LABELS, n=1)
-        advice = f"did you mean {close[0]}?" if close else f"use one of {' '.join(LABELS)}"
-        raise ValueError(f"line {row.line}: {row.label[:20]!r} is not a label: {advice}")
-    return Segment(start_s, end_s, label)
+    try:
+        return Segment(start_s, end_s, label_named(row.label))
+    except ValueError as error:
+        raise ValueError(f"line {row.line}: {error}") from None
 
 
 def _seconds(time: str, line: int, decimal_marks: set[str]) -> float:
@@ -122,7 +119,7 @@ def _seconds(time: str, line: int, decimal_marks: set[str]) -> float:
     return float(time.replace(",", "."))
 
 
-def _in_order(numbered: list[tuple[Segment, int]]) -> tuple[Segment, ...]:
+def in_order(numbered: list[tuple[Segment, int]]) -> tuple[Segment, ...]:
     ordered = sorted(dict(numbered).items(), key=lambda pair: pair[0].start_s)  # a repeated row counts once
     for (earlier, earlier_line), (later, line) in zip(ordered, ordered[1:]):
         if later.start_s < earlier.end_s - ROUNDING_S:

@@ -48,7 +48,8 @@ class _Tally:
     def __init__(self) -> None:
         self.outcomes: dict[str, list[bool]] = defaultdict(list)
         self.delays_s: list[float] = []
-        self.false_lyd = 0
+        self.missed: list[dict[str, Any]] = []
+        self.false: list[dict[str, Any]] = []
         self.watched_s = 0.0
 
     def add_fall(self, verdict: Verdict) -> None:
@@ -65,9 +66,15 @@ class _Tally:
             "simulated": simulated,
             "outcomes": {name: share(self.outcomes[name]) for name in sorted(self.outcomes)},
             "median_delay_s": round(median(self.delays_s), 1) if self.delays_s else None,
-            "false_lyd": self.false_lyd,
+            "false_lyd": len(self.false),
+            "missed": self.missed,
+            "false": self.false,
             "false_lyd_hours": round(self.watched_s / 3600, 2),
         }
+
+
+def _place(recording: object, t_s: float) -> dict[str, Any]:
+    return {"recording": str(recording), "t": round(t_s, 1)}
 
 
 def alarms_on_recordings(
@@ -89,7 +96,11 @@ def alarms_on_recordings(
             verdict = judge(descent, heard)
             if descent.start_s >= start_s and (stays or verdict.delay_s is not None):
                 tally.add_fall(verdict)
-        tally.false_lyd += sum(t_s >= start_s for t_s in false_lyd_times_s(descents, heard))
+                if verdict.delay_s is None:
+                    tally.missed.append(_place(recording.folder, descent.floor_s))
+        tally.false += [
+            _place(recording.folder, t_s) for t_s in false_lyd_times_s(descents, heard) if t_s >= start_s
+        ]
         tally.watched_s += recording.duration_s - start_s
     return tally.report(any(recording.simulated for recording in recordings))
 
@@ -100,9 +111,15 @@ def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: fl
     numbers = range(math.ceil(wanted / PLAYED))
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         parts = pool.map(partial(_play, bundle.folder, split, motion, min(wanted, PLAYED)), numbers)
-        return figures(
-            [each for _ in with_progress(numbers, "Simulating for alarms") for each in next(parts)]
-        )
+        played = [each for _ in with_progress(numbers, "Simulating for alarms") for each in next(parts)]
+    missed, false = [], []
+    for number, visit, truth, heard in played:
+        name = f"installation {number}, visit {visit}"
+        missed += [
+            _place(name, each.floor_s) for each in truth.descents if judge(each, heard).delay_s is None
+        ]
+        false += [_place(name, t_s) for t_s in false_lyd_times_s(truth.descents, heard)]
+    return {**figures(played), "missed": missed, "false": false}
 
 
 def _play(bundle_folder: Path, split: str, motion: Path | None, visits: int, number: int) -> list[Played]:
@@ -117,4 +134,6 @@ def describe_alarms(report: dict[str, Any]) -> str:
     if report["median_delay_s"] is not None:
         lines.append(f"  Median time from the floor to LYD: {report['median_delay_s']} s")
     lines.append(f"  False LYD: {report['false_lyd']} in {report['false_lyd_hours']} hours")
+    for key, words in (("missed", f"No LYD within {scores.LYD_WITHIN_S:g} s of"), ("false", "False LYD at")):
+        lines += [f"  {words} {each['t']:g} s in {each['recording']}" for each in report.get(key, ())]
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
 
+from radard.labels import LABELS
 from radard.radar.recording import Recording
 from radard.training.recorded import recorded_takes
 from radard.training.simulated import simulated_takes
@@ -23,8 +24,8 @@ class Corpus:
     def recordings_are_simulated(self) -> bool:
         return any(recording.simulated for recording in self.recordings)
 
-    def recorded(self, map_period_s: float) -> list[Take]:
-        return recorded_takes(self.recordings, map_period_s, self.cache)
+    def recorded(self, map_period_s: float, known: Sequence[str] = LABELS) -> list[Take]:
+        return recorded_takes(self.recordings, map_period_s, self.cache, known)
 
     def simulated(self, count: int, split: str, map_period_s: float) -> list[Take]:
         return simulated_takes(count, split, self.motion, map_period_s, self.cache) if count else []

@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.labels import LABELS
 from radard.training.augment import draw_runs
 from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.muon import Muon
@@ -47,12 +46,17 @@ class _Runs:
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
         self.window_count = len(shelf.labels) // _spacing_maps(settings)
         # Drawing evens out half of the imbalance, in logarithms, and the loss's weights the rest.
-        rarity = np.append(np.maximum(_label_counts(self.labels), 1) ** -0.5, 0)
+        rarity = np.append(np.maximum(self._label_counts(), 1) ** -0.5, 0)
         appeal = rarity[self.labels].mean(1) * np.where(np.concatenate(in_view), 1, OUT_OF_VIEW_APPEAL)
         self.chances = appeal / appeal.sum()
 
     def label_shares(self) -> np.ndarray:
-        return _label_counts(self.labels, np.broadcast_to(self.chances[:, None], self.labels.shape))
+        return self._label_counts(np.broadcast_to(self.chances[:, None], self.labels.shape))
+
+    def _label_counts(self, weights: np.ndarray | None = None) -> np.ndarray:
+        labelled = self.labels != UNLABELLED
+        chosen = None if weights is None else weights[labelled]
+        return np.bincount(self.labels[labelled], chosen, len(self.settings.labels))
 
     def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
         """Their augmented maps, those maps' labels and their windows' labels."""
@@ -68,11 +72,6 @@ def _spacing_maps(settings: Settings) -> int:
 
 def _padded(labels: np.ndarray, length: int) -> np.ndarray:
     return np.concatenate([labels, np.full(length - len(labels), UNLABELLED, np.int64)])
-
-
-def _label_counts(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    labelled = labels != UNLABELLED
-    return np.bincount(labels[labelled], None if weights is None else weights[labelled], len(LABELS))
 
 
 class EndToEndCourse:

@@ -16,7 +16,6 @@ from torch import Tensor, nn
 
 from radard.dsp.grid import MAP_SHAPE
 from radard.errors import InputError
-from radard.labels import LABELS
 from radard.model.bundle import Bundle, write_bundle
 from radard.model.memory import STATES
 from radard.model.operators import MAX_IR_VERSION, MAX_OPSET, tensorrt_problems
@@ -36,7 +35,7 @@ def export_bundle(
         folder,
         backbone_onnx(trained.backbone),
         _to_onnx(nn.Sequential(head, nn.Softmax(1)), window, "features", "probabilities"),
-        labels=LABELS,
+        labels=settings.labels,
         map_period_s=settings.map_period_s,
         window_maps=settings.window_maps,
         stride_maps=settings.stride_maps,

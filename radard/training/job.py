@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Sequence
 
@@ -11,8 +11,10 @@ from radard.labels import LABELS
 from radard.model.bundle import Bundle
 from radard.training.corpus import Corpus
 from radard.training.export import backbone_onnx, export_bundle, import_weights
+from radard.training.network import with_more_labels
 from radard.training.progress import note
 from radard.training.protocol import run_protocol
+from radard.training.recorded import labels_of
 from radard.training.report import draw_confusion
 from radard.training.scores import bundle_outcomes, has_windows, score_in_parts
 from radard.training.settings import Settings, fine_tuning_settings, new_settings
@@ -43,6 +45,8 @@ def train_bundle(
     if base:
         base_settings, weights = import_weights(base)
         settings = fine_tuning_settings(base_settings, chosen)
+    settings = _with_own_labels(settings, corpus)
+    weights = weights and with_more_labels(weights, len(settings.labels))
     if search and not settings.is_pretrained:
         raise InputError("--search covers the study's ranges, so it goes with a pretrained --backbone")
     trainer = Trainer(settings, corpus.cache)
@@ -59,7 +63,8 @@ def train_bundle(
     if not base:
         _note_missing_labels([take for takes in groups for take in takes])
     trained = trainer.train(settings, groups, start_from=weights)
-    if weights and recorded.training:
+    # A new label has no first weights to go back to.
+    if base and weights and recorded.training and settings.labels == base.manifest.labels:
         trained.meet_halfway(weights)
     varied = max(
         groups[-1], key=lambda take: len(set(take.labels[:REFERENCE_MAPS])) * min(len(take), REFERENCE_MAPS)
@@ -87,16 +92,23 @@ def train_bundle(
 
 
 def score_by_protocol(corpus: Corpus, chosen: dict[str, Any]) -> dict[str, Any]:
-    settings = new_settings(chosen)
-    takes = corpus.recorded(settings.map_period_s)
+    settings = _with_own_labels(new_settings(chosen), corpus)
+    takes = corpus.recorded(settings.map_period_s, settings.labels)
     score = run_protocol(Trainer(settings, corpus.cache), settings, takes, protocol_splits(people_of(takes)))
     split = f"the study's protocol, {len(score['splits'])} splits"
     return {"scores": {"recordings": {"simulated": corpus.recordings_are_simulated, "split": split, **score}}}
 
 
+def _with_own_labels(settings: Settings, corpus: Corpus) -> Settings:
+    own_labels = labels_of(corpus.recordings, settings.labels)[len(LABELS) :]
+    if own_labels:
+        note(f"Labels of your own: {', '.join(own_labels)}")
+    return replace(settings, own_labels=own_labels)
+
+
 def _splits(corpus: Corpus, settings: Settings, by_person: bool) -> tuple[Split, Split]:
     """Of the recordings, and of the simulated scenes."""
-    recorded = split_takes(corpus.recorded(settings.map_period_s), settings.seed, by_person)
+    recorded = split_takes(corpus.recorded(settings.map_period_s, settings.labels), settings.seed, by_person)
     if recorded.training:
         note(f"Recordings are split {recorded.how}")
     validation_scenes = min(corpus.scenes // SCENES_PER_VALIDATION_SCENE, MOST_VALIDATION_SCENES)

@@ -18,13 +18,13 @@ LEAST_PROBABILITY = 1e-3
 class Memory(nn.Module):
     """A step's input is the newest maps' mean features, and then the head's probabilities."""
 
-    def __init__(self, feature_count: int, units: int) -> None:
+    def __init__(self, feature_count: int, units: int, labels: int = len(LABELS)) -> None:
         super().__init__()
-        self.feature_count, self.units = feature_count, units
+        self.feature_count, self.units, self.labels = feature_count, units, labels
         self.feature_dropout, self.dropout = nn.Dropout(FEATURE_DROPOUT), nn.Dropout(STATE_DROPOUT)
-        self.embed = nn.Linear(feature_count + 2 * len(LABELS), units)
+        self.embed = nn.Linear(feature_count + 2 * labels, units)
         self.lstm = nn.LSTM(units, units)
-        self.classify = nn.Linear(2 * units, len(LABELS))
+        self.classify = nn.Linear(2 * units, labels)
         nn.init.zeros_(self.classify.weight)  # so that it starts as the head alone
         nn.init.zeros_(self.classify.bias)
 
@@ -35,7 +35,7 @@ class Memory(nn.Module):
     def advance(
         self, steps: Tensor, state: tuple[Tensor, Tensor] | None
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        features, probabilities = steps.split([self.feature_count, len(LABELS)], 2)
+        features, probabilities = steps.split([self.feature_count, self.labels], 2)
         logits = (probabilities + LEAST_PROBABILITY).log()
         inputs = torch.cat([self.feature_dropout(features), 4 * probabilities, logits / 2 + 2], 2)
         now = self.embed(inputs).relu()
@@ -58,7 +58,7 @@ class MemoryStep(nn.Module):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self.memory = memory
-        self.widths = [memory.feature_count + len(LABELS), memory.units, memory.units]
+        self.widths = [memory.feature_count + memory.labels, memory.units, memory.units]
 
     def forward(self, rows: Tensor) -> Tensor:
         step, hidden, cell = rows.split(self.widths, 2)

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from radard.labels import LABELS
 from radard.training.augment import draw_takes
 from radard.training.device import fast_precision, on_device
 from radard.training.end_to_end import WINDOWS_PER_RUN, balanced_loss, warm_up_and_decay
@@ -43,7 +42,7 @@ class MemoryCourse:
         runs_per_step = max(FEWEST_RUNS_PER_STEP, settings.batch_size // WINDOWS_PER_RUN)
         self._runs_per_group = runs_per_step // len(groups)
         self.steps_per_epoch = math.ceil(sum(map(len, labels)) / (settings.memory_windows * runs_per_step))
-        counts = (each[each != UNLABELLED].bincount(minlength=len(LABELS)).cpu() for each in labels)
+        counts = (each[each != UNLABELLED].bincount(minlength=len(settings.labels)).cpu() for each in labels)
         self._loss = balanced_loss(np.sum([n.numpy() / len(each) for n, each in zip(counts, labels)], axis=0))
 
     def optimizers(self, network: Network) -> list[torch.optim.Optimizer]:

@@ -144,7 +144,13 @@ class Head(nn.Module):
     """(n, window_maps, features) to (n, labels) logits."""
 
     def __init__(
-        self, feature_count: int, hidden_units: int, heads: int, dropout: float, attention_dropout: float
+        self,
+        feature_count: int,
+        hidden_units: int,
+        heads: int,
+        dropout: float,
+        attention_dropout: float,
+        labels: int = len(LABELS),
     ) -> None:
         super().__init__()
         self.heads, self.head_units = heads, hidden_units // heads
@@ -153,7 +159,7 @@ class Head(nn.Module):
         self.query_key_value = nn.Linear(2 * hidden_units, 3 * heads * self.head_units)
         self.attention_dropout = nn.Dropout(attention_dropout)
         self.dropout = nn.Dropout(dropout)
-        self.classify = nn.Linear(heads * self.head_units, len(LABELS))
+        self.classify = nn.Linear(heads * self.head_units, labels)
 
     def forward(self, features: Tensor) -> Tensor:
         windows, maps = int(features.shape[0]), int(features.shape[1])
@@ -173,12 +179,18 @@ class Network(nn.Module):
         self.window_maps = settings.window_maps
         self.backbone = nn.Identity() if cached_features else CompactBackbone(settings.backbone == COMPACT)
         feature_count = cached_features or CompactBackbone.feature_count
+        labels = len(settings.labels)
         self.head = Head(
-            feature_count, settings.hidden_units, settings.heads, settings.dropout, settings.attention_dropout
+            feature_count,
+            settings.hidden_units,
+            settings.heads,
+            settings.dropout,
+            settings.attention_dropout,
+            labels,
         )
-        self.memory = Memory(feature_count, settings.memory_units) if settings.memory_units else None
+        self.memory = Memory(feature_count, settings.memory_units, labels) if settings.memory_units else None
         # Labels single maps, in training only: a short path for the backbone's gradient.
-        self.map_classifier = nn.Linear(feature_count, len(LABELS))
+        self.map_classifier = nn.Linear(feature_count, labels)
 
     def window_logits(self, features: Tensor, stride_maps: int) -> Tensor:
         """(runs, maps, features) to (runs * windows, labels)."""
@@ -190,3 +202,16 @@ class Network(nn.Module):
         windows = features.unfold(0, self.window_maps, stride_maps).transpose(1, 2)
         logits = torch.cat([self.head(some) for some in windows.split(WINDOWS_AT_ONCE)])
         return torch.cat([windows[:, -stride_maps:].mean(1).float(), logits.float().softmax(1)], 1)
+
+
+def with_more_labels(weights: dict[str, Tensor], labels: int) -> dict[str, Tensor]:
+    """A new label starts as a less likely OTHER, which is what the model has called it so far."""
+    known = len(weights["head.classify.bias"])
+    rows = [*range(known), *[LABELS.index("OTHER")] * (labels - known)]
+    grown = {name: values[rows] if "classif" in name else values for name, values in weights.items()}
+    grown["head.classify.bias"][known:] -= 1
+    if (embedding := weights.get("memory.embed.weight")) is not None:
+        features, *by_label = embedding.split([embedding.shape[1] - 2 * known, known, known], 1)
+        padded = (nn.functional.pad(each, (0, labels - known)) for each in by_label)
+        grown["memory.embed.weight"] = torch.cat([features, *padded], 1)
+    return grown

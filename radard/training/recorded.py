@@ -10,6 +10,7 @@ import numpy as np
 
 from radard.dsp.front_end import FrontEnd
 from radard.errors import InputError
+from radard.labels import LABELS, MAX_LABELS
 from radard.radar.label_file import LABEL_FILE
 from radard.radar.placement import Placement
 from radard.radar.recording import Recording, find_recordings, open_recording
@@ -37,16 +38,28 @@ def fingerprint(recording: Recording) -> str:
     return hashlib.sha256(frames.tobytes() + str(len(recording)).encode()).hexdigest()[:16]
 
 
-def recorded_takes(recordings: Sequence[Recording], map_period_s: float, cache: Path) -> list[Take]:
-    takes = []
+def labels_of(recordings: Sequence[Recording], known: Sequence[str] = LABELS) -> tuple[str, ...]:
+    """The known ones, and then the recordings' own."""
+    labels = (*known, *sorted({each.label for one in recordings for each in one.segments}.difference(known)))
+    if len(labels) > MAX_LABELS:
+        raise InputError(f"there are {len(labels)} labels, with radard's own, and the limit is {MAX_LABELS}")
+    return labels
+
+
+def recorded_takes(
+    recordings: Sequence[Recording], map_period_s: float, cache: Path, known: Sequence[str] = LABELS
+) -> list[Take]:
+    takes, names = [], labels_of(recordings, known)
     for recording in with_progress(recordings, "Reading recordings"):
-        takes += _takes_of(recording, recording.placement or Placement(), map_period_s, cache)
+        takes += _takes_of(recording, recording.placement or Placement(), map_period_s, cache, names)
     if any(take.person == UNNAMED for take in takes):
         note(f'Recordings that name no "person" in their radard.json count as one person, {UNNAMED}.')
     return takes
 
 
-def _takes_of(recording: Recording, placement: Placement, map_period_s: float, cache: Path) -> list[Take]:
+def _takes_of(
+    recording: Recording, placement: Placement, map_period_s: float, cache: Path, names: tuple[str, ...]
+) -> list[Take]:
     source = fingerprint(recording)
     gaps = np.flatnonzero(recording.lost_before).tolist()
     name = digest(source, recording.profile, gaps, placement, map_period_s, digest_of_code("dsp"))
@@ -61,8 +74,9 @@ def _takes_of(recording: Recording, placement: Placement, map_period_s: float, c
         recording.person or UNNAMED,
         maps_path,
         times_s,
-        labels_at(times_s - map_period_s / 2, recording.segments),
+        labels_at(times_s - map_period_s / 2, recording.segments, names),
         captured=np.zeros(len(times_s), bool),
         in_view=np.ones(len(times_s), bool),
+        names=names,
     )
     return whole.cut_before(np.flatnonzero(index["after_gap"]))

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from radard.labels import LABELS
-
 _PART_NAMES = {
     "steady": "one activity throughout",
     "in_view": "body within reach, 20 dB over the noise",
@@ -39,13 +37,20 @@ def _describe_one(name: str, score: dict[str, Any]) -> str:
         lines.append(f"The old model's balanced accuracy: {percent(score['before'], 'balanced_accuracy')}")
     lines += ["", "Per cent of each true label's windows (rows), by the label given (columns):"]
     old_labels = score["before"]["labels"] if "before" in score else {}
-    columns = "".join(f"{label:>6}" for label in LABELS)
-    lines.append(f"{'':6}{columns}{'windows':>9}{'right':>7}" + f"{'old':>7}" * bool(old_labels))
+    columns = "".join(f"{label[:5]:>6}" for label in _columns(score))
+    width = 1 + max(map(len, _columns(score)))
+    lines.append(
+        f"{'':{width}}{columns}{'windows':>9}{'recall':>7}{'precision':>10}{'F1':>6}"
+        + f"{'old':>7}" * bool(old_labels)
+    )
     for label, row in zip(score["confusion"], _row_percentages(score)):
         cells = "".join(f"{share:6.1f}" if share else f"{'.':>6}" for share in row)
         figures = score["labels"][label]
         old = f"{100 * old_labels[label]['recall']:7.1f}" if label in old_labels else ""
-        lines.append(f"{label:<6}{cells}{figures['windows']:9d}{100 * figures['recall']:7.1f}{old}")
+        recall, precision, f1 = (100 * figures[name] for name in ("recall", "precision", "f1"))
+        lines.append(
+            f"{label:<{width}}{cells}{figures['windows']:9d}{recall:7.1f}{precision:10.1f}{f1:6.1f}{old}"
+        )
     return "\n".join(lines)
 
 
@@ -61,12 +66,17 @@ def _headline(score: dict[str, Any]) -> list[str]:
         *lines,
         f"Accuracy: {score['accuracy']:.1%}",
         f"Balanced accuracy: {percent(score, 'balanced_accuracy')} over {len(score['labels'])} labels",
+        f"Mean precision: {score['mean_precision']:.1%}. Mean F1: {score['mean_f1']:.1%}",
     ]
 
 
 def percent(score: dict[str, Any], figure: str) -> str:
     interval = score[f"{figure}_95"]
     return f"{score[figure]:.1%}" + (f" [{interval[0]:.1%}, {interval[1]:.1%}]" if interval else "")
+
+
+def _columns(score: dict[str, Any]) -> list[str]:
+    return list(next(iter(score["confusion"].values())))
 
 
 def _row_percentages(score: dict[str, Any]) -> np.ndarray:
@@ -83,7 +93,7 @@ def draw_confusion(score: dict[str, Any], path: Path) -> None:
         if share >= 0.05:
             colour = "white" if share > 55 else "black"
             axes.text(column, row, f"{share:.1f}", ha="center", va="center", color=colour, fontsize=8)
-    axes.set_xticks(range(len(LABELS)), LABELS, fontsize=8)
+    axes.set_xticks(range(shares.shape[1]), _columns(score), fontsize=8)
     rows = [f"{label} ({figures['windows']})" for label, figures in score["labels"].items()]
     axes.set_yticks(range(len(rows)), rows, fontsize=8)
     axes.set(xlabel="Label given (% of the row)", ylabel="True label (windows)")

@@ -22,7 +22,7 @@ FEWEST_GROUPS = 5
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One entry for each labelled window."""
+    """One entry for each labelled window. Labels are names, so that any two models can be compared."""
 
     truth: np.ndarray
     predicted: np.ndarray
@@ -52,7 +52,7 @@ def has_windows(takes: Sequence[Take], timing: Settings | Manifest) -> bool:
 def outcomes_of(
     takes: Sequence[Take], timing: Settings | Manifest, predict: Callable[[Take], np.ndarray]
 ) -> Outcomes:
-    """`predict` gives a label's index for each window that the daemon would classify."""
+    """`predict` gives an index into `timing.labels` for each window that the daemon would classify."""
     if not has_windows(takes, timing):
         raise InputError(f"nothing to score: no held-out labelled stretch lasts {timing.window_maps} maps")
     parts = []
@@ -62,8 +62,8 @@ def outcomes_of(
             rows = timing.stride_maps * np.arange(len(truth))[:, None] + np.arange(timing.window_maps)
             labelled = take.labels[rows] == truth[:, None]
             outcomes = Outcomes(
-                truth,
-                predict(take),
+                np.array(take.names)[truth],
+                np.array(timing.labels)[predict(take)],
                 np.full(len(truth), take.person),
                 np.full(len(truth), f"{take.source}@{take.first_row}"),
                 captured=2 * (take.captured[rows] & labelled).sum(1) > labelled.sum(1),
@@ -80,16 +80,14 @@ def _truth(take: Take, timing: Settings | Manifest) -> np.ndarray:
 
 def bundle_outcomes(bundle: Bundle, takes: Sequence[Take]) -> Outcomes:
     """Through the daemon's own classifier."""
-    if not set(bundle.manifest.labels) <= set(LABELS):
-        raise InputError(f"the model bundle {bundle.folder} has labels other than {' '.join(LABELS)}")
-    classifier = Classifier(bundle)
+    classifier, labels = Classifier(bundle), bundle.manifest.labels
 
     def predict(take: Take) -> np.ndarray:
         predictions = (
             classifier.push(take.read(row, 1)[0].astype(np.float32), take.times_s[row], after_gap=row == 0)
             for row in range(len(take))
         )
-        return np.array([LABELS.index(prediction.label) for prediction in predictions if prediction])
+        return np.array([labels.index(prediction.label) for prediction in predictions if prediction], int)
 
     try:
         return outcomes_of(takes, bundle.manifest, predict)
@@ -97,11 +95,19 @@ def bundle_outcomes(bundle: Bundle, takes: Sequence[Take]) -> Outcomes:
         classifier.close()
 
 
+def _labels_of(outcomes: Outcomes) -> list[str]:
+    return [*LABELS, *sorted({*outcomes.truth.tolist(), *outcomes.predicted.tolist()}.difference(LABELS))]
+
+
 def confusions(outcomes: Outcomes, groups: np.ndarray) -> np.ndarray:
     """(groups, true label, predicted label) counts."""
     names, group = np.unique(groups, return_inverse=True)
-    counts = np.zeros((len(names), len(LABELS), len(LABELS)), np.int64)
-    np.add.at(counts, (group, outcomes.truth, outcomes.predicted), 1)
+    labels = _labels_of(outcomes)
+    truth, predicted = (
+        list(map(labels.index, each.tolist())) for each in (outcomes.truth, outcomes.predicted)
+    )
+    counts = np.zeros((len(names), len(labels), len(labels)), np.int64)
+    np.add.at(counts, (group, truth, predicted), 1)
     return counts
 
 
@@ -125,24 +131,38 @@ def score(outcomes: Outcomes) -> dict[str, Any]:
     enough_people = len(by_person) >= FEWEST_GROUPS
     groups = by_person if enough_people else confusions(outcomes, outcomes.take)
     confusion = groups.sum(0)
-    windows = confusion.sum(1)
+    windows, given, right, labels = (
+        confusion.sum(1),
+        confusion.sum(0),
+        confusion.diagonal(),
+        _labels_of(outcomes),
+    )
+    figures = {
+        "precision": right / np.maximum(given, 1),
+        "recall": right / np.maximum(windows, 1),
+        "f1": 2 * right / np.maximum(windows + given, 1),
+    }
     return {
         "people": len(by_person),
         "windows": int(windows.sum()),
         "accuracy": float(confusion.trace() / windows.sum()),
         "balanced_accuracy": balanced_accuracy(confusion),
         "balanced_accuracy_95": _interval(groups, balanced_accuracy),
+        **{f"mean_{name}": float(figures[name][windows > 0].mean()) for name in ("precision", "f1")},
         "lyd_gtu_windows": int(windows[[LYD, GTU]].sum()),
         "lyd_gtu_confusion": lyd_gtu_confusion(confusion),
         "lyd_gtu_confusion_95": _interval(groups, lyd_gtu_confusion),
         "intervals_over": "people" if enough_people else "takes",
         "labels": {
-            label: {"windows": int(windows[index]), "recall": float(confusion[index, index] / windows[index])}
-            for index, label in enumerate(LABELS)
+            label: {
+                "windows": int(windows[index]),
+                **{name: float(each[index]) for name, each in figures.items()},
+            }
+            for index, label in enumerate(labels)
             if windows[index]
         },
         "confusion": {
-            label: dict(zip(LABELS, row)) for label, row in zip(LABELS, confusion.tolist()) if any(row)
+            label: dict(zip(labels, row)) for label, row in zip(labels, confusion.tolist()) if any(row)
         },
     }
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Sequence
 
 from radard.errors import InputError
+from radard.labels import LABELS
 
 COMPACT = "compact"
 COMPACT_MAGNITUDES = "compact-magnitudes"
@@ -30,6 +31,7 @@ class Settings:
     gradient_clip: float = 2.0
     reflection: str = "none"
     seed: int = 0
+    own_labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.stride_maps > self.window_maps:
@@ -38,6 +40,10 @@ class Settings:
             raise InputError("--heads exceeds --hidden-units, which the heads share")
         if self.reflection != "none" and not self.is_pretrained:
             raise InputError("--reflection goes with a pretrained --backbone")
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (*LABELS, *self.own_labels)
 
     @property
     def memory_windows(self) -> int:

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.labels import LABELS
 from radard.training.device import DEVICE, fast_precision
 from radard.training.network import Network
 from radard.training.settings import Settings
@@ -63,7 +62,7 @@ class StudyCourse:
 
     def losses(self, network: Network, rng: np.random.Generator) -> Iterator[Tensor]:
         # The study has as many windows of each activity. Weights do the same, and waste none.
-        counts = np.bincount([window.label for window in self.windows], minlength=len(LABELS))
+        counts = np.bincount([window.label for window in self.windows], minlength=len(self._settings.labels))
         weights = torch.tensor(1 / np.maximum(counts, 1), dtype=torch.float32, device=DEVICE)
         for indices in np.array_split(rng.permutation(len(self.windows)), self.steps_per_epoch):
             batch = [self.windows[index] for index in indices]

@@ -11,11 +11,14 @@ from typing import Iterable, Sequence
 import numpy as np
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.labels import LABELS, PLAYED_BACKWARDS, TRANSITIONS, Segment, window_label
+from radard.labels import LABELS, MAX_LABELS, PLAYED_BACKWARDS, TRANSITIONS, Segment, window_label
 
 UNLABELLED = -1
-_NAMES = (*LABELS, "")  # so that UNLABELLED indexes the empty name
-BACKWARDS = np.array([*(LABELS.index(PLAYED_BACKWARDS.get(label, label)) for label in LABELS), UNLABELLED])
+# A researcher's own labels follow ours. UNLABELLED indexes the empty name.
+_NAMES = (*LABELS, *map(str, range(len(LABELS), MAX_LABELS)), "")
+# Nothing says what one of theirs is when it is played backwards.
+BACKWARDS = np.full(len(_NAMES), UNLABELLED)
+BACKWARDS[: len(LABELS)] = [LABELS.index(PLAYED_BACKWARDS.get(label, label)) for label in LABELS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,12 @@ class Take:
     person: str
     path: Path  # rows of float16
     times_s: np.ndarray  # when each map ends
-    labels: np.ndarray  # indices into LABELS, or UNLABELLED
+    labels: np.ndarray  # indices into `names`, or UNLABELLED
     captured: np.ndarray  # the map shows motion capture, not generated or real motion
     in_view: np.ndarray  # false where the simulator knows the body to be out of reach, or faint
     first_row: int = 0
     row_shape: tuple[int, ...] = MAP_SHAPE  # or a frozen backbone's (features,)
+    names: tuple[str, ...] = LABELS
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -54,10 +58,10 @@ class Take:
         return [self[start:stop] for start, stop in zip(edges, edges[1:])]
 
 
-def labels_at(times_s: np.ndarray, segments: Iterable[Segment]) -> np.ndarray:
+def labels_at(times_s: np.ndarray, segments: Iterable[Segment], names: Sequence[str] = LABELS) -> np.ndarray:
     labels = np.full(len(times_s), UNLABELLED, np.int8)
     for segment in segments:
-        labels[within(times_s, [(segment.start_s, segment.end_s)])] = LABELS.index(segment.label)
+        labels[within(times_s, [(segment.start_s, segment.end_s)])] = names.index(segment.label)
     return labels
 
 
@@ -81,4 +85,4 @@ def window_labels(
 def _window_label(map_labels: tuple[int, ...], map_period_s: float) -> int:
     name = window_label([_NAMES[label] for label in map_labels], map_period_s)
     # Unlabelled maps may hide a transition, which would have given the window its label.
-    return UNLABELLED if UNLABELLED in map_labels and name not in TRANSITIONS else LABELS.index(name)
+    return UNLABELLED if UNLABELLED in map_labels and name not in TRANSITIONS else _NAMES.index(name)

@@ -107,6 +107,38 @@ def test_fine_tuning_rehearses_and_is_judged_only_on_what_it_has_not_seen(visit,
     assert report["alarms"] == {}
 
 
+def test_a_label_of_ones_own_trains_evaluates_and_publishes(visit, tmp_path):
+    pytest.importorskip("torch")
+    own, bundle = shutil.copytree(visit, tmp_path / "own"), tmp_path / "bundle"
+    (own / "labels.csv").write_text((own / "labels.csv").read_text().replace("FLOOR", "Bath time"))
+    run(
+        "train",
+        own,
+        "--from",
+        "shipped",
+        "--scenes",
+        0,
+        "--epochs",
+        6,
+        "--learning-rate",
+        0.01,
+        "--out",
+        bundle,
+    )
+    assert load_bundle(bundle).manifest.labels[-2:] == ("OTHER", "BATH_TIME")
+    score = json.loads(run("evaluate", own, "--model", bundle, "--against", "shipped", "--json"))
+    assert "BATH_TIME" in score["scores"]["recordings"]["confusion"]["GTU"]
+    assert '"label": "BATH_TIME"' in run("replay", own, "--model", bundle, "--json")
+
+
+def test_evaluate_lists_each_missed_and_false_alarm(visit, tmp_path):
+    wrong = shutil.copytree(visit, tmp_path / "wrong")
+    (wrong / "labels.csv").write_text("start_s,end_s,label\n0,38,WALK\n")
+    assert f"s in {wrong}" in run("evaluate", wrong).partition("False LYD at")[2]
+    (wrong / "labels.csv").write_text("start_s,end_s,label\n0,1,LYD\n1,38,FLOOR\n")
+    assert f"No LYD within 15 s of 1 s in {wrong}" in run("evaluate", wrong)
+
+
 def test_a_fine_tuned_model_lies_halfway_between_the_old_and_what_was_learnt(visit, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     from radard.training.export import import_weights

@@ -9,7 +9,15 @@ from tests.support.takes import indices, make_take
 
 def outcomes(truth, predicted, people):
     yes = np.ones(len(truth), bool)
-    return Outcomes(truth, predicted, np.array(people), np.array(people), ~yes, yes, yes)
+    return Outcomes(
+        np.array(LABELS)[truth],
+        np.array(LABELS)[predicted],
+        np.array(people),
+        np.array(people),
+        ~yes,
+        yes,
+        yes,
+    )
 
 
 def test_balanced_accuracy_gives_a_rare_label_its_full_weight():
@@ -19,6 +27,10 @@ def test_balanced_accuracy_gives_a_rare_label_its_full_weight():
     assert result["accuracy"] == pytest.approx(0.95)
     assert result["balanced_accuracy"] == pytest.approx((1 + 0.5 + 0.5) / 3)
     assert result["lyd_gtu_confusion"] == pytest.approx(0.2)
+    assert result["labels"]["GTU"] == pytest.approx(
+        {"windows": 6, "precision": 0.6, "recall": 0.5, "f1": 6 / 11}
+    )
+    assert result["mean_precision"] == pytest.approx((1 + 1 + 0.6) / 3)
     assert result["confusion"]["GTU"]["STAND"] == 3
     assert result["balanced_accuracy_95"] is None
 
@@ -37,7 +49,7 @@ def test_a_bundle_is_scored_on_the_windows_that_the_daemon_classifies(tmp_path):
     take = make_take(tmp_path, "a", ("WALK", 20), ("LYD", 4), ("FLOOR", 20))
     take.captured[20:24] = True
     result = bundle_outcomes(bundle, [take, take[:15]])
-    assert [LABELS[label] for label in result.truth] == ["WALK"] * 3 + ["LYD"] * 9 + ["FLOOR"] * 3
+    assert result.truth.tolist() == ["WALK"] * 3 + ["LYD"] * 9 + ["FLOOR"] * 3
     parts = score_in_parts(result)["parts"]
     assert (parts["captured"]["windows"], parts["captured"]["accuracy"]) == (9, 1)
     assert (parts["steady"]["windows"], parts["steady"]["accuracy"]) == (6, 0)
