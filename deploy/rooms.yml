@@ -12,16 +12,15 @@
     secrets: "{{ inventory_dir }}/secrets"
     backups: "{{ inventory_dir }}/backups"
     backup: "{{ backups }}/{{ inventory_hostname }}.tar.gz"
-    sensor: spi
-    broker_port: 8883
-    settings: {}
-    room_settings: {}
+    # Under other names, because a play's variables would hide the inventory's.
+    its_sensor: "{{ sensor | default('spi') }}"
+    its_port: "{{ broker_port | default(8883) }}"
     config: >-
-      {{ {"site": inventory_hostname, "source": {"type": "spi" if sensor == "spi" else "infineon"},
+      {{ {"site": inventory_hostname, "source": {"type": "spi" if its_sensor == "spi" else "infineon"},
           "state_dir": "/var/lib/radard",
-          "mqtt": {"host": broker, "port": broker_port, "username": inventory_hostname,
+          "mqtt": {"host": broker, "port": its_port | int, "username": inventory_hostname,
                    "password_file": "/etc/radard/mqtt-password", "tls": {"ca_file": "/etc/radard/mqtt-ca.pem"}}}
-         | combine(settings, room_settings, recursive=true) }}
+         | combine(settings | default({}), room_settings | default({}), recursive=true) }}
 
   tasks:
     - name: Check the job
@@ -71,7 +70,7 @@
                 argv: >-
                   {{ ["deploy/install.sh"]
                      + ([] if earlier.stat.exists else
-                        ["--site", inventory_hostname, "--broker", broker ~ ":" ~ broker_port, "--sensor", sensor,
+                        ["--site", inventory_hostname, "--broker", broker ~ ":" ~ its_port, "--sensor", its_sensor,
                          "--username", inventory_hostname, "--password-file", "password", "--ca-file", "ca.pem"])
                      + (["--sdk-wheel", sdk_wheel | basename] if sdk_wheel is defined else []) }}
           always:

@@ -36,13 +36,13 @@ __all__ = [
     "read_maps",
 ]
 
+if not TYPE_CHECKING:  # or any misspelt name would pass
 
-def __getattr__(name: str) -> Any:
-    """On first use, because the command line and the sensor's reader start without numpy."""
-    if name not in __all__:
-        raise AttributeError(f"module 'radard' has no attribute {name!r}")
-    return getattr(importlib.import_module("radard.library"), name)
+    def __getattr__(name: str) -> Any:
+        """On first use, because the command line and the sensor's reader start without numpy."""
+        if name not in __all__:
+            raise AttributeError(f"module 'radard' has no attribute {name!r}")
+        return getattr(importlib.import_module("radard.library"), name)
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

@@ -104,7 +104,7 @@ def confusions(outcomes: Outcomes, groups: np.ndarray) -> np.ndarray:
     names, group = np.unique(groups, return_inverse=True)
     labels = _labels_of(outcomes)
     truth, predicted = (
-        list(map(labels.index, each.tolist())) for each in (outcomes.truth, outcomes.predicted)
+        np.array([*map(labels.index, each.tolist())], int) for each in (outcomes.truth, outcomes.predicted)
     )
     counts = np.zeros((len(names), len(labels), len(labels)), np.int64)
     np.add.at(counts, (group, truth, predicted), 1)
