@@ -17,6 +17,7 @@ from radard.radar.profile import RadarProfile
 
 SETTLES_S = 2.0
 COLOUR_SETTLES_S = 60.0  # it is the receiver's own, and all but constant
+COLOUR_EVERY_S = 2.0  # between fits of it, and more often at first
 QUANTISATION_COUNTS2 = 1 / 12
 QUIET_SHARE = 0.1  # of the cells, at least, hold nothing but noise
 QUIET_WITHIN_SIGMAS = 4.0  # over that quantile
@@ -67,7 +68,8 @@ class NoiseFloor:
         self._grid_colours = _colours(grid_bins * bin_hz, profile.sample_rate_hz)
         self._settled_frames = SETTLES_S / profile.frame_period_s
         self._frame_period_s = profile.frame_period_s
-        self._frames = 0.0
+        self._frames = self._age_s = self._fitted_s = 0.0
+        self._best = 0
         self._losses = np.zeros(len(self._colours))
         self._mean: np.ndarray | None = None
 
@@ -80,27 +82,43 @@ class NoiseFloor:
             probes = np.minimum(probes, LOUDEST_STEP * np.maximum(self._mean, QUANTISATION_COUNTS2))
         self._mean += np.float32(frames / self._frames) * (probes - self._mean)
 
-        losses, quiet = self._fit(self._mean, self._frames)
-        self._losses *= math.exp(-frames * self._frame_period_s / COLOUR_SETTLES_S)
-        self._losses += losses * self._frames  # the first, rough means count for less
-        best = int(self._losses.argmin())
-        whitened = self._mean / self._colours[best]
-        return Noise(whitened[:, quiet[best]].mean(axis=1), self._grid_colours[best])
+        self._age_s += frames * self._frame_period_s
+        since_s = self._age_s - self._fitted_s
+        if since_s >= min(COLOUR_EVERY_S, self._fitted_s / 4):
+            self._losses *= math.exp(-since_s / COLOUR_SETTLES_S)
+            # The first, rough means count for less.
+            self._losses += self._losses_of_colours(self._mean, self._frames) * self._frames * since_s
+            self._best, self._fitted_s = int(self._losses.argmin()), self._age_s
+        return Noise(self._level(self._mean, self._frames, self._best), self._grid_colours[self._best])
 
     def at_once(self, probes: np.ndarray, frames: int = 1) -> np.ndarray:
         """(rx,) as `Noise.counts2`, from these frames alone: rougher, and with no memory."""
-        losses, quiet = self._fit(probes, frames)
-        best = int(losses.argmin())
-        return (probes / self._colours[best])[:, quiet[best]].mean(axis=1)
+        return self._level(probes, frames, int(self._losses_of_colours(probes, frames).argmin()))
 
-    def _fit(self, probes: np.ndarray, frames: float) -> tuple[np.ndarray, np.ndarray]:
-        """For each colour: its misfit, and which of the (speeds, probed bins) cells hold only noise."""
-        probes = probes + np.float32(1e-6)
-        power = (probes / np.median(probes, axis=(1, 2), keepdims=True)).sum(axis=0)  # each antenna has a say
+    def _level(self, probes: np.ndarray, frames: float, colour: int) -> np.ndarray:
+        """(rx,): the mean of the cells that hold only noise."""
+        whitened = (probes / self._colours[colour]).reshape(len(probes), -1)
+        power = _blend(whitened)
+        rank = int(QUIET_SHARE * len(power))
+        quiet = power < np.partition(power, rank)[rank] * math.exp(_quiet_within(frames * len(probes)))
+        return whitened @ quiet.astype(np.float32) / np.float32(np.count_nonzero(quiet))
+
+    def _losses_of_colours(self, probes: np.ndarray, frames: float) -> np.ndarray:
+        power = _blend(probes.reshape(len(probes), -1)).reshape(probes.shape[1:])
         excess = (np.log(power) - self._log_colours).reshape(len(self._colours), -1)
         rank = int(QUIET_SHARE * power.size)
         excess -= np.partition(excess, rank)[:, rank, None]
-        most = QUIET_WITHIN_SIGMAS * math.hypot((frames * len(probes)) ** -0.5, COLOUR_MISFIT)
         # A quantile's loss, but capped: an echo says nothing of the floor beneath it.
-        loss = np.maximum(np.minimum(excess, most), excess * np.float32(1 - 1 / QUIET_SHARE)).sum(axis=1)
-        return loss, (excess < most).reshape(-1, *power.shape)
+        capped = np.minimum(excess, np.float32(_quiet_within(frames * len(probes))))
+        return np.maximum(capped, excess * np.float32(1 - 1 / QUIET_SHARE)).sum(axis=1)
+
+
+def _blend(powers: np.ndarray) -> np.ndarray:
+    """Of (rx, cells), each against its median, so that every antenna has a say."""
+    powers, middle = powers + np.float32(1e-6), powers.shape[1] // 2
+    return np.reciprocal(np.partition(powers, middle)[:, middle]) @ powers
+
+
+def _quiet_within(averaged: float) -> float:
+    """In the logarithm, for a mean of so many powers."""
+    return QUIET_WITHIN_SIGMAS * math.hypot(averaged**-0.5, COLOUR_MISFIT)

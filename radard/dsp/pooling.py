@@ -48,7 +48,7 @@ class Pooler:
         return self._add(frame.counts, frame.t_s)
 
     def _add(self, counts: np.ndarray, t_s: float) -> list[Pooled]:
-        self._frames.append(counts)
+        self._frames.append(self.range_doppler.transform(counts))
         self._pooled_s += self._frame_period_s
         # A map ends with the frame that comes closest to its end, so maps keep time at any frame rate.
         due_s = self._map_period_s - min(self._frame_period_s, self._map_period_s) / 2
@@ -58,6 +58,6 @@ class Pooler:
             ends_s.append(round(t_s + self._frame_period_s - self._pooled_s, 6))
         if not ends_s:
             return []
-        pooled = Pooled(tuple(ends_s), self.range_doppler(self._frames), counts, self._after_gap)
+        pooled = Pooled(tuple(ends_s), self.range_doppler.pool(self._frames), counts, self._after_gap)
         self._frames, self._after_gap = [], False
         return [pooled]

@@ -40,7 +40,7 @@ def _doppler_rows(chirps: int, top_bin: int) -> np.ndarray:
     """Real weights over the chirps: the mean, cosines and sines of bins 1 to `top_bin`, and noise probes.
 
     Bodies fill only the slowest bins. One matrix product finds just those, with the window applied and
-    the mean chirp removed, and leaves a third as many FFTs to do.
+    the mean chirp removed, and leaves half as many FFTs to do.
     """
     window = periodic_hann(chirps) / np.linalg.norm(periodic_hann(chirps))
     turns = 2 * np.pi * np.arange(chirps) / chirps
@@ -77,22 +77,23 @@ class RangeDoppler:
 
     def __call__(self, frames: Collection[np.ndarray]) -> Spectra:
         """Each frame is (rx, chirps, samples) counts."""
-        top = self._top_bin
-        rows = np.stack(
-            [self._doppler_rows @ counts[self._antenna_order].astype(np.float32) for counts in frames]
-        )
+        return self.pool([self.transform(counts) for counts in frames])
+
+    def transform(self, counts: np.ndarray) -> np.ndarray:
+        """All that can be done with one frame, as it arrives."""
+        rows = self._doppler_rows @ counts[self._antenna_order].astype(np.float32)
         rows *= self._window
-        spectrum = scipy.fft.rfft(rows)
+        return scipy.fft.rfft(rows)
+
+    def pool(self, frames: list[np.ndarray]) -> Spectra:
+        top, spectrum = self._top_bin, np.array(frames)
         ranges = spectrum[..., self._range_bins]
         if self._sweeps_down:
             ranges = ranges.conj()
-        cosines, sines = ranges[:, :, 1 : top + 1], 1j * ranges[:, :, top + 1 : 2 * top + 1]
-        cells = np.concatenate([cosines - sines, cosines + sines], axis=2)
+        cells = _both_ways(ranges[:, :, 1 : 2 * top + 1])
 
         to_speeds = self._to_speeds / np.float32(len(frames))
-        parts = cells.view(np.float32)
-        squares = np.einsum("fadr,fadr->adr", parts, parts)
-        power = self.to_ranges @ (to_speeds @ (squares[..., ::2] + squares[..., 1::2])).transpose(0, 2, 1)
+        power = self.to_ranges @ (to_speeds @ _summed_powers(cells)).transpose(0, 2, 1)
         cross = None
         if self.has_angles:
             products = (cells[:, :2] * cells[:, 2:].conj()).sum(axis=0)
@@ -104,6 +105,20 @@ class RangeDoppler:
 
 def _probe_powers(rows: np.ndarray) -> np.ndarray:
     """From (frames, rx, cosines and sines, bins). Water seldom fills both directions, so they are parted."""
-    cosines, sines = rows[:, :, : NOISE_PROBES // 2], 1j * rows[:, :, NOISE_PROBES // 2 :]
-    cells = np.concatenate([cosines - sines, cosines + sines], axis=2)
-    return np.square(np.abs(cells)).sum(axis=0) / np.float32(2 * len(rows))
+    return _summed_powers(_both_ways(rows)) / np.float32(2 * len(rows))
+
+
+def _both_ways(rows: np.ndarray) -> np.ndarray:
+    """From cosines and then sines along axis 2, to receding and then approaching speeds."""
+    half, cells = rows.shape[2] // 2, np.empty(rows.shape, np.complex64)
+    cosines, sines = rows[:, :, :half], rows[:, :, half:] * np.complex64(1j)
+    np.subtract(cosines, sines, out=cells[:, :, :half])
+    np.add(cosines, sines, out=cells[:, :, half:])
+    return cells
+
+
+def _summed_powers(cells: np.ndarray) -> np.ndarray:
+    """Over the frames."""
+    parts = cells.view(np.float32)
+    squares = np.einsum("fadr,fadr->adr", parts, parts)
+    return squares[..., ::2] + squares[..., 1::2]

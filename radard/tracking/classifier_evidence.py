@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections import deque
 from dataclasses import dataclass
-from typing import Collection
 
 from radard.labels import Prediction
 
@@ -24,7 +24,7 @@ class ClassifierParameters:
 class ClassifierEvidence:
     def __init__(self, parameters: ClassifierParameters) -> None:
         self._parameters = parameters
-        self._recent: deque[tuple[float, float, Prediction]] = deque()  # when, and for how long
+        self._recent: deque[tuple[float, ...]] = deque()  # when, and the seconds of each label
         self._floor_since_s = math.inf
         # Each from 0 to 1.
         self.going_down = self.down = self.risen = 0.0
@@ -35,14 +35,20 @@ class ClassifierEvidence:
 
     def add(self, prediction: Prediction, now_s: float) -> None:
         p, recent = self._parameters, self._recent
-        recent.append((now_s, now_s - recent[-1][0] if self.is_current(now_s) else 0.0, prediction))
+        lasts_s = now_s - recent[-1][0] if self.is_current(now_s) else 0.0
+        recent.append(
+            (now_s, *(lasts_s * prediction.probabilities.get(label, 0.0) for label in ON_THE_FLOOR))
+        )
         while now_s - recent[0][0] > p.within_s:
             recent.popleft()
-        floor = self._seconds_of(["FLOOR"], now_s - p.after_s) / p.after_s
-        self.going_down = min(self._seconds_of(["LYD"]) / p.transition_s, 1.0)
+        times_s, *seconds = zip(*recent)
+        lyd_s, floor_s, gtu_s, _ = seconds
+        late = bisect(times_s, now_s - p.after_s + 1e-6)
+        floor = sum(floor_s[late:]) / p.after_s
+        self.going_down = min(sum(lyd_s) / p.transition_s, 1.0)
         self.down = self.going_down * min(floor, 1.0)
-        upright = 1 - self._seconds_of(ON_THE_FLOOR, now_s - p.after_s) / p.after_s
-        self.risen = min(self._seconds_of(["GTU"]) / p.transition_s, 1.0) * upright
+        upright = 1 - sum(sum(each[late:]) for each in seconds) / p.after_s
+        self.risen = min(sum(gtu_s) / p.transition_s, 1.0) * upright
         self._floor_since_s = min(self._floor_since_s, now_s) if floor > 0.5 else math.inf
         self.has_long_seen_the_floor = now_s - self._floor_since_s >= p.found_s
 
@@ -50,11 +56,3 @@ class ClassifierEvidence:
         self._recent.clear()
         self._floor_since_s, self.has_long_seen_the_floor = math.inf, False
         self.going_down = self.down = self.risen = 0.0
-
-    def _seconds_of(self, labels: Collection[str], since_s: float = -math.inf) -> float:
-        return sum(
-            lasts_s * prediction.probabilities.get(label, 0.0)
-            for at_s, lasts_s, prediction in self._recent
-            if at_s > since_s + 1e-6
-            for label in labels
-        )
