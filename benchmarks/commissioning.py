@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import json
-import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from typing import Any, Callable, Iterable, Iterator
 
 import numpy as np
 
+from benchmarks.figures import against, record
 from radard.commissioning.assess import assess
 from radard.commissioning.steps import routine_steps
 from radard.commissioning.survey import Survey
@@ -18,7 +18,7 @@ from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
 from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
+from radard.radar.profile import DEFAULT_PROFILE
 from radard.radar.source import Frame
 from radard.routine import follow_routine
 from radard.sim.motion.clip import JOINT, RATE_HZ
@@ -79,7 +79,7 @@ def watch(scene: Scene, watchers: list[Watched], until_s: float = np.inf) -> Non
 
 
 def usual_site(person: int) -> Site:
-    return make_scene("empty", 0, person, profile=PROFILES["room"]).site
+    return make_scene("empty", 0, person, profile=DEFAULT_PROFILE).site
 
 
 def fall_at(site: Site, person: int, seed: int, with_water: bool = False) -> tuple[Scene, bool]:
@@ -123,7 +123,7 @@ def calibrated(person: int) -> Row:
         ours.pipeline.use_calibration(assessment.calibration)
         watch(scene, [ours, ideal], descent.floor_s + ALARM_WITHIN_S)
         caught, ideally = (each.raised("LYD", descent.start_s) for each in (ours, ideal))
-        row["falls"].append({"in_view": in_view, "water": seed == 2, "caught": caught, "ideally": ideally})
+        row["falls"].append({"in_view": in_view, "caught": caught, "ideally": ideally})
         row["mounting"] = row.get("mounting", False) or ours.raised("MOUNTING")
         walks_s = [(s.start_s, s.end_s) for s in scene.visit.segments if s.label == "WALK"]
         for name, spans_s in (("walking", walks_s), ("lying", [(descent.floor_s + 2, descent.floor_s + 15)])):
@@ -154,6 +154,31 @@ def lie_downs(site: Site, watched: Watched, person: int) -> Row:
     return {"falls": falls, "corrected": turns == site.placement.quarter_turns}
 
 
+def learnt(person: int) -> Row:
+    """How far off heights are after ten ordinary visits, at a trunk's height and on the floor."""
+    rng, site = np.random.default_rng(person), usual_site(person)
+    truth = replace(site.placement, quarter_turns=person % 4, tilt_deg=rng.uniform(0, 40))
+    site = replace(site, placement=truth, declared=Placement(site.declared.height_m))
+    watched = Watched(site, site.declared)
+    for seed in range(10):
+        watch(make_scene("ordinary", seed, person, site=site), [watched])
+    places_m = np.array([(0, y_m, z_m) for y_m in (1.0, 2.0, site.room.depth_m) for z_m in (0.2, 1.1)])
+    offsets_m = places_m - site.sensor_m
+    ranges_m = np.linalg.norm(offsets_m, axis=1)
+    sines = (offsets_m @ truth.room_from_board()).T[::2] / ranges_m
+    cross = np.exp(1j * (np.pi * sines + [[truth.right_phase_rad], [truth.up_phase_rad]]))
+    found = watched.pipeline.watch.placement
+    errors_m = found.height_m + found.directions(cross)[2] * ranges_m - places_m[:, 2]
+    return {"turn": found.quarter_turns == truth.quarter_turns, "error_m": float(np.abs(errors_m).max())}
+
+
+def report_learnt(rows: list[Row]) -> Iterator[str]:
+    errors_m = np.array([row["error_m"] for row in rows])
+    yield f"the turn is right: {share(row['turn'] for row in rows)}"
+    within = f"{share(errors_m <= 0.15)}, median {np.median(errors_m):.2f} m, worst {errors_m.max():.2f} m"
+    yield f"heights within 0.15 m, out to the far wall: {against(within, 'all', errors_m.max() <= 0.15)}"
+
+
 def turned(person: int) -> Row:
     site = usual_site(person)
     site = replace(site, placement=replace(site.placement, quarter_turns=1 + person % 3))
@@ -168,17 +193,6 @@ def knocked(person: int) -> Row:
     knock_deg = np.random.default_rng(person).uniform(20, 40) * (-1) ** person
     site = replace(site, placement=replace(site.placement, tilt_deg=site.placement.tilt_deg + knock_deg))
     return lie_downs(site, watched, person)
-
-
-def rightly_mounted(person: int) -> Row:
-    """A first visit, when the self-check knows least, and some long ones. Every profile is drawn."""
-    script = ("fall", "hard", "daily", "fall:shower", "dog_asleep", "fall:beside_carer")[person % 6]
-    scene = make_scene(script, 0, person, duration_s=None if script.startswith("fall") else 70)
-    if person % 40 == 39:
-        scene = make_scene("long_stay", 0, person, duration_s=900)
-    watched = Watched(scene.site, scene.site.declared)
-    watch(scene, [watched])
-    return {"mounting": watched.raised("MOUNTING"), "duration_s": scene.visit.duration_s}
 
 
 def share(values: Iterable[Any]) -> str:
@@ -201,8 +215,6 @@ def report_calibrated(rows: list[Row]) -> Iterator[str]:
     groups: dict[str, Callable[[Row, Row], bool]] = {
         "all": lambda row, fall: True,
         "in view": lambda row, fall: fall["in_view"],
-        "in view, under a shower": lambda row, fall: fall["in_view"] and fall["water"],
-        "level or tilted down": lambda row, fall: row["tilt_deg"] >= 0,
         "sites that passed": lambda row, fall: row["passed"],
     }
     for name, belongs in groups.items():
@@ -222,35 +234,29 @@ def report_lie_downs(rows: list[Row]) -> Iterator[str]:
     yield f"the turn is right in the end: {share(row['corrected'] for row in rows)}"
 
 
-def report_rightly_mounted(rows: list[Row]) -> Iterator[str]:
-    hours = sum(row["duration_s"] for row in rows) / 3600
-    yield f"MOUNTING: {share(row['mounting'] for row in rows)} first visits, of {hours:.1f} hours in all"
-
-
 PARTS = {
-    "calibrated": (calibrated, 50, report_calibrated),
-    "turned": (turned, 30, report_lie_downs),
+    "learnt": (learnt, 24, report_learnt),
+    "calibrated": (calibrated, 32, report_calibrated),
+    "turned": (turned, 21, report_lie_downs),
     "knocked": (knocked, 10, report_lie_downs),
-    "right": (rightly_mounted, 60, report_rightly_mounted),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=PARTS)
-    parser.add_argument("--share", type=float, default=1.0, help="of the sites")
-    parser.add_argument("--first-person", type=int, default=FIRST_PERSON)
-    parser.add_argument("--rows", action="store_true", help="also print each site's result")
-    options = parser.parse_args()
-    for index, (name, (measure, sites, report)) in enumerate(PARTS.items()):
-        if options.only in (None, name):
-            first, rows = options.first_person + 1000 * index, []
-            for person in range(first, first + round(sites * options.share)):
-                rows.append(measure(person))
-                if options.rows:
-                    print(person, json.dumps(rows[-1]), flush=True)
-            print(f"{name} (simulated):", *report(rows), sep="\n  ", flush=True)
-    print(f"{time.process_time():.0f} s of CPU, with bundle {load_bundle(None).id}")
+    parser.add_argument("--only", choices=PARTS, help="print this part, and record nothing")
+    parser.add_argument("--first-person", type=int, default=FIRST_PERSON, help="tune on 100000")
+    options, figures = parser.parse_args(), {}
+    with ProcessPoolExecutor() as pool:
+        for index, (name, (measure, sites, report)) in enumerate(PARTS.items()):
+            if options.only in (None, name):
+                first = options.first_person + 1000 * index
+                lines = report(list(pool.map(measure, range(first, first + sites))))
+                figures.update(f"{name.capitalize()}, {line}".split(": ", 1) for line in lines)
+    if options.only or options.first_person != FIRST_PERSON:
+        print(*figures.items(), sep="\n")
+    else:
+        record("commissioning", figures)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ Run it from the repository's root, as `python -m benchmarks.dashboard_load`. Nee
 """
 
 import random
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -15,6 +14,7 @@ import click
 import numpy as np
 import psutil
 
+from benchmarks.figures import against, record
 from radard.dashboard.clock import home_zone
 from radard.dashboard.database import Database
 from radard.dashboard.journal import Journal
@@ -103,11 +103,14 @@ def alarm_to_page(browser, folder, room_count, duration_s):
             cpu_percent, drawn_at = server.cpu_percent(), page.evaluate("drawnAt")
         delays_s = [drawn_at.get(incident, np.inf) - at_s for incident, at_s in sent_at.items()]
         p50_s, p99_s = np.percentile(delays_s, [50, 99], method="higher")
-        print(f"{room_count} rooms, {rate:.0f} messages/s for {duration_s} s")
-        print(f"  dashboard: {cpu_percent:.0f}% of a core, {server.memory_info().rss / 1e6:.0f} MB")
-        print(f"  alarm to page: p50 {p50_s:.2f} s, p99 {p99_s:.2f} s, max {max(delays_s):.2f} s")
-        print(f"  {np.isfinite(delays_s).sum()} of {len(delays_s)} alarms drawn")
-    return p99_s < TARGET_S and np.isfinite(delays_s).all()
+        return {
+            "Load": f"{room_count} rooms, {rate:.0f} messages a second for {duration_s} s",
+            "The dashboard": f"{cpu_percent:.0f}% of a core, {server.memory_info().rss / 1e6:.0f} MB",
+            "Alarms drawn": f"{np.isfinite(delays_s).sum()} of {len(delays_s)}",
+            "Alarm to page, p50 and p99": against(
+                f"{p50_s:.2f} and {p99_s:.2f} s", f"{TARGET_S:g} s", p99_s < TARGET_S
+            ),
+        }
 
 
 def room_page(browser, folder, room_count, days):
@@ -120,12 +123,21 @@ def room_page(browser, folder, room_count, days):
     settings = f"{{history_days: {days}, silent_after_s: 3600}}"
     with Broker(folder) as broker, dashboard_process(broker, folder, settings) as (_, client):
         loads_s = np.array([load_room(browser, client.base_url, site, days) for site in sites[:10]])
-    print(
-        f"{room_count} rooms, {days} days, {episodes} episodes, {database.path.stat().st_size / 1e6:.0f} MB"
-    )
-    for name, column_s in zip(("room's page, nothing cached", f"its {days}-day trends"), loads_s.T):
-        print(f"  {name}: median {np.median(column_s):.2f} s, max {column_s.max():.2f} s")
-    return loads_s.max() < TARGET_S
+        exports_s = [seconds_to_export(client, **query) for query in ({"site": sites[0]}, {})]
+    megabytes, (first_s, year_s) = database.path.stat().st_size / 1e6, loads_s.max(axis=0)
+    return {
+        "History": f"{room_count} rooms, {days} days, {episodes:,} episodes, {megabytes:.0f} MB",
+        "A room's page, and its year, at worst": against(
+            f"{first_s:.2f} and {year_s:.2f} s", f"{TARGET_S:g} s", loads_s.max() < TARGET_S
+        ),
+        "Export of the episodes of one room, and of all": "{:.2f} and {:.1f} s".format(*exports_s),
+    }
+
+
+def seconds_to_export(client, **query):
+    start_s = time.monotonic()
+    client.get("/api/export", params={"table": "episodes", **query}, timeout=300).raise_for_status()
+    return time.monotonic() - start_s
 
 
 def load_room(browser, address, site, days):
@@ -148,10 +160,8 @@ def load_room(browser, address, site, days):
 @click.option("--seconds", default=30, show_default=True)
 def main(rooms, seconds):
     with tempfile.TemporaryDirectory() as live, tempfile.TemporaryDirectory() as past, chromium() as browser:
-        met = [alarm_to_page(browser, Path(live), rooms, seconds), room_page(browser, Path(past), 50, 365)]
-    print(f"Load average {psutil.getloadavg()[0]:.1f} on {psutil.cpu_count()} cores")
-    print(f"Both are under {TARGET_S} s." if all(met) else f"Over the target of {TARGET_S} s.")
-    sys.exit(0 if all(met) else 1)
+        live_figures = alarm_to_page(browser, Path(live), rooms, seconds)
+        record("dashboard", {**live_figures, **room_page(browser, Path(past), 50, 365)})
 
 
 if __name__ == "__main__":

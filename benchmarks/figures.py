@@ -19,7 +19,13 @@ def machine():
     return f"{name}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
+def against(figure, target, is_met):
+    return f"{figure}. Target {target}: {'met' if is_met else '**not met**'}"
+
+
 def record(name, figures):
+    """`figures` are texts by their names, or the report of the alarms."""
+    print(*(f"{key}: {text}" for key, text in figures.items() if isinstance(text, str)), sep="\n")
     with RESULTS.open("r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         results = {**json.load(file), name: {**figures, "machine": machine()}}

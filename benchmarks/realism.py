@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.figures import record
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd
 from radard.radar.placement import Placement
@@ -75,10 +76,11 @@ def main(recording_path, picture_path):
         seen for seen in (simulated(recording.profile, s) for s in range(SIMULATED_SITES)) if len(seen) > 5
     ]
     measured = [measure(seen) for seen in sites]
-    print(f"{'dB':32} real   simulated: lowest, median, highest of {len(sites)} sites")
+    figures = {}
     for name, value in sorted(measure(real).items()):
         low, middle, high = np.percentile([site[name] for site in measured if name in site], [0, 50, 100])
-        print(f"{name:32} {value:4.0f}   {low:4.0f} {middle:4.0f} {high:4.0f}")
+        figures[name.capitalize()] = f"Real {value:.0f}; simulated {middle:.0f}, from {low:.0f} to {high:.0f}"
+    record("realism", figures)
 
     figure = Figure(figsize=(12, 8), layout="constrained")
     for row, (title, seen) in zip(

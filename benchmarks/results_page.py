@@ -1,5 +1,6 @@
 """docs/results.md, from results.json."""
 
+from benchmarks import methods
 from radard.training import alarm_figures as names
 
 # The least share, or of a fault the greatest.
@@ -17,23 +18,13 @@ TARGETS = {
     names.PRESENT_WHEN_EMPTY: 0.0,
     "MOUNTING": 0.0,
 }
-METHOD = """\
+HEAD = """\
 # Results
 
-`make results` writes this page from `benchmarks/results.json`. **Every figure is simulated.** None is from a real bathroom.
+Each benchmark writes its figures to `benchmarks/results.json`, and this page from that. **Every accuracy
+is simulated.** No figure is from a real bathroom, a live sensor or a Jetson.
 
 ## Alarms and presence
-
-`make results MOTION=folder` plays {visits:,} seeded visits through the pipeline, as installations of 16 visits that carry
-their state. Each has its own room and its own real board, with only height and tilt typed in, and those up to 5 cm and 5°
-wrong. The people are test people, whom nothing was trained or tuned on. Every ordinary visit holds a bend to the floor,
-motionless for up to 30 s, among flushes, washers, pets, curtains and neighbours: see [the simulator](simulator.md).
-
-- A fall is **in view** where it ends within reach, and a walker there would stand 20 dB over the noise. Rows are of falls
-  in view unless they say otherwise. Times run from when the trunk reaches the floor.
-- `no_movement_s` is 30, so that a wrong presence shows within a visit.
-- **Baseline** is the detection of 0.1.0, given a real board's defaults. **Fresh** is other installations, played once at the end.
-- Brackets hold Wilson's 95% intervals.
 """
 
 
@@ -61,14 +52,22 @@ def page(results):
     ]
     return "\n".join(
         [
-            METHOD.format(visits=latest["visits"]),
+            HEAD,
+            methods.ALARMS.format(visits=latest["visits"]),
             table(["", *columns, "Target"], rows),
-            "### An installation's first visit\n\nThen nothing has been learnt of the room or of the board.\n",
+            "### An installation's first visit\n\nThen nothing is known of the room or the board.\n",
             table(["", *by_age], ages),
             "### By kind of scene\n\nA visit counts in the row of each thing that it holds.\n",
             table(["", *names.BY_SCENE], scenes),
+            *(section(name, results[name]) for name in methods.OTHERS if name in results),
         ]
     )
+
+
+def section(name, figures):
+    title, command, method = methods.OTHERS[name]
+    rows = [[key, text] for key, text in figures.items() if key != "machine"]
+    return f"## {title}\n\n{method}\n\n`{command}`, on {figures['machine']}:\n\n{table(['', 'Result'], rows)}"
 
 
 def cell(share):

@@ -1,6 +1,5 @@
 """Runs hours of frames through the daemon at full speed: memory, threads and files must stay flat."""
 
-import json
 import sys
 import tempfile
 import time
@@ -9,6 +8,7 @@ from pathlib import Path
 import click
 import psutil
 
+from benchmarks.figures import against, record
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.radar.source import Frame
@@ -56,7 +56,7 @@ class LoopedVisit:
 
 
 @click.command(help=__doc__)
-@click.option("--hours", type=click.IntRange(2), default=24, show_default=True)
+@click.option("--hours", type=click.IntRange(2), default=48, show_default=True)
 def main(hours):
     source = LoopedVisit(hours)
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
@@ -65,9 +65,14 @@ def main(hours):
     memory_mb = [sample["memory_mb"] for sample in source.samples]
     growth_mb = round(max(memory_mb) - memory_mb[0], 2)
     threads, files = (sorted({sample[key] for sample in source.samples}) for key in ("threads", "files"))
-    click.echo(
-        json.dumps({"hours": len(memory_mb), "growth_mb": growth_mb, "threads": threads, "files": files})
-    )
+    figures = {
+        "Hours of frames": str(len(memory_mb)),
+        "Growth of memory": against(
+            f"{growth_mb} MB", f"under {MAX_GROWTH_MB:g} MB", growth_mb < MAX_GROWTH_MB
+        ),
+        "Threads; open files": "; ".join(" to ".join(map(str, each)) for each in (threads, files)),
+    }
+    record("soak", figures)
     if not (ended_well and growth_mb < MAX_GROWTH_MB and len(threads) == len(files) == 1):
         sys.exit("the soak failed")
 

@@ -1,6 +1,5 @@
 """The SPI reader beside the running daemon, in real time, against the model of the chip."""
 
-import json
 import tempfile
 import time
 from functools import partial
@@ -9,7 +8,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.figures import record
+from benchmarks.figures import against, record
 from benchmarks.metered_chip import fit_metered_chip
 from radard.model.bundle import load_bundle
 from radard.service.open_source import open_source
@@ -43,14 +42,13 @@ def main(seconds):
             time.sleep(seconds)
             wall_s, cpu_s, model_s = (after - at for after, at in zip(spent_s(), before))
     due = round((times_s[-1] - times_s[0]) / source.profile.frame_period_s) + 1
+    cpu_share, lost = (cpu_s - model_s) / wall_s, due - len(times_s)
     figures = {
-        "seconds": seconds,
-        "cpu_percent": round(100 * (cpu_s - model_s) / wall_s, 2),
-        "cpu_percent_with_model": round(100 * cpu_s / wall_s, 2),
-        "frames": due,
-        "lost": due - len(times_s),
+        "CPU time": against(
+            f"{cpu_share:.1%} of a core, {cpu_s / wall_s:.1%} with the model", "3%", cpu_share <= 0.03
+        ),
+        f"Frames lost in {seconds} s": against(f"{lost} of {due:,}", "under 0.1%", lost < due / 1000),
     }
-    click.echo(json.dumps(figures))
     record("spi", figures)
 
 

@@ -1,20 +1,19 @@
-# What can be checked of the Jetson without one. All but check-deploy download a lot, and stay out of CI.
+# What can be checked of the Jetson without one. These download a lot, and stay out of CI.
 CHECKS ?= .venv-checks
 PYTHON38 ?= python3.8
+PYTHON313 ?= python3.13
 BUNDLE ?= models/bathroom
 TENSORRT_CLONE ?= $(CHECKS)/TensorRT.git
 
-.PHONY: bench check-jetson check-deploy check-pins check-tensorrt-bindings check-tensorrt-sources \
-	check-tensorrt-build check-aarch64 check-install
+.PHONY: check-jetson check-pins check-tensorrt-bindings check-tensorrt-sources \
+	check-tensorrt-build check-aarch64 check-install check-home-assistant
 
-bench: $(VENV)/.has-bench
-	$(BIN)/radard bench --study
+##@ Checks against other people's software
 
-check-jetson: check-deploy check-pins check-tensorrt-bindings check-tensorrt-sources check-tensorrt-build \
-	check-aarch64
+check-jetson: check-pins check-tensorrt-bindings check-tensorrt-sources check-tensorrt-build check-aarch64 ## The pins, TensorRT and an emulated Nano
 
-check-deploy: $(VENV)/.has-dev
-	$(BIN)/pytest tests/deploy
+check-home-assistant: $(CHECKS)/home-assistant/.installed $(VENV)/.has-dev ## The entities and the blueprint, running
+	$(<D)/bin/python deploy/checks/home_assistant.py $(BIN)/radard
 
 check-pins:
 	deploy/checks/pins.sh $(PYTHON38) $(CHECKS)/pins
@@ -31,8 +30,7 @@ check-tensorrt-build: $(CHECKS)/tensorrt-rtx/.installed
 check-aarch64: $(VENV)/.has-dev
 	deploy/checks/aarch64.sh $(BIN) $(CHECKS)/aarch64
 
-# Needs root, debootstrap and systemd-nspawn.
-check-install:
+check-install: ## The installers and the playbook, in a booted container (root, debootstrap, systemd-nspawn)
 	deploy/checks/scratch_root.sh $(CHECKS)/install
 
 $(CHECKS)/tensorrt-8.5/.installed:
@@ -43,6 +41,11 @@ $(CHECKS)/tensorrt-8.5/.installed:
 $(CHECKS)/tensorrt-rtx/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet 'tensorrt-rtx-cu13-libs==1.7.1.*' 'tensorrt-rtx-cu13-bindings==1.7.1.*'
+	touch $@
+
+$(CHECKS)/home-assistant/.installed:
+	$(PYTHON313) -m venv $(@D)
+	$(@D)/bin/pip install --quiet homeassistant paho-mqtt
 	touch $@
 
 $(TENSORRT_CLONE):

@@ -3,4 +3,3 @@
 # It goes on from the bundle of 0.1.0, whose own recipe is in that commit.
 MODEL_BASE_COMMIT := 0295e1d
 MODEL_RECIPE := --scenes 1100 --epochs 8 --learning-rate 0.003 --seed 2
-MODEL_TEST_SCENES := 120

@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmarks.chaos.faults import ROUND_S, Storm
 from benchmarks.chaos.rig import Rig
-from benchmarks.figures import record
+from benchmarks.figures import against, record
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import MOSQUITTO, wait_until
 from tests.support.daemon import long_lie_scene
@@ -122,6 +122,21 @@ def run_all(folder, seed, rounds, chains):
     }
 
 
+def in_words(figures):
+    kinds = ", ".join(f"{count} {kind}" for kind, count in figures["faults_by_kind"].items())
+    told = "{falls}: {paged} paged, {answered_before_a_page} answered first, {destroyed_before_delivery} destroyed"
+    return {
+        "Faults": f"{figures['faults']:,}: {kinds}",
+        "Falls raised": told.format(**figures),
+        "Falls lost": against(figures["lost"], "none", not figures["lost"]),
+        "Blind minutes not shown": "{blind_minutes_not_shown} of {blind_minutes}".format(**figures),
+        "Crashes, and stops that took over 5 s": str(figures["bad_exits"]),
+        "Kills on the floor without exactly one page": "{kills_without_exactly_one_page} of {kills_on_the_floor}".format(
+            **figures
+        ),
+    }
+
+
 @click.command(help=__doc__)
 @click.option("--rounds", default=21, show_default=True, help=f"Each is 32 faults in about {ROUND_S:g} s.")
 @click.option("--chains", default=3, show_default=True, help="Side by side.")
@@ -134,7 +149,7 @@ def main(rounds, chains, seed, records):
     figures = run_all(folder, seed, rounds, chains)
     click.echo(json.dumps(figures, indent=2))
     if records:
-        record("chaos", figures)
+        record("chaos", in_words(figures))
     failures = ("lost", "blind_minutes_not_shown", "bad_exits", "kills_without_exactly_one_page")
     if not figures["falls"] or any(figures[key] for key in failures):
         sys.exit(f"it failed: the logs are in {folder}")

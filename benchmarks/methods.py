@@ -1,0 +1,92 @@
+"""What docs/results.md says of each benchmark: its title, its command and its method."""
+
+ALARMS = """\
+`make results MOTION=folder` plays {visits:,} seeded visits through the pipeline, as installations of 16
+visits that carry their state. Each has its own room and its own real board, with only height and tilt
+typed in, and those up to 5 cm and 5° wrong. The people are test people, whom nothing was trained or
+tuned on. Every ordinary visit holds a bend to the floor, motionless for up to 30 s, among flushes,
+washers, pets, curtains and neighbours: see [the simulator](simulator.md).
+
+- A fall is **in view** where it ends within reach, and a walker there would stand 20 dB over the noise.
+  Rows are of falls in view unless they say otherwise. Times run from when the trunk reaches the floor.
+- `no_movement_s` is 30, so that a wrong presence shows within a visit.
+- **Baseline** is the detection and model of 0.1.0, given a real board's defaults. **Fresh** is other
+  installations (`RESULTS_ARGS='--set fresh'`).
+- Brackets hold Wilson's 95% intervals. [How it works](how-it-works.md#where-it-fails) gives the causes
+  of the misses.
+"""
+
+OTHERS = {
+    "model": (
+        "Activity labels",
+        "make model-figures MOTION=folder",
+        """Simulated scenes of test people, in rooms that the model has not seen. *Balanced accuracy* is the
+mean of the labels' recalls. Brackets hold 95% intervals, by resampling people. Captured windows replay
+a few clips in many rooms, so their intervals are too narrow. None of this can be set against the
+study's figure, which is of real people.""",
+    ),
+    "fine_tuning": (
+        "Fine-tuning",
+        "make fine-tuning-figures",
+        """One resident at one simulated site outside the training ranges: a sensor at 2.3 m whose tilt is
+10° off, with large phase errors, among bright walls. The only descents labelled are lie-downs. It is
+judged on other visits by that resident.""",
+    ),
+    "study": (
+        "The study's backbones",
+        "make study-figures",
+        """Simulated under the study's conditions: one room, a level sensor at 1.27 m, its radar settings,
+seven people and its ten labels. [The study](study.md#comparison) says what was shrunk.""",
+    ),
+    "commissioning": (
+        "Mounting and calibration",
+        "make commissioning-figures",
+        """Simulated rooms and test people, with only the height typed in. *Learnt*: any turn, a tilt of 0°
+to 40° and real boards' offsets, after ten ordinary visits. *Calibrated*: any turn and sign, a tilt
+within 30° up or down, and phase errors to 0.5 rad, with three falls after the guided routine.
+*Turned* and *knocked* (by 20° to 40°) have three falls and no calibration. `LYD` counts within 15 s.""",
+    ),
+    "chaos": (
+        "Faults along the chain",
+        "make chaos",
+        """`radard run` reads a looped simulated fall from a fake board, and publishes through a relay and
+Mosquitto to `radard dashboard`, which pages a webhook. Faults overlap, and a carer answers some
+alarms. A fall is *destroyed* when the room's card is wiped before any copy has left the room, or when
+both that and the dashboard's history go. A full disk is a file size limit of zero. This measures
+delivery, and not detection.""",
+    ),
+    "soak": (
+        "Soak",
+        "make soak",
+        """Frames go through the daemon to Mosquitto at full speed, with a fall every minute that nobody
+answers. Memory is resident, without file-backed pages, against that after the first hour.""",
+    ),
+    "speed": (
+        "Speed",
+        "make speed",
+        """From `radard bench --study`, on one thread. A window is 8 new frames, through to its messages. The
+study's side counts only its network, while radard's counts everything. Commands are timed whole, by
+the clock, on a simulated minute and on ten. **Nothing has been timed on a Jetson or a GPU.** A Nano's
+core is about 12 times slower, as an estimate; a window comes every 400 ms.""",
+    ),
+    "spi": (
+        "The SPI reader",
+        "make spi-figures",
+        """The reader's process, in real time beside the daemon, against a model of the chip and of the
+kernel's driver. The model's own CPU time is taken out, and a real kernel's is not in. **No real chip
+has been read.**""",
+    ),
+    "dashboard": (
+        "The dashboard under load",
+        "make dashboard-load",
+        """Mosquitto, the dashboard, scripted rooms and headless Chromium, all on loopback. An alarm is timed
+from publishing until its tile is drawn. Ten rooms' pages are opened with nothing cached.""",
+    ),
+    "realism": (
+        "The simulator against a real recording",
+        "make realism RECORDING=folder",
+        """`recording_2022_05_25_18_48_07` of jjustin/ec-international-2022 (one antenna, one person, not a
+bathroom), and 24 simulated sites measured alike, in dB. The simulator's levels were set from it, so
+this shows the fit and is no independent test.""",
+    ),
+}

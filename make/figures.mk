@@ -1,0 +1,51 @@
+include models/recipe.mk
+NEEDS_MOTION = '$(or $(MOTION),$(error give MOTION=, the folder of captured motion: see docs/simulator.md))'
+BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks
+
+.PHONY: model results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
+	soak speed spi-figures dashboard-load realism
+
+##@ The model, and the figures in docs/results.md
+
+model: $(VENV)/.has-train ## Train the shipped bundle (MOTION=folder)
+	mkdir -p build/base-model
+	git archive $(MODEL_BASE_COMMIT):models/bathroom | tar -x -C build/base-model
+	$(BIN)/radard train --from build/base-model $(MODEL_RECIPE) --motion $(NEEDS_MOTION) --out models/bathroom
+
+results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
+	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)
+
+model-figures: $(VENV)/.has-sim ## Activity labels (MOTION=folder)
+	$(BENCHMARK).model_figures $(NEEDS_MOTION)
+
+fine-tuning-figures: $(VENV)/.has-train ## What a site's recordings gain
+	$(BENCHMARK).fine_tuning
+
+study-figures: $(VENV)/.has-train ## The study's backbones against ours
+	$(BENCHMARK).compare_backbones
+
+commissioning-figures: $(VENV)/.has-sim ## Learning the mounting, and calibration
+	$(BENCHMARK).commissioning
+
+chaos: $(VENV)/.has-dev ## 2,000 faults along the real chain, and 10,000 sequences in a model of it
+	$(BENCHMARK).chaos --record
+	RADARD_SEQUENCES=10000 $(BIN)/pytest --quiet tests/dashboard/test_chain.py
+
+chaos-short: $(VENV)/.has-dev ## One round of those faults, as in CI
+	$(BENCHMARK).chaos --rounds 1 --chains 1
+
+soak: $(VENV)/.has-dev ## 48 hours of frames
+	$(BENCHMARK).soak
+
+speed: $(VENV)/.has-dev $(VENV)/.has-train ## A window, and each command
+	$(BENCHMARK).speed
+
+spi-figures: $(VENV)/.has-dev ## The SPI reader, for ten minutes
+	$(BENCHMARK).spi_reader
+
+dashboard-load: $(VENV)/.has-dev ## 500 rooms, and a year of history
+	$(BENCHMARK).dashboard_load
+
+realism: $(VENV)/.has-sim ## The simulator against a real recording (RECORDING=folder)
+	mkdir -p build
+	$(BENCHMARK).realism '$(or $(RECORDING),$(error give RECORDING=, of a moving person))' build/realism.png
