@@ -71,7 +71,7 @@ class Storm:
     def _kill_dashboard(self, rng, _serial):
         ward, is_damaged = self._rig.ward, rng.random() < 0.25
         ward.kill()
-        for path in ward.folder.glob("dashboard/*.sqlite") if is_damaged else ():
+        for path in ward.folder.glob("state/dashboard/*.sqlite") if is_damaged else ():
             content = path.read_bytes()
             start = rng.randrange(len(content) + 1)
             path.write_bytes(content[:start] + rng.randbytes(64) + content[start + 64 :])

@@ -33,6 +33,12 @@ class Rig:
         self._stack = ExitStack()
 
     def __enter__(self):
+        with self._stack:
+            self._set_up()
+            self._stack = self._stack.pop_all()
+        return self
+
+    def _set_up(self):
         enter = self._stack.enter_context
         settings = f"allow_anonymous true\n{PERSISTENCE}\npersistence_location {self.folder}/"
         self.broker = enter(Broker(self.folder, settings, embedded=False))
@@ -51,7 +57,6 @@ class Rig:
         self.set(visit_start_s=self.visit_start_s)
         self.start_daemon()
         self._stack.callback(self.kill_daemon)
-        return self
 
     def __exit__(self, *_):
         self._stack.close()

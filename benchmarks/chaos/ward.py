@@ -26,11 +26,17 @@ class Ward:
         self._broker, self._stack, self._closing = broker, ExitStack(), threading.Event()
 
     def __enter__(self):
+        with self._stack:
+            self._set_up()
+            self._stack = self._stack.pop_all()
+        return self
+
+    def _set_up(self):
         self.folder.mkdir()
         enter, port = self._stack.enter_context, free_port()
         self._pager = enter(webhook(lambda _: 200 if self.pager_works else 503))
         settings = {"port": port, "rooms": [self.site], "notify": [self._pager.url("json")]}
-        config = {"mqtt": {"host": "127.0.0.1", "port": self._broker.port}, "state_dir": "."}
+        config = {"mqtt": {"host": "127.0.0.1", "port": self._broker.port}, "state_dir": "state"}
         (self.folder / "config.yaml").write_text(json.dumps({**config, "dashboard": settings}))
         self._log = enter((self.folder / "dashboard.log").open("w", buffering=1))
         self._page = enter(http_client(f"http://127.0.0.1:{port}"))
@@ -41,7 +47,6 @@ class Ward:
         self._stack.callback(looker.join)
         self._stack.callback(self._closing.set)
         wait_until(lambda: self.looks)
-        return self
 
     def __exit__(self, *_):
         self._stack.close()
