@@ -23,13 +23,18 @@ class FallParameters:
     descent_m: float = 0.3  # from seated or upright
     upright_m: float = 0.62
     flat_m: float = 0.33  # under any mattress
+    tallest_m: float = 1.25  # of a walker's trunk
+    own_share: float = 1.0
     found_wait_s: float = 50.0  # with no descent seen, from when it was first heard
-    # Each doubt multiplies the wait: an echo that is lost, a descent too faint to be its own, the classifier's denial.
+    # Each doubt multiplies the wait: an echo that is lost, a patchy descent, the classifier's denial.
     doubt: float = 2.4
     hidden_s: float = 1.0
     own_db: float = -7.0
+    fall_length_m: float = 1.3
     denies: float = 0.4
     backs: float = 0.6
+    # With the last two doubts, and no stronger than a pet at rest, it is not the person who was there.
+    resting_db: float = -8.0
     sunk_m: float = 0.5  # lost below it, after `sunk_s` there
     sunk_s: float = 0.7
     same_body_m: float = 1.3  # along somebody who lies
@@ -87,10 +92,17 @@ class Falls:
     def has_sunk(self, track: Track) -> bool:
         """It went down before it was lost."""
         p = self._parameters
-        if track.kind != "person" or track.height_m > p.sunk_m or not self._has_descended(track):
+        if track.kind != "person" or self._own_height_m(track) > p.sunk_m or not self._has_descended(track):
             return False
         return track.posture.is_backed or (
             track.heard_low_s >= p.sunk_s and track.descent_against_own_db >= p.own_db
+        )
+
+    def _own_height_m(self, track: Track) -> float:
+        """A body that reads taller than people are, as it walks, reads too high on the floor too."""
+        p = self._parameters
+        return track.height_m - p.own_share * min(
+            max((track.standing_m or 0.0) - p.tallest_m, 0.0), p.descent_m
         )
 
     def _has_descended(self, track: Track) -> bool:
@@ -116,15 +128,18 @@ class Falls:
             posture.drain(step_s, p.posture)
             return None
         posture.is_backed |= (
-            track.height_m <= p.sunk_m and self._has_classifier and self.classifier.down >= p.backs
+            self._own_height_m(track) <= p.sunk_m and self._has_classifier and self.classifier.down >= p.backs
         )
         if is_heard or is_blind or self.has_sunk(track):
-            posture.weigh(track.height_m, step_s, self._doubt(track, is_heard), p.posture)
+            posture.weigh(self._own_height_m(track), step_s, self._doubt(track, is_heard), p.posture)
         if (
             posture.down_evidence < 1
             or posture.low_s < self._confirm_s
             or not self._has_waited(track, is_heard)
         ):
+            return None
+        if self._is_mistaken(track):
+            track.kind, track.posture, track.top_m, track.moved_s = "unknown", Posture(), 0.0, 0.0
             return None
         return self._go_down(track, is_heard)
 
@@ -145,10 +160,24 @@ class Falls:
         return not track.is_inside and (places.room is not None or not is_flat)
 
     def _doubt(self, track: Track, is_heard: bool) -> float:
-        p, is_backed = self._parameters, track.posture.is_backed
-        is_denied = self._has_classifier and not is_backed and self.classifier.going_down < p.denies
-        is_faint = track.descent_against_own_db < p.own_db and not is_backed
-        return p.doubt ** (is_denied + is_faint + (not is_heard))
+        is_faint = track.descent_against_own_db < self._parameters.own_db and not track.posture.is_backed
+        return self._parameters.doubt ** (self._is_denied(track) + is_faint + (not is_heard))
+
+    def _is_denied(self, track: Track) -> bool:
+        is_unbacked = self._has_classifier and not track.posture.is_backed
+        return is_unbacked and self.classifier.going_down < self._parameters.denies
+
+    def _is_patchy(self, track: Track) -> bool:
+        """Of the descent: too faint, too far or too broken to be one body's."""
+        p = self._parameters
+        is_whole = track.unheard_descent_s < p.hidden_s and track.descent_travel_m < p.fall_length_m
+        return not track.posture.is_backed and (track.descent_against_own_db < p.own_db or not is_whole)
+
+    def _is_mistaken(self, track: Track) -> bool:
+        is_faint = (
+            track.still_db or 0.0
+        ) < self._parameters.resting_db and track.height_m <= self._parameters.flat_m
+        return is_faint and self._has_descended(track) and self._is_denied(track) and self._is_patchy(track)
 
     def _has_waited(self, track: Track, is_heard: bool) -> bool:
         released_s = track.posture.released_s

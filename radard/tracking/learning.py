@@ -19,7 +19,8 @@ class LearningParameters:
     walked_m: float = 0.5
     walking_every: int = 2  # maps
     anyhow_every: int = 10
-    batch: int = 6  # sightings, or a tenth of those that there are
+    first_batch: int = 12  # sightings: one walk across a room is one measurement, however many maps it fills
+    batch: int = 6  # or a tenth of those that there are
     settled_sightings: int = 30
     askew_share: float = 0.5  # of three times as many
     calibrated_tilt_deg: float = 10.0  # walkers alone overrule a calibration only beyond it
@@ -69,7 +70,8 @@ class Learning:
             if is_walking or is_busy:
                 posture = WALKING if is_walking else ANYHOW
                 self._batch.append(Sighting.of(seen, posture))
-        if len(self._batch) >= max(p.batch, len(self.estimate.sightings[WALKING]) // 10):
+        known = len(self.estimate.sightings[WALKING])
+        if len(self._batch) >= (max(p.batch, known // 10) if known else p.first_batch):
             self.add(self._batch)
             self._batch = []
 

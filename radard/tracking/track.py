@@ -39,6 +39,8 @@ class TrackParameters:
     life_s: float = 5.0
     walk_m: float = 0.3  # within `walk_s`: a shuffle
     walk_s: float = 1.4
+    upright_m: float = 0.8
+    floor_m: float = 0.3
     low_m: float = 0.6  # under any seat
     descent_m: float = 0.5  # of a fall, over which its level is averaged
     settles_s: float = 2.0  # of the other means
@@ -68,6 +70,9 @@ class Track:
     moving_db: Optional[float] = None
     upright_db: Optional[float] = None
     descent_db: float = 0.0  # of the echoes that last brought it down
+    unheard_descent_s: float = 0.0  # on the way from upright to the floor
+    descent_travel_m: float = 0.0
+    upright_at_m: Optional[Point] = None
     still_db: Optional[float] = None
     smoothness: float = 0.0
     life: float = 0.0  # the share of the last seconds with a sign of it
@@ -154,6 +159,7 @@ class Track:
             else:
                 self.still_db = _mean(self.still_db, detection.excess_db, gain)
                 self.smoothness += gain * (detection.smoothness - self.smoothness)
+        self._note_descent(was_m, p)
         self.hidden_s, self.top_m = 0.0, max(self.top_m, min(was_m, self.height_m))
         if self.heard_low_s < p.walk_s:
             self.descent_db += min(max(was_m - self.height_m, 0) / p.descent_m, 1) * (
@@ -181,6 +187,13 @@ class Track:
         self.range_m = _mean(self.range_m, detection.range_m, ground_gain)
         self.ground_variance_m2 *= 1 - ground_gain
         self.height_variance_m2 *= 1 - height_gain
+
+    def _note_descent(self, was_m: float, p: TrackParameters) -> None:
+        if self.height_m > min(p.upright_m, self.top_m - p.spread_m):
+            self.upright_at_m, self.unheard_descent_s, self.descent_travel_m = self.at_m, 0.0, 0.0
+        elif self.upright_at_m and was_m > p.floor_m:
+            self.unheard_descent_s += self.hidden_s - STEP_S
+            self.descent_travel_m = max(self.descent_travel_m, self.distance_m(self.upright_at_m))
 
     def _note_travel(self, p: TrackParameters) -> None:
         self.travelled_m = max(self.travelled_m, self.distance_m(self.origin_m))

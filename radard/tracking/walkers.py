@@ -24,7 +24,7 @@ class WalkerParameters:
     beam_db_per_rad2: float = 30.0  # there and back, in the narrow plane
     prior_sightings: float = 2.0
     wide_plane_share: float = 0.33  # of that loss, by the data sheet
-    skirt_rad2: float = 0.6  # further off the axis, a real antenna loses little more
+    skirt_rad2: float = 0.8  # further off the axis, a real antenna loses little more
     spreading_db: float = 30.0  # for ten times the range: a body is no point
     faint_db: float = -5.0  # behind a wall, or a pet
     least_sightings: int = 60  # for an outline
