@@ -15,6 +15,7 @@ from radard.tracking.track import DRIFT_STEPS, Track
 class KindParameters:
     tallest_pet_m: float = 0.62  # and under the trunk of somebody in a wheelchair
     surely_tall_m: float = 0.77
+    tallest_seated_m: float = 1.0  # whoever stands sways, and is louder than a curtain
     entry_s: float = 0.8  # of moving, over `entry_m`: more than a door swings
     entry_m: float = 0.35
     fall_m: float = 0.45
@@ -95,9 +96,8 @@ def _stirs(track: Track, p: KindParameters) -> bool:
 
 def _breathes(track: Track, p: KindParameters) -> bool:
     """The backstop, which asks nothing of how it came there."""
-    is_strong = track.still_db is not None and track.still_db >= (
-        p.found_db if track.was_found else p.breath_db
-    )
+    least_db = p.found_db if track.was_found and track.height_m < p.tallest_seated_m else p.breath_db
+    is_strong = track.still_db is not None and track.still_db >= least_db
     return is_strong and track.smoothness >= p.breath_smoothness and _rhythm_if_due(track, p) >= p.rhythm
 
 
