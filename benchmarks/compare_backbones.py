@@ -36,7 +36,8 @@ def main(all_splits):
         score = run_protocol(Trainer(settings, cache), settings, takes, splits)
         worst = min(score["labels"], key=lambda label: score["labels"][label]["recall"])
         figures[f"`{backbone}`"] = (
-            f"{percent(score, 'balanced_accuracy')} balanced; worst `{worst}`, {score['labels'][worst]['recall']:.0%}; "
+            f"{percent(score, 'balanced_accuracy')} balanced; "
+            f"worst `{worst}`, {score['labels'][worst]['recall']:.0%}; "
             f"`LYD`↔`GTU` {score['lyd_gtu_confusion']:.1%}"
         )
         click.echo(f"{backbone}: {figures[f'`{backbone}`']}")

@@ -124,16 +124,16 @@ def run_all(folder, seed, rounds, chains):
 
 def in_words(figures):
     kinds = ", ".join(f"{count} {kind}" for kind, count in figures["faults_by_kind"].items())
-    told = "{falls}: {paged} paged, {answered_before_a_page} answered first, {destroyed_before_delivery} destroyed"
+    told = "{falls}: {paged} paged, {answered_before_a_page} answered first, "
+    told += "{destroyed_before_delivery} destroyed"
+    kills = "{kills_without_exactly_one_page} of {kills_on_the_floor}"
     return {
         "Faults": f"{figures['faults']:,}: {kinds}",
         "Falls raised": told.format(**figures),
         "Falls lost": against(figures["lost"], "none", not figures["lost"]),
         "Blind minutes not shown": "{blind_minutes_not_shown} of {blind_minutes}".format(**figures),
         "Crashes, and stops that took over 5 s": str(figures["bad_exits"]),
-        "Kills on the floor without exactly one page": "{kills_without_exactly_one_page} of {kills_on_the_floor}".format(
-            **figures
-        ),
+        "Kills on the floor without exactly one page": kills.format(**figures),
     }
 
 

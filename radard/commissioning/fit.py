@@ -1,4 +1,4 @@
-"""The mounting, from the routine: the daemon's own estimate, given walks and lie-downs that are known as such."""
+"""The mounting, from a guided routine: the running estimator, given better data."""
 
 from __future__ import annotations
 

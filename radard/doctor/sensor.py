@@ -109,7 +109,7 @@ def _check_rate(sensor: BorrowedSensor, frames: list[Frame], took_s: float) -> F
     gaps = sum(frame.after_gap for frame in frames)
     detail = f"{rate_hz:.1f} Hz of {wanted_hz:.1f}, with {gaps} gaps in {took_s:.1f} s"
     if gaps or rate_hz < LEAST_SHARE_OF_RATE * wanted_hz:
-        remedy = "use short wires, or a short USB cable without a hub, and look for a program that hogs the CPU (top)"
+        remedy = "use a short cable and no hub, and look for a program that hogs the CPU (top)"
         return Finding("frame rate", "fail", detail, remedy)
     return Finding("frame rate", "ok", detail)
 

@@ -110,7 +110,7 @@ def _elan_columns(rows: list[tuple[int, dict[str, str]]], header: dict[str, str]
 
 
 def _elan_rows(rows: Rows) -> Iterator[_Mark]:
-    """With no header: the tier, a participant, begin, end and duration in each chosen format, and the text."""
+    """With no header: the tier, a participant, begin, end and duration in each format, and the text."""
     rows = [(line, cells) for line, cells in rows if not cells[0].startswith("#")]
     has_decimals = any(
         _NUMBER.fullmatch(cell) and not cell.isdigit() for _, cells in rows for cell in cells[1:-1]
@@ -120,7 +120,7 @@ def _elan_rows(rows: Rows) -> Iterator[_Mark]:
         times = list(filter(_CLOCK.fullmatch, cells[1:-1])) or numbers
         if not 2 <= len(times) <= 3:
             raise ValueError(
-                f"line {line} is not from ELAN or BORIS: export begin and end times, with hh:mm:ss.ms among the formats"
+                f"line {line} is not from ELAN or BORIS: export begin and end times as hh:mm:ss.ms"
             )
         per_s = 1000 if times is numbers and not has_decimals else 1
         yield _Mark(

@@ -76,7 +76,7 @@ def find_detections(
 
 
 def leading_detection(profiles: Profiles, clear: np.ndarray) -> Detection | None:
-    """For where one body is all that matters: the strongest that is no ghost, and a mover if it is nearly that."""
+    """Where one body is all that matters: the strongest that is no ghost, or a mover nearly as strong."""
     found = [
         each for each in find_detections(profiles, clear, DetectionParameters()) if not each.may_be_ghost
     ]
@@ -93,7 +93,7 @@ def locate(detections: list[Detection], placement: Placement, reach_m: float) ->
 
 
 def by_body(detections: list[Detection], p: DetectionParameters) -> list[Body]:
-    """What moves and what stirs in one place are one body. The floor's ghosts and further parts are left out."""
+    """What moves and what stirs in one place are one body. Ghosts and further parts are left out."""
     bodies: list[Body] = []
     for detection in detections:
         beside = [body for body in bodies if any(_touch(each, detection, p) for each in body)]

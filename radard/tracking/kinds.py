@@ -1,4 +1,4 @@
-"""Whether a track is a person, a pet or nobody. A flush or a pet starts at floor level, and a person does not."""
+"""Whether a track is a person, a pet or nobody. A flush or a pet starts at floor level; people do not."""
 
 from __future__ import annotations
 

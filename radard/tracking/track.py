@@ -31,7 +31,7 @@ class TrackParameters:
     level_spread_db: float = 7.0
     most_level_cost: float = 8.0
     own_db: float = -6.0  # against its upright level. A fainter echo is of a limb, a ghost or a pet.
-    # Signs of life, besides moving. Cloth and leaves are rougher than a resting body, and fainter than a swaying one.
+    # Signs of life, besides moving. Cloth is rougher than a resting body, and fainter than a swaying one.
     limb_db: float = -20.0
     smoothness: float = 0.87
     strong_db: float = -4.0
@@ -48,7 +48,7 @@ class TrackParameters:
 
 @dataclass
 class Track:
-    """Its times are durations, so a saved one needs no clock. Its levels are against an adult who walks there."""
+    """Its times are durations, so a saved one needs no clock. Levels are against an adult who walks there."""
 
     id: int
     at_m: Point

@@ -11,13 +11,37 @@ from radard.radar.source import Frame
 from radard.radar.video_labels import read_video_labels
 from tests.support.daemon import noise_counts
 
-ELAN = "default\t\t00:01:00.500\t60.5\t00:01:02.000\t62.0\t00:00:01.500\t1.5\twalk\ndefault\t\t00:01:02.000\t62.0\t00:01:10.000\t70.0\t00:00:08.000\t8.0\tShower\n"
+ELAN = (
+    "default\t\t00:01:00.500\t60.5\t00:01:02.000\t62.0\t00:00:01.500\t1.5\twalk\n"
+    "default\t\t00:01:02.000\t62.0\t00:01:10.000\t70.0\t00:00:08.000\t8.0\tShower\n"
+)
 TABLES = {
     "elan": ELAN,
-    "elan in milliseconds": '"#file:///a.mp4 -- offset: 0"\n\na\tp1\t60500\t62000\twalk\na\tp1\t62000\t70000\tshower\na\tp1\t70000\t71000\t\n',
-    "elan by column": "Begin Time - ss.msec;End Time - ss.msec;Duration - ss.msec;Doing\n60,5;62;1,5;walk\n62;70;8;shower\n",
-    "boris aggregated": "Observation id,Subject,Behavior,Behavior type,Start (s),Stop (s)\nv,p,walk,STATE,60.500,62.000\nv,p,clap,POINT,61,61\nv,p,shower,STATE,62.000,70.000\n",
-    "boris events": "Observation id\tv\t\t\n\nTime\tSubject\tBehavior\tStatus\n60.500\t\twalk\tSTART\n62.000\t\tshower\tSTART\n62.000\t\twalk\tSTOP\n70.000\t\tshower\tSTOP\n",
+    "elan in milliseconds": (
+        '"#file:///a.mp4 -- offset: 0"\n'
+        "\n"
+        "a\tp1\t60500\t62000\twalk\n"
+        "a\tp1\t62000\t70000\tshower\n"
+        "a\tp1\t70000\t71000\t\n"
+    ),
+    "elan by column": (
+        "Begin Time - ss.msec;End Time - ss.msec;Duration - ss.msec;Doing\n60,5;62;1,5;walk\n62;70;8;shower\n"
+    ),
+    "boris aggregated": (
+        "Observation id,Subject,Behavior,Behavior type,Start (s),Stop (s)\n"
+        "v,p,walk,STATE,60.500,62.000\n"
+        "v,p,clap,POINT,61,61\n"
+        "v,p,shower,STATE,62.000,70.000\n"
+    ),
+    "boris events": (
+        "Observation id\tv\t\t\n"
+        "\n"
+        "Time\tSubject\tBehavior\tStatus\n"
+        "60.500\t\twalk\tSTART\n"
+        "62.000\t\tshower\tSTART\n"
+        "62.000\t\twalk\tSTOP\n"
+        "70.000\t\tshower\tSTOP\n"
+    ),
 }
 
 

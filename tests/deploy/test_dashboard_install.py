@@ -1,4 +1,4 @@
-"""The files of install-dashboard.sh, used on an address that is not loopback, in a network of the test's own."""
+"""The files of install-dashboard.sh, on an address that is not loopback, in a network of the test's own."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A room's pipeline and outbox, and the ward with its ladder, around a model of a broker. Nothing is threaded."""
+"""A room's pipeline and outbox, and the ward with its ladder, around a model of a broker."""
 
 import copy
 import itertools
