@@ -71,7 +71,7 @@ def visits(site: Site, person: int, first_seed: int, total_s: float) -> list[Sce
 @click.option("--cache", type=Path)
 def main(split: str, model: Path | None, cache: Path | None) -> None:
     person, old = FIRST_PERSON[split] + 90_000, load_bundle(model)
-    site = make_scene("empty", person, person, profile=PROFILES["room"], **ODD_SITE).site
+    site = make_scene("empty", person, person, profile=PROFILES["default"], **ODD_SITE).site
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         taught, judged = (

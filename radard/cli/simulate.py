@@ -27,7 +27,7 @@ MAX_MINUTES = 120
 @click.option(
     "--script", default="balanced", show_default=True, help="What happens: daily, fall, hard, routine..."
 )
-@click.option("--profile", type=click.Choice(list(PROFILES)), default="room", show_default=True)
+@click.option("--profile", type=click.Choice(list(PROFILES)), default="default", show_default=True)
 @click.option("--motion", type=Path, metavar="BVH_FOLDER", help="Motion capture to mix in.")
 @json_option
 def command(

@@ -15,7 +15,7 @@ from radard.service.daemon import Daemon
 from radard.sim.scenes import make_scene
 from radard.sim.source import demo_scene
 
-PROFILE = PROFILES["room"]
+PROFILE = PROFILES["default"]
 _RNG = np.random.default_rng(0)
 _WALL = 30 * np.sin(0.9 * np.arange(PROFILE.samples_per_chirp))
 _NOISE = _RNG.normal(2048 + _WALL, 4, (40, *PROFILE.frame_shape)).astype(np.uint16)
