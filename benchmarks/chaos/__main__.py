@@ -59,7 +59,7 @@ def weather_storm(folder, visit_path, seed, rounds):
             wait_until(lambda: not untold(rig, falls), SETTLE_S)
         falls = falls if falls_of(rig) else {}
         wait_until(lambda: time.monotonic() > rig.watching_since_s)
-        own_exits = len(rig.own_exits) + (rig.ward.process.poll() is not None)
+        own_exits = len(rig.own_exits)
         exit_code, stop_s = rig.terminate_daemon()
     missing = untold(rig, falls)
     destroyed = {each for each in missing if was_destroyed(storm, rig, each, falls[each])}
@@ -76,7 +76,7 @@ def weather_storm(folder, visit_path, seed, rounds):
         "blind_minutes_not_shown": sum(
             not any(a < at_s < a + 60 for at_s in blind_at_s) for a, _ in minutes_s
         ),
-        "bad_exits": own_exits + (exit_code != 0 or stop_s > MAX_STOP_S),
+        "bad_exits": own_exits + rig.ward.errors + (exit_code != 0 or stop_s > MAX_STOP_S),
     }
     click.echo(f"{folder}: {counts}; untold: {sorted(missing)}", err=True)
     return counts, storm.struck
@@ -132,7 +132,7 @@ def in_words(figures):
         "Falls raised": told.format(**figures),
         "Falls lost": against(figures["lost"], "none", not figures["lost"]),
         "Blind minutes not shown": "{blind_minutes_not_shown} of {blind_minutes}".format(**figures),
-        "Crashes, and stops that took over 5 s": str(figures["bad_exits"]),
+        "Crashes, errors of the page, and stops that took over 5 s": str(figures["bad_exits"]),
         "Kills on the floor without exactly one page": kills.format(**figures),
     }
 

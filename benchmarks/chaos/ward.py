@@ -22,6 +22,7 @@ class Ward:
         self.folder, self.site = folder, site
         self.looks = []  # when, and the room as the page showed it
         self.answered = set()
+        self.errors = 0  # refused looks, and ends of its own
         self.pager_works = True
         self._broker, self._stack, self._closing = broker, ExitStack(), threading.Event()
 
@@ -59,6 +60,7 @@ class Ward:
         self._copier.start()
 
     def kill(self):
+        self.errors += self.process.poll() is not None
         self.process.kill()
         self.process.wait()
         self._copier.join()
@@ -83,5 +85,7 @@ class Ward:
     def _keep_looking(self):
         while not self._closing.wait(LOOK_EVERY_S):
             with suppress(httpx.TransportError):
-                rooms = self._page.get("/api/rooms").json()
+                answer = self._page.get("/api/rooms")
+                self.errors += answer.is_error
+                rooms = answer.json() if answer.is_success else []
                 self.looks += [(time.monotonic(), room) for room in rooms if room["site"] == self.site]

@@ -28,15 +28,17 @@ class Database:
         self.damage: str | None = None
         self._memory_uri = f"file:/radard-{uuid.uuid4().hex}?vfs=memdb"
         self._memory: sqlite3.Connection | None = None
+        self._holder: sqlite3.Connection | None = None
         self._is_all_in_memory = True
         self._switching = threading.Lock()
         try:
             self._open_file()
+            self.client_id = self._read_client_id()
         except (OSError, sqlite3.Error, ValueError) as error:
+            self.close()
             self._fall_back(error)
+            self.client_id = self._read_client_id()
             self.return_to_disk()
-        with self.transaction() as connection:
-            (self.client_id,) = connection.execute("SELECT client_id FROM identity").fetchone()
 
     def require_disk(self) -> Database:
         if self.unwritable:
@@ -49,6 +51,8 @@ class Database:
         with self._switching:
             uri = self._memory_uri if self._memory else self.path.absolute().as_uri()
             connection = sqlite3.connect(uri, timeout=wait_s, check_same_thread=False, uri=True)
+            if not (self._memory or self._holder):
+                self._hold_open()
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA secure_delete = ON")
         return connection
@@ -57,6 +61,11 @@ class Database:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with closing(self.connect()) as connection, connection:
             yield connection
+
+    def close(self) -> None:
+        if self._holder:
+            self._holder.close()
+            self._holder = None
 
     def return_to_disk(self) -> bool:
         """True when what was in memory has just been written. Connections must then be made anew."""
@@ -94,6 +103,16 @@ class Database:
                 schema.check(connection)
             connection.execute("PRAGMA journal_mode = WAL")
             schema.migrate(connection, version)
+            self._hold_open()
+
+    def _hold_open(self) -> None:
+        """The log's index goes with the last connection, and a full disk could not take a new one."""
+        self._holder = self._holder or sqlite3.connect(self.path, check_same_thread=False)
+        self._holder.execute("PRAGMA user_version").fetchall()
+
+    def _read_client_id(self) -> str:
+        with self.transaction() as connection:
+            return connection.execute("SELECT client_id FROM identity").fetchone()[0]
 
     def _fall_back(self, error: Exception) -> None:
         log.error("%s cannot be used: %s", self.path, error)

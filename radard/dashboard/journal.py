@@ -81,6 +81,7 @@ class Journal:
     def close(self) -> None:
         self.commit()
         self._connection.close()
+        self._database.close()
 
     def rooms(self) -> list[tuple[Any, ...]]:
         return self._read("SELECT site, present, present_since_s, trained_on, removed FROM rooms")

@@ -165,3 +165,9 @@ def test_a_fall_outlasts_dropouts_and_exports_in_words(tmp_path):
         )
     expected = {"room": "Ito", "what": "Fall", "raised": "2026-06-15 12:00:00", "duration_s": "95.0"}
     assert {**expected, "who_came": "Ann", "outcome": "A real fall", "note": "'=1+1"}.items() <= row.items()
+
+
+def test_a_disk_that_fills_just_after_the_start_leaves_it_readable(tmp_path):
+    database = Database(tmp_path)
+    with full_disk():
+        assert not Logins(database).are_required()
