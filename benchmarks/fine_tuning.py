@@ -11,7 +11,7 @@ import click
 
 from radard.model.bundle import load_bundle
 from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
+from radard.radar.profile import DEFAULT_PROFILE
 from radard.radar.recording import Recording, open_recording
 from radard.radar.recording_writer import RecordingWriter
 from radard.sim.scenes import Scene, make_scene
@@ -71,7 +71,7 @@ def visits(site: Site, person: int, first_seed: int, total_s: float) -> list[Sce
 @click.option("--cache", type=Path)
 def main(split: str, model: Path | None, cache: Path | None) -> None:
     person, old = FIRST_PERSON[split] + 90_000, load_bundle(model)
-    site = make_scene("empty", person, person, profile=PROFILES["default"], **ODD_SITE).site
+    site = make_scene("empty", person, person, profile=DEFAULT_PROFILE, **ODD_SITE).site
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         taught, judged = (

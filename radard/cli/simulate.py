@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from radard.cli.options import json_option
-from radard.radar.profile import PROFILES
+from radard.radar.profile import DEFAULT_PROFILE, PROFILES
 
 if TYPE_CHECKING:
     from radard.sim.scenes import Scene
@@ -27,7 +27,7 @@ MAX_MINUTES = 120
 @click.option(
     "--script", default="balanced", show_default=True, help="What happens: daily, fall, hard, routine..."
 )
-@click.option("--profile", type=click.Choice(list(PROFILES)), default="default", show_default=True)
+@click.option("--profile", type=click.Choice(["default", *PROFILES]), default="default", show_default=True)
 @click.option("--motion", type=Path, metavar="BVH_FOLDER", help="Motion capture to mix in.")
 @json_option
 def command(
@@ -58,10 +58,15 @@ def command(
         person = seed * 1000 + index + 1  # other seeds have other people, so ids never mislead a split
         duration_s = minutes and 60 * minutes
         if script == "routine":
-            scene = routine_scene(seed, person, profile=PROFILES[profile])
+            scene = routine_scene(seed, person, profile=PROFILES.get(profile, DEFAULT_PROFILE))
         else:
             scene = make_scene(
-                script, seed, person, library=library, profile=PROFILES[profile], duration_s=duration_s
+                script,
+                seed,
+                person,
+                library=library,
+                profile=PROFILES.get(profile, DEFAULT_PROFILE),
+                duration_s=duration_s,
             )
         require_room_for(out, scene.site.profile, scene.visit.duration_s * (people - index))
         written.append(_write(scene, out if people == 1 else out / f"person-{person:02d}", person))

@@ -9,13 +9,13 @@ import numpy as np
 
 from radard.config import Config
 from radard.model.classifier import Classifier
-from radard.radar.profile import PROFILES
+from radard.radar.profile import DEFAULT_PROFILE
 from radard.radar.source import Frame, SourceUnavailable
 from radard.service.daemon import Daemon
 from radard.sim.scenes import make_scene
 from radard.sim.source import demo_scene
 
-PROFILE = PROFILES["default"]
+PROFILE = DEFAULT_PROFILE
 _RNG = np.random.default_rng(0)
 _WALL = 30 * np.sin(0.9 * np.arange(PROFILE.samples_per_chirp))
 _NOISE = _RNG.normal(2048 + _WALL, 4, (40, *PROFILE.frame_shape)).astype(np.uint16)
