@@ -14,6 +14,7 @@ from radard.dsp.positions import positions_m
 from radard.radar.placement import Placement
 from radard.tracking.profiles import MOVING, Profiles
 
+MOVER_LEADS_DB = 6.0
 Point = Tuple[float, float, float]
 
 
@@ -24,8 +25,6 @@ class DetectionParameters:
     leading_share: float = 0.2  # of a body's strongest range: its echo begins there
     front_m: float = 0.1  # each way. Further behind, legs and the floor's bounce pull the height down.
     body_m: float = 0.5  # across a trunk and its arms
-    limb_m: float = 0.8  # what is within reach of a trunk, and fainter by `limb_db`, belongs to it
-    limb_db: float = 3.0
     most_of_a_kind: int = 4
     ghost_gain_db: float = 9.0  # a ghost comes later than its body, and is seldom this much stronger
     lowest_m: float = -0.5  # beneath it, an echo came by the floor
@@ -80,9 +79,7 @@ def leading_detection(profiles: Profiles, clear: np.ndarray) -> Detection | None
     found = [
         each for each in find_detections(profiles, clear, DetectionParameters()) if not each.may_be_ghost
     ]
-    return max(
-        found, key=lambda each: each.level_db + 2 * DetectionParameters.limb_db * each.is_moving, default=None
-    )
+    return max(found, key=lambda each: each.level_db + MOVER_LEADS_DB * each.is_moving, default=None)
 
 
 def locate(detections: list[Detection], placement: Placement, reach_m: float) -> None:
@@ -105,20 +102,11 @@ def by_body(detections: list[Detection], p: DetectionParameters) -> list[Body]:
             beside[0].sort(key=lambda each: (each.may_be_ghost, -each.level_db))
         else:
             bodies.append([detection])
-    trunks = [body[0] for body in bodies if not body[0].may_be_ghost]
-    for body in bodies:
-        if any(_is_limb(body[0], trunk, p) for trunk in trunks):
-            for each in body:
-                each.may_be_ghost = True
     return bodies
 
 
 def _touch(first: Detection, second: Detection, p: DetectionParameters) -> bool:
     return ground_distance_m(first.at_m, second.at_m) < p.body_m + max(first.spread_m, second.spread_m)
-
-
-def _is_limb(part: Detection, trunk: Detection, p: DetectionParameters) -> bool:
-    return part.level_db < trunk.level_db - p.limb_db and ground_distance_m(part.at_m, trunk.at_m) < p.limb_m
 
 
 def _fronts(power: list[float], faintest: float, p: DetectionParameters) -> list[slice]:

@@ -63,6 +63,7 @@ class MountingParameters:
     offset_rad: float = 0.3  # between boards
     wrong_turn_odds: float = 0.01
     turn_odds: float = 50.0  # for another turn to take over
+    odds_a_sighting: float = 1.03  # more, as small errors of the model add up too
     remembered: int = 400  # sightings of each posture: some twenty visits
 
 
@@ -144,7 +145,8 @@ class MountingEstimate:
     def _conclude(self) -> None:
         posterior = np.exp(self._log_posterior - self._log_posterior.max()).sum(axis=3)
         by_turn, turns = posterior.sum(axis=(1, 2)), self.placement.quarter_turns % TURNS
-        if by_turn.max() > self._parameters.turn_odds * by_turn[turns]:
+        p = self._parameters
+        if by_turn.max() > p.turn_odds * p.odds_a_sighting ** len(self.sightings[WALKING]) * by_turn[turns]:
             turns = int(by_turn.argmax())
         posterior = posterior[turns] / by_turn[turns]
         tilt_deg = self.given.tilt_deg + float(posterior.sum(axis=0) @ TILT_ERRORS_DEG)

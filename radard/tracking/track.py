@@ -21,7 +21,6 @@ class TrackParameters:
     spread_m: float = 0.145  # an echo wanders over a body by this much
     # A body goes nowhere without Doppler, so its uncertainty grows with the speed that is heard.
     travel_per_speed: float = 1.6
-    settling_m_s: float = 0.25  # just after it has moved, so that the filter catches up
     creep_m: float = 0.03  # in a second, too slowly for that
     outshone_m: float = 0.25  # in a second, behind somebody else who moves
     stride_m: float = 0.15  # the spread of where a mover is next found, and more for `stride_s` of its speed
@@ -32,7 +31,6 @@ class TrackParameters:
     most_level_cost: float = 8.0
     own_db: float = -6.0  # against its upright level. A fainter echo is of a limb, a ghost or a pet.
     # Signs of life, besides moving. Cloth is rougher than a resting body, and fainter than a swaying one.
-    limb_db: float = -20.0
     smoothness: float = 0.87
     strong_db: float = -4.0
     roundness: float = 0.45  # a machine's echo keeps to a line
@@ -125,7 +123,7 @@ class Track:
     def update(self, body: Body, p: TrackParameters) -> None:
         """Neither what may be a ghost, nor what is not alive, moves a body."""
         heard = [each for each in body if not each.may_be_ghost]
-        is_alive = any(_is_alive(each, self.upright_db, p) for each in heard)
+        is_alive = any(_is_alive(each, p) for each in heard)
         self.life += STEP_S / min(p.life_s, self.age_s + STEP_S) * (is_alive - self.life)
         heard = heard if is_alive or self.kind == "unknown" else []
         if heard:
@@ -146,8 +144,7 @@ class Track:
         self.is_inside |= other.is_inside
 
     def _follow(self, heard: Body, p: TrackParameters) -> None:
-        settling_m_s = p.settling_m_s if self.still_s < p.walk_s else 0.0
-        step_m = p.travel_per_speed * max(settling_m_s, *(each.speed_m_s for each in heard)) * STEP_S
+        step_m = p.travel_per_speed * max(each.speed_m_s for each in heard) * STEP_S
         self.ground_variance_m2 += step_m**2
         self.height_variance_m2 += (step_m * self._ownness(heard[0], p)) ** 2
         was_m, level_db, gain = self.height_m, heard[0].excess_db, STEP_S / p.settles_s
@@ -209,10 +206,9 @@ class Track:
         return min(10 ** ((detection.excess_db - self.upright_db - p.own_db) / 10), 1.0)
 
 
-def _is_alive(detection: Detection, upright_db: float | None, p: TrackParameters) -> bool:
+def _is_alive(detection: Detection, p: TrackParameters) -> bool:
     sways = detection.excess_db >= p.strong_db and detection.roundness >= p.roundness
-    moves = detection.is_moving and (upright_db is None or detection.excess_db >= upright_db + p.limb_db)
-    return moves or sways or detection.smoothness >= p.smoothness
+    return detection.is_moving or sways or detection.smoothness >= p.smoothness
 
 
 def _mean(mean: float | None, value: float, gain: float) -> float:

@@ -20,7 +20,6 @@ class TrackerParameters:
     track: TrackParameters = field(default_factory=TrackParameters)
     kinds: KindParameters = field(default_factory=KindParameters)
     most_tracks: int = 12
-    newcomer_cost: float = 4.0  # a known body has the first claim on a mover
     unclaimed_cost: float = 22.0
     apart_m: float = 0.5  # no two trunks are closer
     lost_s: float = (
@@ -115,9 +114,9 @@ class Tracker:
 
     def _cost(self, track: Track, body: Body) -> float:
         p = self._parameters
-        if track.kind == "unknown":
-            return track.cost(body, p.track) + p.newcomer_cost * any(each.is_moving for each in body)
-        is_lost = track.hidden_s >= p.lost_s and self._watched_s > p.found_within_s
+        is_lost = (
+            track.kind != "unknown" and track.hidden_s >= p.lost_s and self._watched_s > p.found_within_s
+        )
         if is_lost and abs(body[0].at_m[2] - track.height_m) > p.same_height_m:
             return math.inf
         return track.cost(body, p.track)
@@ -134,14 +133,18 @@ class Tracker:
 
     def _merge(self) -> None:
         for lost in [each for each in self.people if each.hidden_s]:
-            heard = (each for each in self.tracks if not each.hidden_s and each.kind != "pet")
+            heard = (each for each in self.tracks if not each.hidden_s)
             if other := next((each for each in heard if self._is_the_same(lost, each)), None):
                 lost.take_over(other)
                 self.remove(other)
 
     def _is_the_same(self, lost: Track, other: Track) -> bool:
         p = self._parameters
-        if other.posture.is_down or other.moving_db is None or other.moving_db < p.lost_db:
+        loudest_db = max(
+            (each for each in (other.moving_db, other.still_db) if each is not None), default=-math.inf
+        )
+        has_roamed = other.kind == "pet" and (lost.posture.is_down or other.travelled_m > p.rises_within_m)
+        if other.posture.is_down or has_roamed or loudest_db < p.lost_db:
             return False
         if lost.posture.is_down:
             is_rising = other.still_s == 0 and other.low_ago_s < p.lost_s and other.height_m > lost.height_m
