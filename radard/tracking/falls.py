@@ -89,6 +89,11 @@ class Falls:
             self.unseen_body, self._released_s = None, 0.0
         self.classifier.forget()
 
+    def may_be_down(self, track: Track) -> bool:
+        """Then its silence is no sign that it has left."""
+        is_suspect = self._has_classifier and self.classifier.going_down >= self._parameters.backs
+        return self.has_sunk(track) or (is_suspect and track.kind == "person")
+
     def has_sunk(self, track: Track) -> bool:
         """It went down before it was lost."""
         p = self._parameters

@@ -79,7 +79,7 @@ class People:
             profiles, self.clutter.taken_from(profiles), p.detections, self.profile.range_bin_m
         )
         self._place(self.detections, has_angles)
-        tracker.step(by_body(self.detections, p.detections), self._may_begin, self.falls.has_sunk)
+        tracker.step(by_body(self.detections, p.detections), self._may_begin, self.falls.may_be_down)
         self.clutter.learn(profiles, tracker.nearest_alive_m())
         for track in tracker.tracks:
             track.is_inside = track.is_inside or self._is_inside(track)

@@ -28,6 +28,7 @@ class TrackerParameters:
     same_height_m: float = 0.35
     # A track that begins where another was lost is the same body.
     lost_within_m: float = 1.8  # a fall's length
+    reappears_s: float = 4.5  # as long as a slow descent can stay out of the beam
     rises_within_m: float = 1.3
     lost_db: float = -12.0
     found_within_s: float = 8.0  # of a start or a gap
@@ -53,7 +54,7 @@ class Tracker:
         return [track for track in self.tracks if track.kind == "person"]
 
     def step(
-        self, bodies: list[Body], may_begin: Callable[[Point], bool], has_sunk: Callable[[Track], bool]
+        self, bodies: list[Body], may_begin: Callable[[Point], bool], may_be_down: Callable[[Track], bool]
     ) -> None:
         p = self._parameters
         mover_m = min((each.range_m for body in bodies for each in body if each.is_moving), default=math.inf)
@@ -72,7 +73,7 @@ class Tracker:
         self._walked_ago_s = min(
             [self._walked_ago_s + STEP_S, *(each.walked_ago_s for each in people if each.is_inside)]
         )
-        self.tracks = [track for track in self.tracks if has_sunk(track) or not self._has_ended(track)]
+        self.tracks = [track for track in self.tracks if may_be_down(track) or not self._has_ended(track)]
 
     def on_gap(self) -> None:
         """Whoever was heard until then may have gone anywhere, even out."""
@@ -157,7 +158,7 @@ class Tracker:
             is_upright = other.height_m > p.kinds.tallest_pet_m
             return (is_in_its_stead and is_upright) or math.dist(lost.at_m, other.at_m) < p.apart_m
         stays = other.age_s >= p.lost_s and other.walked_ago_s > p.lost_s / 2 and other.life > 0.5
-        return is_in_its_stead and stays and lost.hidden_s < other.age_s + p.lost_s / 2
+        return is_in_its_stead and stays and lost.hidden_s < other.age_s + p.reappears_s
 
     def _has_ended(self, track: Track) -> bool:
         p = self._parameters
