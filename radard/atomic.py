@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import os
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Iterator
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+@contextmanager
+def written_whole(path: Path) -> Iterator[IO[bytes]]:
     """The file is private to the owner of its folder, also when root writes it."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as staging:
         with open(Path(staging, path.name), "wb") as file:
             os.fchmod(file.fileno(), 0o600)
-            file.write(content)
+            yield file
             file.flush()
             _give_to_owner_of(path.parent, Path(file.name))
             os.fsync(file.fileno())
         os.replace(file.name, path)
     _sync(path.parent)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with written_whole(path) as file:
+        file.write(content)
 
 
 def make_folder(path: Path) -> None:

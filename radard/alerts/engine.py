@@ -36,7 +36,7 @@ class AlertEngine:
         self._unix_time = unix_time
         self._alarms: list[Alarm] = []
         self._commanded: Maintenance | None = None
-        self._borrowed: Maintenance | None = None
+        self._staging: Maintenance | None = None
         self._still_s = 0.0
         self._stayed_s = 0.0
         self._recheck_s: dict[str, float] = {}  # by type: a resolved one may be raised again from then
@@ -47,7 +47,7 @@ class AlertEngine:
 
     @property
     def maintenance(self) -> Maintenance | None:
-        return self._commanded or self._borrowed
+        return self._commanded or self._staging
 
     def take_alarms(self) -> list[Alarm]:
         alarms, self._alarms = self._alarms, []
@@ -155,7 +155,7 @@ class AlertEngine:
     def on_staging(self, staging: bool, now_s: float) -> None:
         """Call when a tool on the device starts or stops staging falls. A restart forgets it."""
         now_unix_s = self._unix_time(now_s)
-        self._borrowed = Maintenance.lasting(MAX_MAINTENANCE_S, None, now_s, now_unix_s) if staging else None
+        self._staging = Maintenance.lasting(MAX_MAINTENANCE_S, None, now_s, now_unix_s) if staging else None
         self._changed()
         self._expire_maintenance(now_s)
 
@@ -164,7 +164,7 @@ class AlertEngine:
         for incident in self.incidents:
             if incident.id not in self._restored_ids:
                 incident.since_unix_s += step_s
-        for maintenance in filter(None, (self._commanded, self._borrowed)):
+        for maintenance in filter(None, (self._commanded, self._staging)):
             maintenance.until_unix_s += step_s
         self._changed()
 
@@ -240,8 +240,8 @@ class AlertEngine:
         if self._commanded and now_s >= self._commanded.until_s:
             self._commanded = None
             self._changed()
-        if self._borrowed and now_s >= self._borrowed.until_s:
-            self._borrowed = None
+        if self._staging and now_s >= self._staging.until_s:
+            self._staging = None
             self._changed()
         if self.maintenance:
             return

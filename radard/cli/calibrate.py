@@ -101,7 +101,7 @@ def _calibrate_live(
     from radard.commissioning.survey import Survey
     from radard.radar.recording_writer import RecordingWriter, require_room_for
     from radard.routine import follow_routine
-    from radard.service.borrow import borrow_sensor
+    from radard.service.frame_tap.client import tap_sensor
 
     if config.source.type == "simulated":
         raise InputError(
@@ -109,7 +109,7 @@ def _calibrate_live(
             "`radard simulate --script routine FOLDER` and then `radard calibrate FOLDER`"
         )
     duration_s, placement = sum(step.duration_s for step in steps), config.mounting.to_placement()
-    with hangup_as_interrupt(), borrow_sensor(config, staging=True) as sensor, ExitStack() as stack:
+    with hangup_as_interrupt(), tap_sensor(config, staging=True) as sensor, ExitStack() as stack:
         survey, prompter, writer = Survey(steps, sensor.profile), Prompter(steps), None
         if record_to:
             require_room_for(record_to, sensor.profile, duration_s)

@@ -72,7 +72,7 @@ def _checks(config: Config, is_installed: bool) -> Iterator[Finding]:
     from radard.doctor.model import check_model
     from radard.doctor.sensor import check_sensor
     from radard.doctor.system import check_calibration, check_clock, check_service, check_state_folder
-    from radard.service.borrow import service_health
+    from radard.service.frame_tap.client import service_health
 
     try:
         health = service_health(config)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from radard.config import Config
     from radard.radar.recording_writer import RecordingWriter
     from radard.routine import Moment, Step
-    from radard.service.borrow import BorrowedSensor
+    from radard.service.frame_tap.client import TappedSensor
 
 MAX_ROUTINE_S = 55 * 60  # the service lends its sensor for an hour
 _FRAMES_BETWEEN_DISK_CHECKS = 20
@@ -42,14 +42,14 @@ def command(
     from radard.cli.prompts import hangup_as_interrupt
     from radard.config import installed_config, load_config
     from radard.radar.recording_writer import refuse_to_overwrite
-    from radard.service.borrow import borrow_sensor
+    from radard.service.frame_tap.client import tap_sensor
 
     if not (0 < len(person.strip()) <= 64 and person.isprintable()):
         raise click.BadParameter("must be 1 to 64 printable characters, such as p01", param_hint="--person")
     steps = _steps(only, takes)
     config = load_config(config_path or installed_config())
     refuse_to_overwrite(out)
-    with hangup_as_interrupt(), borrow_sensor(config, staging=True) as sensor:
+    with hangup_as_interrupt(), tap_sensor(config, staging=True) as sensor:
         _introduce(out, steps, config, sensor)
         writer, ended_by = _record(out, person.strip(), steps, config, sensor)
     report = {"folder": str(out), "frames": writer.frames, "duration_s": round(writer.duration_s, 2)}
@@ -76,7 +76,7 @@ def _steps(only: str | None, takes: int) -> list[Step]:
     return steps
 
 
-def _introduce(out: Path, steps: list[Step], config: Config, sensor: BorrowedSensor) -> None:
+def _introduce(out: Path, steps: list[Step], config: Config, sensor: TappedSensor) -> None:
     from radard.radar.recording_writer import free_bytes, require_room_for
 
     duration_s = sum(step.duration_s for step in steps)
@@ -97,7 +97,7 @@ def _introduce(out: Path, steps: list[Step], config: Config, sensor: BorrowedSen
 
 
 def _record(
-    out: Path, person: str, steps: list[Step], config: Config, sensor: BorrowedSensor
+    out: Path, person: str, steps: list[Step], config: Config, sensor: TappedSensor
 ) -> tuple[RecordingWriter, BaseException | None]:
     """The closed writer, and what cut the routine short. EOFError is a source that came to its end."""
     from radard.cli.prompts import Prompter

@@ -15,7 +15,7 @@ from radard.radar.sdk import load_sdk
 from radard.radar.source import Frame, SourceUnavailable
 from radard.radar.spi import check_clock
 from radard.radar.spi_bus import open_bus
-from radard.service.borrow import BorrowedSensor, borrow_sensor
+from radard.service.frame_tap.client import TappedSensor, tap_sensor
 
 LISTEN_S = 3.0
 LEAST_SHARE_OF_RATE = 0.8
@@ -31,7 +31,7 @@ def check_sensor(config: Config, health: dict[str, Any] | None) -> Iterator[Find
         yield from (Finding(check, "skip", "needs the board") for check in _SIGNAL_CHECKS)
         return
     try:
-        with borrow_sensor(config, staging=False) as sensor:
+        with tap_sensor(config, staging=False) as sensor:
             frames, took_s = _listen(sensor)
     except InputError as error:
         yield sensor_failure("frame rate", error)
@@ -92,7 +92,7 @@ def _check_port(config: Config) -> Finding:
         return sensor_failure("board", error)
 
 
-def _listen(sensor: BorrowedSensor) -> tuple[list[Frame], float]:
+def _listen(sensor: TappedSensor) -> tuple[list[Frame], float]:
     """The frames, and the real time from the first to the last. Analysis waits, so as not to slow them."""
     frames: list[Frame] = []
     started_s = time.monotonic()
@@ -103,7 +103,7 @@ def _listen(sensor: BorrowedSensor) -> tuple[list[Frame], float]:
     return frames, time.monotonic() - started_s
 
 
-def _check_rate(sensor: BorrowedSensor, frames: list[Frame], took_s: float) -> Finding:
+def _check_rate(sensor: TappedSensor, frames: list[Frame], took_s: float) -> Finding:
     wanted_hz = 1 / sensor.profile.frame_period_s
     rate_hz = (len(frames) - 1) / max(took_s, 1e-6)
     gaps = sum(frame.after_gap for frame in frames)
@@ -114,7 +114,7 @@ def _check_rate(sensor: BorrowedSensor, frames: list[Frame], took_s: float) -> F
     return Finding("frame rate", "ok", detail)
 
 
-def _check_signal(sensor: BorrowedSensor, frames: list[Frame]) -> Iterator[Finding]:
+def _check_signal(sensor: TappedSensor, frames: list[Frame]) -> Iterator[Finding]:
     meter = QualityMeter(sensor.profile)
     for frame in frames:
         meter.push(frame.counts)

@@ -15,6 +15,7 @@ from typing import Any, Iterable
 
 import numpy as np
 
+from radard.atomic import write_atomically
 from radard.errors import InputError
 from radard.labels import Segment
 from radard.radar.device_config import device_config_of
@@ -165,14 +166,7 @@ def _write_all(file: io.FileIO, content: bytes) -> None:
 
 
 def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        with _create(draft) as file:
-            _write_all(file, text.encode())
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, text.encode())
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:

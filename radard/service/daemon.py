@@ -19,7 +19,7 @@ from radard.radar.source import Source
 from radard.service.acquisition import Acquisition
 from radard.service.calibrated import CalibrationKeeper
 from radard.service.clips.keeper import ClipKeeper
-from radard.service.lend import Lender
+from radard.service.frame_tap.server import FrameTap
 from radard.service.outputs import Outputs
 from radard.service.processing import Processing
 from radard.service.replay import choose_placement, too_short_note
@@ -70,16 +70,16 @@ class Daemon:
             pipeline = self._resume(store, link)
             clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source, self._placement)))
             outputs = stack.enter_context(closing(Outputs(config.outputs)))
-            lender = Lender(config.state_dir, self._source)
-            acquisition = Acquisition(self._source, self._is_live, lender.offer)
+            tap = FrameTap(config.state_dir, self._source)
+            acquisition = Acquisition(self._source, self._is_live, tap.offer)
             processing = Processing(
-                pipeline, acquisition, link, store, lender, self._calibration, outputs, clips
+                pipeline, acquisition, link, store, tap, self._calibration, outputs, clips
             )
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)
             sending = Worker("mqtt", link.run, self._worker_ended)
             self._workers = [sending, thinking, reading]
-            lender.start()
+            tap.start()
             for worker in self._workers:
                 worker.start()
             log.info("watching %s, with the %s source", config.site, config.source.type)
@@ -91,7 +91,7 @@ class Daemon:
                 store.note_stall()
             acquisition.stop()
             processing.stop(is_routine=failed is None)
-            lender.close()
+            tap.close()
             thinking.join(JOIN_S)
             link.stop()
             sending.join(FLUSH_S + GOODBYE_S if link.is_connected else 0.1)

@@ -15,8 +15,8 @@ from radard.service.acquisition import Acquisition, Arrival
 from radard.service.alert_clock import AlertClock
 from radard.service.calibrated import CalibrationKeeper
 from radard.service.clips.keeper import ClipKeeper
+from radard.service.frame_tap.server import FrameTap
 from radard.service.health import HealthMeter
-from radard.service.lend import Lender
 from radard.service.outputs import Outputs
 from radard.service.store import StateStore
 
@@ -37,7 +37,7 @@ class Processing:
         acquisition: Acquisition,
         link: BrokerLink,
         store: StateStore,
-        lender: Lender,
+        tap: FrameTap,
         calibration: CalibrationKeeper,
         outputs: Outputs,
         clips: ClipKeeper,
@@ -48,7 +48,7 @@ class Processing:
         self._acquisition = acquisition
         self._link = link
         self._store = store
-        self._lender = lender
+        self._tap = tap
         self._calibration = calibration
         self._outputs = outputs
         self._clips = clips
@@ -134,7 +134,7 @@ class Processing:
 
     def _notice_surroundings(self) -> None:
         self._calibration.refresh_if_due(self._pipeline)
-        if self._lender.staging != self._was_staging:
+        if self._tap.staging != self._was_staging:
             self._was_staging = not self._was_staging
             self._pipeline.alerts.on_staging(self._was_staging, self._now_s)
         before_s, unix_s, after_s = time.monotonic(), time.time(), time.monotonic()
@@ -183,7 +183,7 @@ class Processing:
             health = self._health.report(
                 self._now_s, problems, self._acquisition.dropped_frames, outbox.depth, self._is_routine_stop
             )
-            self._lender.health = health.payload
+            self._tap.health = health.payload
             self._link.post([health])
 
 

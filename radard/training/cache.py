@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Iterable, Iterator, Sequence
+from typing import Iterable, Sequence
 
 import numpy as np
 
 import radard
+from radard.atomic import written_whole
 from radard.dsp.front_end import FrontEnd
 from radard.radar.source import Frame
 from radard.training.takes import Take
@@ -42,17 +41,6 @@ def open_cache(folder: Path | None) -> Path:
     folder = folder or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "radard"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that takes its name only once it is complete."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as staging:
-        partial = Path(staging, path.name)
-        partial.touch(0o600)
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
 
 
 def write_maps(path: Path, frames: Iterable[Frame], front_end: FrontEnd) -> dict[str, np.ndarray]:

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.training.augment import draw_runs
 from radard.training.device import DEVICE, fast_precision, on_device
+from radard.training.map_cache import MapCache
 from radard.training.muon import Muon
 from radard.training.network import Network
+from radard.training.runs import draw_runs
 from radard.training.settings import Settings
-from radard.training.shelf import Shelf
 from radard.training.takes import UNLABELLED, window_labels
 
 WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
@@ -32,19 +32,19 @@ WARM_UP = 0.04
 class _Runs:
     """Every run that some takes hold. Those with rare labels are drawn more often."""
 
-    def __init__(self, shelf: Shelf, settings: Settings) -> None:
-        self.shelf, self.settings = shelf, settings
+    def __init__(self, cached: MapCache, settings: Settings) -> None:
+        self.cached, self.settings = cached, settings
         offsets = _spacing_maps(settings) * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
         places, labels, in_view = [], [], []
-        for index, take in enumerate(shelf.takes):
+        for index, take in enumerate(cached.takes):
             starts = np.arange(max(len(take) - self.run_maps, 0) + 1)
             windows = window_labels(take.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
             in_view.append(take.in_view[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
-        self.window_count = len(shelf.labels) // _spacing_maps(settings)
+        self.window_count = len(cached.labels) // _spacing_maps(settings)
         # Drawing evens out half of the imbalance, in logarithms, and the loss's weights the rest.
         rarity = np.append(np.maximum(self._label_counts(), 1) ** -0.5, 0)
         appeal = rarity[self.labels].mean(1) * np.where(np.concatenate(in_view), 1, OUT_OF_VIEW_APPEAL)
@@ -61,7 +61,7 @@ class _Runs:
     def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
         """Their augmented maps, those maps' labels and their windows' labels."""
         takes, starts = self.places[runs].T
-        maps, labels = draw_runs(self.shelf, takes, starts, self.run_maps, rng)
+        maps, labels = draw_runs(self.cached, takes, starts, self.run_maps, rng)
         timing = self.settings.window_maps, self.settings.map_period_s, _spacing_maps(self.settings)
         return maps, on_device(labels), on_device(np.stack([window_labels(run, *timing) for run in labels]))
 
@@ -74,12 +74,12 @@ def _padded(labels: np.ndarray, length: int) -> np.ndarray:
     return np.concatenate([labels, np.full(length - len(labels), UNLABELLED, np.int64)])
 
 
-class EndToEndCourse:
+class EndToEndSet:
     """Each group of takes, such as recordings and rehearsed scenes, fills an equal part of every batch."""
 
-    def __init__(self, groups: Sequence[Shelf], settings: Settings) -> None:
+    def __init__(self, groups: Sequence[MapCache], settings: Settings) -> None:
         self._settings = settings
-        self._groups = [_Runs(shelf, settings) for shelf in groups]
+        self._groups = [_Runs(cached, settings) for cached in groups]
         self._runs_per_group = max(1, settings.batch_size // WINDOWS_PER_RUN // len(groups))
         self.steps_per_epoch = math.ceil(
             sum(runs.window_count for runs in self._groups) / settings.batch_size

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
+from radard.atomic import written_whole
 from radard.errors import InputError
-from radard.training.cache import written_whole
 from radard.training.device import DEVICE, MAPS_AT_ONCE
 from radard.training.network import Network
 from radard.training.progress import note, with_progress
@@ -25,7 +25,7 @@ from radard.training.takes import Take
 STEPS_BETWEEN_CHECKS = 50
 
 
-class Course(Protocol):
+class TrainingSet(Protocol):
     """How one kind of model is taught."""
 
     steps_per_epoch: int
@@ -40,10 +40,14 @@ class Course(Protocol):
 
 
 def fit(
-    network: Network, course: Course, settings: Settings, checkpoint: Path, validation: Sequence[Take] = ()
+    network: Network,
+    training_set: TrainingSet,
+    settings: Settings,
+    checkpoint: Path,
+    validation: Sequence[Take] = (),
 ) -> None:
     """Ends with the epoch that does best on `validation`, or without any with the last."""
-    optimizers = course.optimizers(network.to(DEVICE))
+    optimizers = training_set.optimizers(network.to(DEVICE))
     state: dict[str, Any] = {"epochs": 0, "best": None, "best_accuracy": -1.0}
     if checkpoint.exists():
         state = torch.load(checkpoint, DEVICE, weights_only=True)
@@ -53,7 +57,7 @@ def fit(
         note(f"Resuming after epoch {state['epochs']}")
     for epoch in range(state["epochs"], settings.epochs):
         started_s = time.monotonic()
-        loss = _train_epoch(network, optimizers, course, settings, epoch)
+        loss = _train_epoch(network, optimizers, training_set, settings, epoch)
         line = f"Epoch {epoch + 1}/{settings.epochs}: loss {loss:.3f}"
         if validation:
             accuracy = balanced_accuracy_of(network_outcomes(network, validation, settings))
@@ -71,18 +75,20 @@ def fit(
 
 
 def _train_epoch(
-    network: Network, optimizers: list[Optimizer], course: Course, settings: Settings, epoch: int
+    network: Network, optimizers: list[Optimizer], training_set: TrainingSet, settings: Settings, epoch: int
 ) -> float:
     rng = np.random.default_rng([settings.seed, epoch])
     torch.manual_seed(int(rng.integers(1 << 62)))
     network.train()
-    steps, total = course.steps_per_epoch, torch.zeros((), device=DEVICE)
-    for step, loss in enumerate(with_progress(course.losses(network, rng), f"Epoch {epoch + 1}", steps)):
+    steps, total = training_set.steps_per_epoch, torch.zeros((), device=DEVICE)
+    for step, loss in enumerate(
+        with_progress(training_set.losses(network, rng), f"Epoch {epoch + 1}", steps)
+    ):
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.gradient_clip)
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = course.learning_rate(
+            optimizer.param_groups[0]["lr"] = training_set.learning_rate(
                 (epoch + (step + 0.5) / steps) / settings.epochs
             )
             optimizer.step()

@@ -12,9 +12,10 @@ import torch
 import torchvision
 from torch import Tensor, nn
 
+from radard.atomic import written_whole
 from radard.dsp import grid
 from radard.errors import InputError
-from radard.training.cache import digest, written_whole
+from radard.training.cache import digest
 from radard.training.device import DEVICE, fast_precision
 from radard.training.progress import note, with_progress
 from radard.training.takes import Take

@@ -43,7 +43,7 @@ def windows_of(takes: Sequence[Take], settings: Settings, backwards: bool = Fals
     return windows
 
 
-class StudyCourse:
+class StudySet:
     """`reflected` holds the features of the same takes with their speeds reversed, or nothing."""
 
     def __init__(self, takes: Sequence[Take], reflected: Sequence[Take], settings: Settings) -> None:

@@ -11,15 +11,15 @@ from torch import nn
 
 from radard.errors import InputError
 from radard.training.cache import digest, digest_of_takes
-from radard.training.end_to_end import EndToEndCourse
+from radard.training.end_to_end import EndToEndSet
 from radard.training.fit import fit, network_outcomes
-from radard.training.memory_course import MemoryCourse
+from radard.training.map_cache import MapCache
+from radard.training.memory_set import MemorySet
 from radard.training.network import Network
 from radard.training.progress import note
 from radard.training.scores import Outcomes, has_windows
 from radard.training.settings import Settings
-from radard.training.shelf import Shelf
-from radard.training.study import StudyCourse
+from radard.training.study import StudySet
 from radard.training.takes import Take
 
 
@@ -70,25 +70,31 @@ class Trainer:
         checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"
         checkpoints = [checkpoint]
         if self.frozen:
-            fit(network, self._study_course(settings, groups), settings, checkpoint, self._inputs(validation))
+            fit(network, self._study_set(settings, groups), settings, checkpoint, self._inputs(validation))
             return Trained(settings, network, self.frozen, checkpoints)
-        shelves = [Shelf([take for take in takes if len(take) >= settings.window_maps]) for takes in groups]
-        fit(network, EndToEndCourse(shelves, settings), settings, checkpoint, validation)
+        caches = [MapCache([take for take in takes if len(take) >= settings.window_maps]) for takes in groups]
+        fit(network, EndToEndSet(caches, settings), settings, checkpoint, validation)
         if network.memory:
             note("Teaching the memory")
             checkpoints.append(checkpoint.with_suffix(".memory.checkpoint"))
-            course = MemoryCourse(network, shelves, settings)
-            fit(network, course, replace(settings, epochs=course.epochs), checkpoints[-1], validation)
+            training_set = MemorySet(network, caches, settings)
+            fit(
+                network,
+                training_set,
+                replace(settings, epochs=training_set.epochs),
+                checkpoints[-1],
+                validation,
+            )
         return Trained(settings, network, network.backbone, checkpoints)
 
     def outcomes(self, trained: Trained, takes: Sequence[Take]) -> Outcomes:
         return network_outcomes(trained.network, self._inputs(takes), trained.settings)
 
-    def _study_course(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> StudyCourse:
+    def _study_set(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> StudySet:
         assert self.frozen
         takes = [take for group in groups for take in group]
         reflected = [] if settings.reflection == "none" else self.frozen.feature_takes(takes, reverse=True)
-        return StudyCourse(self._inputs(takes), reflected, settings)
+        return StudySet(self._inputs(takes), reflected, settings)
 
     def _inputs(self, takes: Sequence[Take]) -> Sequence[Take]:
         return self.frozen.feature_takes(takes) if self.frozen else takes

@@ -16,7 +16,7 @@ from radard.radar.source import Frame
 from radard.recording_routine import recording_steps, segments_of
 from radard.routine import Step, follow_routine
 from tests.support.broker import wait_until
-from tests.support.lending import lending
+from tests.support.frame_tap import tapping
 from tests.support.recordings import infineon_recording, noise
 
 
@@ -81,16 +81,16 @@ def test_a_bad_option_records_nothing(arguments, wrong, tmp_path):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_however_it_ends_the_room_is_watched_and_the_recording_readable(arguments, tmp_path, ending):
     frames = tmp_path / "take/RadarIfxAvian_00/radar.npy"
-    with lending(tmp_path / "state", period_s=0.02) as lender:
+    with tapping(tmp_path / "state", period_s=0.02) as tap:
         with subprocess.Popen([sys.executable, "-m", "radard", "record", *arguments]) as process:
             try:
                 wait_until(lambda: frames.exists() and frames.stat().st_size > 20_000, timeout_s=60)
-                assert lender.staging
+                assert tap.staging
                 process.send_signal(ending)
                 assert process.wait(30) == (-ending if ending == signal.SIGKILL else 130)
             finally:
                 process.kill()
-        wait_until(lambda: not lender.staging)
+        wait_until(lambda: not tap.staging)
     recording = open_recording(tmp_path / "take")
     assert len(recording) >= 5
     assert (recording.board_id, recording.finished) == ("board-1", ending != signal.SIGKILL)

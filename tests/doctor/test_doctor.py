@@ -13,12 +13,12 @@ from radard.doctor import broker as broker_checks
 from radard.doctor import model, sensor, system
 from radard.errors import InputError
 from radard.radar.profile import PROFILES
-from radard.service.borrow import service_health
+from radard.service.frame_tap.client import service_health
 from tests.support.broker import Broker, Subscriber, free_port, needs_mosquitto, wait_until
 from tests.support.chip_model import ChipModel, packed
 from tests.support.fake_header import FakeHeader
 from tests.support.fake_sdk import FakeBoard
-from tests.support.lending import lending
+from tests.support.frame_tap import tapping
 from tests.support.recordings import noise
 
 HEALTH = {
@@ -96,7 +96,7 @@ def test_what_goes_wrong_on_the_header_is_named_with_its_remedy(tmp_path, monkey
 
 
 def test_too_few_frames_fail(config):
-    with lending(config.state_dir, period_s=0.1):
+    with tapping(config.state_dir, period_s=0.1):
         findings = by_check(sensor.check_sensor(config, HEALTH))
     assert "the service holds the sensor" in findings["board"].detail
     assert failed(findings) == {"frame rate"}

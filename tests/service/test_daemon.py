@@ -17,7 +17,7 @@ from radard.mqtt.session import Session
 from radard.radar.source import Frame
 from radard.service import supervisor
 from radard.service.acquisition import QUEUE_FRAMES, Acquisition
-from radard.service.borrow import borrow_sensor
+from radard.service.frame_tap.client import tap_sensor
 from radard.service.store import StateStore
 from tests.support.alerts import ToldFalls
 from tests.support.broker import Subscriber, free_port, needs_mosquitto, wait_until
@@ -122,7 +122,7 @@ def test_a_bad_state_folder_stops_no_alarm(config, bundle, carer, falls, fault):
 def test_a_borrower_stages_alarms_only_while_it_is_there(config, bundle, carer, falls):
     with running(config, bundle):
         carer.wait_for("state")
-        with borrow_sensor(config, staging=True):
+        with tap_sensor(config, staging=True):
             carer.wait_for("state", lambda state: state["maintenance"])
             falls.fall()
             assert carer.wait_for("alarm")["staged"]

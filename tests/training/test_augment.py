@@ -6,8 +6,8 @@ pytest.importorskip("torch")
 import torch
 
 from radard.labels import LABELS
-from radard.training.augment import draw_runs, draw_takes
-from radard.training.shelf import Shelf
+from radard.training.map_cache import MapCache
+from radard.training.runs import draw_runs, draw_takes
 from radard.training.takes import UNLABELLED
 from tests.support.takes import make_take
 
@@ -22,22 +22,22 @@ def even_take(folder, label, count, level_db):
 
 @pytest.mark.parametrize("free_bytes", [0, 1 << 30], ids=["from disk", "from memory"])
 def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path, monkeypatch, free_bytes):
-    monkeypatch.setattr("radard.training.shelf.ON_GPU", True)
+    monkeypatch.setattr("radard.training.map_cache.ON_GPU", True)
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free_bytes, 1 << 30))
     first, second = (make_take(tmp_path, name, ("WALK", 5), ("REST", 5)) for name in "ab")
-    shelf = Shelf([first, second[3:]])
+    cached = MapCache([first, second[3:]])
     expected = [first.read(0, 10)[[9, 7, 7]], second.read(0, 10)[[3, 4, 9]]]
     if free_bytes:
         first.path.unlink()
-    maps = shelf.maps(np.array([[9, 7, 7], [10, 11, 16]])).cpu().numpy()
+    maps = cached.maps(np.array([[9, 7, 7], [10, 11, 16]])).cpu().numpy()
     assert np.array_equal(maps, expected)
-    assert [LABELS[label] for label in shelf.labels[[9, 11, 12]]] == ["REST", "WALK", "REST"]
+    assert [LABELS[label] for label in cached.labels[[9, 11, 12]]] == ["REST", "WALK", "REST"]
 
 
 def test_a_run_keeps_to_its_take_and_has_no_labels_beyond_the_end(tmp_path):
-    shelf = Shelf([even_take(tmp_path, "EMPTY", 6, 0), even_take(tmp_path, "WALK", 30, 40)])
+    cached = MapCache([even_take(tmp_path, "EMPTY", 6, 0), even_take(tmp_path, "WALK", 30, 40)])
     takes = np.arange(40) % 2
-    runs, labels = draw_runs(shelf, takes, 20 * takes, 10, np.random.default_rng(0))
+    runs, labels = draw_runs(cached, takes, 20 * takes, 10, np.random.default_rng(0))
     assert not runs[::2].any()
     assert set(labels[::2].ravel()) == {LABELS.index("EMPTY"), UNLABELLED}
     assert runs[1::2, :, :4].min() > 10
@@ -45,9 +45,9 @@ def test_a_run_keeps_to_its_take_and_has_no_labels_beyond_the_end(tmp_path):
 
 
 def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
-    shelf = Shelf([even_take(tmp_path, "REST", 300, 30), even_take(tmp_path, "EMPTY", 70, 0)])
+    cached = MapCache([even_take(tmp_path, "REST", 300, 30), even_take(tmp_path, "EMPTY", 70, 0)])
     for seed in range(8):
-        parts, labels = draw_takes(shelf, np.random.default_rng(seed))
+        parts, labels = draw_takes(cached, np.random.default_rng(seed))
         maps = torch.cat(list(parts))
         resting = maps[labels == LABELS.index("REST")]
         assert len(resting) == pytest.approx(300, rel=0.25)
@@ -58,8 +58,8 @@ def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
 
 
 def test_no_disguise_gives_angles_to_a_sensor_without_them(tmp_path):
-    shelf = Shelf([even_take(tmp_path, "WALK", 8, 40)])
-    runs, _ = draw_runs(shelf, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
+    cached = MapCache([even_take(tmp_path, "WALK", 8, 40)])
+    runs, _ = draw_runs(cached, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
     assert not runs[:, :, 4:].any()
 
 
@@ -77,7 +77,9 @@ def approaching_on_the_floor(folder, label):
     maps = np.zeros_like(take.read(0, 8))
     maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
     maps.tofile(take.path)
-    runs, labels = draw_runs(Shelf([take]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0))
+    runs, labels = draw_runs(
+        MapCache([take]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0)
+    )
     return runs.float().cpu(), [LABELS[each[0]] for each in labels]
 
 

@@ -143,7 +143,7 @@ def test_a_fine_tuned_model_lies_halfway_between_the_old_and_what_was_learnt(vis
     pytest.importorskip("torch")
     from radard.training.export import import_weights
 
-    def learn(network, course, settings, checkpoint, validation):
+    def learn(network, training_set, settings, checkpoint, validation):
         network.head.classify.bias.data += 1
         checkpoint.touch()
 

@@ -24,7 +24,7 @@ from radard.training.scores import bundle_outcomes
 from radard.training.search import best_settings
 from radard.training.settings import new_settings
 from radard.training.splits import Split, protocol_splits
-from radard.training.study import StudyCourse, windows_of
+from radard.training.study import StudySet, windows_of
 from radard.training.trainer import Trainer
 from tests.support.takes import make_take
 
@@ -62,8 +62,10 @@ def test_played_backwards_lying_down_is_getting_up(tmp_path):
 @pytest.mark.parametrize(("reflection", "added"), [("time", "STAND"), ("doppler", "SIT")])
 def test_reflection_adds_30_per_cent(tmp_path, reflection, added):
     take = make_take(tmp_path, "a", ("SIT", 42))
-    course = StudyCourse([take], [take], replace(SETTINGS, reflection=reflection))
-    assert Counter(LABELS[window.label] for window in course.windows) == Counter(SIT=20) + Counter({added: 6})
+    training_set = StudySet([take], [take], replace(SETTINGS, reflection=reflection))
+    assert Counter(LABELS[window.label] for window in training_set.windows) == Counter(SIT=20) + Counter(
+        {added: 6}
+    )
 
 
 def test_features_are_computed_once_and_only_training_takes_are_reflected(tmp_path, trainer, takes):

@@ -6,11 +6,11 @@ import pytest
 
 from radard.config import Config
 from radard.errors import InputError
-from radard.service import borrow, lend
-from radard.service.borrow import borrow_sensor, service_health
+from radard.service.frame_tap import client, server
+from radard.service.frame_tap.client import service_health, tap_sensor
 from tests.support.broker import wait_until
 from tests.support.fake_sdk import FakeBoard
-from tests.support.lending import LENT_COUNTS, lending
+from tests.support.frame_tap import LENT_COUNTS, tapping
 from tests.support.recordings import SMALL
 
 
@@ -27,54 +27,52 @@ def drain(sensor):
 
 
 def test_the_daemons_frames_arrive_whole_and_staging_lasts_as_long(config):
-    with lending(config.state_dir, period_s=0.01) as lender:
+    with tapping(config.state_dir, period_s=0.01) as tap:
         assert (config.state_dir / "sensor.sock").stat().st_mode & 0o777 == 0o600
-        assert not lender.staging
-        with borrow_sensor(config, staging=True) as sensor:
-            assert lender.staging
+        assert not tap.staging
+        with tap_sensor(config, staging=True) as sensor:
+            assert tap.staging
             assert (sensor.from_service, sensor.profile, sensor.board_id) == (True, SMALL, "board-1")
             frames = list(itertools.islice(sensor.frames(), 10))
-        wait_until(lambda: not lender.staging)
+        wait_until(lambda: not tap.staging)
     assert [frame.t_s for frame in frames] == pytest.approx(0.05 * np.arange(10))
     first = [np.array_equal(counts, frames[0].counts) for counts in LENT_COUNTS].index(True)
     assert np.array_equal([frame.counts for frame in frames], np.roll(LENT_COUNTS, -first, axis=0)[:10])
 
 
 def test_looking_stages_nothing(config):
-    with lending(config.state_dir) as lender, borrow_sensor(config, staging=False):
-        lender.health = {"backend": "cpu"}
+    with tapping(config.state_dir) as tap, tap_sensor(config, staging=False):
+        tap.health = {"backend": "cpu"}
         assert service_health(config) == {"backend": "cpu"}
-        assert not lender.staging
+        assert not tap.staging
 
 
 def test_a_borrower_that_hangs_loses_the_loan(config, monkeypatch):
-    monkeypatch.setattr(lend, "SILENT_BORROWER_S", 1.0)
-    with lending(config.state_dir) as lender, borrow_sensor(config, staging=True) as sensor:
-        wait_until(lambda: not lender.staging)
+    monkeypatch.setattr(server, "SILENT_CLIENT_S", 1.0)
+    with tapping(config.state_dir) as tap, tap_sensor(config, staging=True) as sensor:
+        wait_until(lambda: not tap.staging)
         with pytest.raises(InputError, match="falls page carers again"):
             drain(sensor)
 
 
 def test_a_loan_has_an_end(config, monkeypatch):
-    monkeypatch.setattr(lend, "MAX_LOAN_S", 0.2)
-    with lending(config.state_dir) as lender:
-        with pytest.raises(InputError, match="an hour at most"), borrow_sensor(
-            config, staging=True
-        ) as sensor:
+    monkeypatch.setattr(server, "MAX_CONNECTED_S", 0.2)
+    with tapping(config.state_dir) as tap:
+        with pytest.raises(InputError, match="an hour at most"), tap_sensor(config, staging=True) as sensor:
             drain(sensor)
-        wait_until(lambda: not lender.staging)
+        wait_until(lambda: not tap.staging)
 
 
 def test_a_daemon_that_stops_ends_the_routine(config):
-    with lending(config.state_dir) as lender, borrow_sensor(config, staging=True) as sensor:
-        lender.close()
+    with tapping(config.state_dir) as tap, tap_sensor(config, staging=True) as sensor:
+        tap.close()
         with pytest.raises(InputError, match="stage no more"):
             drain(sensor)
 
 
 def test_a_slow_borrower_is_told_of_its_loss(config, monkeypatch):
-    monkeypatch.setattr(lend, "QUEUED_FRAMES", 1)
-    with lending(config.state_dir, period_s=0) as _, borrow_sensor(config, staging=False) as sensor:
+    monkeypatch.setattr(server, "QUEUED_FRAMES", 1)
+    with tapping(config.state_dir, period_s=0) as _, tap_sensor(config, staging=False) as sensor:
         frames = list(itertools.islice(sensor.frames(), 20))
     jumps = [later.t_s - earlier.t_s > 0.06 for earlier, later in zip(frames, frames[1:])]
     assert any(jumps)
@@ -82,10 +80,10 @@ def test_a_slow_borrower_is_told_of_its_loss(config, monkeypatch):
 
 
 def test_a_daemon_without_frames_is_reported(config, monkeypatch):
-    monkeypatch.setattr(lend, "_FRAME_WAIT_S", 0.01)
-    monkeypatch.setattr(borrow, "SENSOR_PATIENCE_S", 0.1)
-    with lending(config.state_dir, period_s=None), pytest.raises(InputError, match="gets no frames"):
-        borrow_sensor(config, staging=True).__enter__()
+    monkeypatch.setattr(server, "_FRAME_WAIT_S", 0.01)
+    monkeypatch.setattr(client, "SENSOR_PATIENCE_S", 0.1)
+    with tapping(config.state_dir, period_s=None), pytest.raises(InputError, match="gets no frames"):
+        tap_sensor(config, staging=True).__enter__()
 
 
 def test_without_a_daemon_the_board_is_opened_and_let_go(tmp_path, monkeypatch):
@@ -95,7 +93,7 @@ def test_without_a_daemon_the_board_is_opened_and_let_go(tmp_path, monkeypatch):
     with socket.socket(socket.AF_UNIX) as killed_daemon:
         killed_daemon.bind("sensor.sock")
     assert service_health(config) is None
-    with borrow_sensor(config, staging=True) as sensor:
+    with tap_sensor(config, staging=True) as sensor:
         assert not sensor.from_service
         assert sensor.profile.chirp_period_s == pytest.approx(249.9e-6)
     assert board.handles == []

@@ -14,7 +14,7 @@ from radard.config import Config
 from radard.errors import InputError
 from radard.radar.paced import PacedSource
 from radard.radar.source import Frame, Source, SourceUnavailable
-from radard.service.loan_protocol import (
+from radard.service.frame_tap.protocol import (
     ASK_FRAME,
     ASK_HEALTH,
     MAX_LINE_BYTES,
@@ -74,7 +74,7 @@ class LentSource:
         self._connection.close()
 
 
-class BorrowedSensor:
+class TappedSensor:
     """Has delivered a frame already, so `profile` and `board_id` are the sensor's own."""
 
     def __init__(self, source: Source) -> None:
@@ -85,7 +85,7 @@ class BorrowedSensor:
         self.profile, self.board_id = source.profile, source.board_id
 
     def frames(self) -> Iterator[Frame]:
-        """Timed from 0. Keep reading: a pause of 10 s ends the loan."""
+        """Timed from 0. Keep reading: a pause of 10 s ends the connection."""
         if self._first is None:
             return
         yield Frame(0.0, self._first.counts)
@@ -104,7 +104,7 @@ class BorrowedSensor:
 
 
 @contextmanager
-def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
+def tap_sensor(config: Config, *, staging: bool) -> Iterator[TappedSensor]:
     """With `staging`, a running daemon marks its alarms as staged until the block ends, however it ends."""
     connection = _connect_to_service(config)
     source: Source
@@ -115,7 +115,7 @@ def borrow_sensor(config: Config, *, staging: bool) -> Iterator[BorrowedSensor]:
     else:
         source = PacedSource(open_source(config), config.source.speed)
     with closing(source):
-        yield BorrowedSensor(source)
+        yield TappedSensor(source)
 
 
 def service_health(config: Config) -> dict[str, Any] | None:

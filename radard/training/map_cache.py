@@ -18,7 +18,7 @@ MAP_BYTES = 2 * math.prod(MAP_SHAPE)
 MOST_OF_FREE_MEMORY = 0.8
 
 
-class Shelf:
+class MapCache:
     """The maps stay on disk, unless a GPU has room for them all: no disk keeps up with one."""
 
     def __init__(self, takes: Sequence[Take]) -> None:

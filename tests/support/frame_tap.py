@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 from radard.radar.source import Frame
-from radard.service.lend import Lender
+from radard.service.frame_tap.server import FrameTap
 from tests.support.recordings import SMALL, noise
 
 LENT_COUNTS = noise(50)
 
 
 @contextmanager
-def lending(state_dir, period_s=0.002):
-    """A Lender that is offered LENT_COUNTS round and round, or nothing if `period_s` is None."""
+def tapping(state_dir, period_s=0.002):
+    """A FrameTap that is offered LENT_COUNTS round and round, or nothing if `period_s` is None."""
     state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lender, stopping = (
-        Lender(state_dir, SimpleNamespace(profile=SMALL, board_id="board-1")),
+    tap, stopping = (
+        FrameTap(state_dir, SimpleNamespace(profile=SMALL, board_id="board-1")),
         threading.Event(),
     )
 
@@ -25,14 +25,14 @@ def lending(state_dir, period_s=0.002):
         for index in itertools.count(1000):
             if stopping.wait(period_s):
                 return
-            lender.offer(Frame(0.05 * index, LENT_COUNTS[index % len(LENT_COUNTS)]))
+            tap.offer(Frame(0.05 * index, LENT_COUNTS[index % len(LENT_COUNTS)]))
 
     thread = threading.Thread(target=offer)
-    lender.start()
+    tap.start()
     thread.start()
     try:
-        yield lender
+        yield tap
     finally:
         stopping.set()
         thread.join()
-        lender.close()
+        tap.close()

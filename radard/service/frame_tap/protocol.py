@@ -1,6 +1,6 @@
 """What passes over the socket on which the daemon lends its sensor.
 
-The borrower sends a Request, then one byte for each thing that it wants. Each byte is answered with a Reply,
+The client sends a Request, then one byte for each thing that it wants. Each byte is answered with a Reply,
 followed by the frame's counts if it holds a frame. Requests and replies are lines of JSON.
 """
 
@@ -19,7 +19,7 @@ SOCKET_NAME = "sensor.sock"
 VERSION = 1
 ASK_FRAME, ASK_HEALTH = b"f", b"h"
 MAX_LINE_BYTES = 64 * 1024
-MAX_LOAN_S = 3600.0
+MAX_CONNECTED_S = 3600.0
 _MAX_ADDRESS_BYTES = 100
 
 
@@ -43,7 +43,7 @@ class FrameHeader(BaseModel):
 class Reply(BaseModel):
     frame: Optional[FrameHeader] = None
     health: Optional[Dict[str, Any]] = None
-    refusal: Optional[str] = None  # why the loan ends here
+    refusal: Optional[str] = None  # why the connection ends here
 
 
 def as_line(message: BaseModel) -> bytes:

@@ -9,34 +9,34 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from radard.training.augment import draw_takes
 from radard.training.device import fast_precision, on_device
 from radard.training.end_to_end import WINDOWS_PER_RUN, balanced_loss, warm_up_and_decay
+from radard.training.map_cache import MapCache
 from radard.training.network import Network
 from radard.training.progress import with_progress
+from radard.training.runs import draw_takes
 from radard.training.settings import Settings
-from radard.training.shelf import Shelf
 from radard.training.takes import UNLABELLED, window_labels
 
 FEWEST_EPOCHS = 6
-DISGUISES = 3  # of each take, or one for each epoch of a shorter training
+AUGMENTATIONS = 3  # of each take, or one for each epoch of a shorter training
 FEWEST_RUNS_PER_STEP = 24
 LEARNING_RATE_SHARE = 0.6
 WEIGHT_DECAY = 0.1
 
 
-class MemoryCourse:
+class MemorySet:
     """Takes are joined in random order, so the memory also learns that the past can mislead."""
 
-    def __init__(self, network: Network, groups: Sequence[Shelf], settings: Settings) -> None:
+    def __init__(self, network: Network, groups: Sequence[MapCache], settings: Settings) -> None:
         self._settings = settings
         self.epochs = max(FEWEST_EPOCHS, settings.epochs // 2)
         rng = np.random.default_rng(settings.seed)
         network.eval()
         self._streams = []
-        for shelf in groups:
-            rounds = with_progress(range(min(DISGUISES, settings.epochs)), "Reading whole takes")
-            told = [_told(network, settings, shelf, rng) for _ in rounds]
+        for cached in groups:
+            rounds = with_progress(range(min(AUGMENTATIONS, settings.epochs)), "Reading whole takes")
+            told = [_told(network, settings, cached, rng) for _ in rounds]
             self._streams.append([torch.cat(part) for part in zip(*told)])
         labels = [labels for _, labels in self._streams]
         runs_per_step = max(FEWEST_RUNS_PER_STEP, settings.batch_size // WINDOWS_PER_RUN)
@@ -68,10 +68,10 @@ class MemoryCourse:
 
 @torch.no_grad()
 def _told(
-    network: Network, settings: Settings, shelf: Shelf, rng: np.random.Generator
+    network: Network, settings: Settings, cached: MapCache, rng: np.random.Generator
 ) -> tuple[Tensor, Tensor]:
     """(windows, inputs) and (windows,) labels."""
-    parts, labels = draw_takes(shelf, rng)
+    parts, labels = draw_takes(cached, rng)
     features = []
     for maps in parts:
         with fast_precision():

@@ -1,4 +1,4 @@
-"""Draws runs of maps and whole takes, each at another tempo and in another disguise."""
+"""Draws runs of maps and whole takes, each at another tempo and in another augmentation."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from radard.labels import LABELS
+from radard.training.augmentation import DICE, augmented
 from radard.training.device import MAPS_AT_ONCE
-from radard.training.disguise import DICE, disguised
-from radard.training.shelf import Shelf
+from radard.training.map_cache import MapCache
 from radard.training.takes import BACKWARDS, UNLABELLED
 
 TEMPO = 0.2
@@ -22,42 +22,42 @@ _LYD = LABELS.index("LYD")
 
 
 def draw_runs(
-    shelf: Shelf, takes: np.ndarray, starts: np.ndarray, count: int, rng: np.random.Generator
+    cached: MapCache, takes: np.ndarray, starts: np.ndarray, count: int, rng: np.random.Generator
 ) -> tuple[Tensor, np.ndarray]:
     """(runs, count) maps from about each start in its take, and their labels.
 
     Where a take is too short, its last map is repeated without a label.
     """
     tempos, speed_factors = _tempos(len(takes), rng)
-    rows, lasts = np.round(tempos[:, None] * np.arange(count)).astype(int), shelf.lengths[takes] - 1
+    rows, lasts = np.round(tempos[:, None] * np.arange(count)).astype(int), cached.lengths[takes] - 1
     rows += np.minimum(starts + (count - 1 - rows[:, -1]) // 2, lasts - rows[:, -1]).clip(0)[:, None]
-    beyond, rows = rows > lasts[:, None], shelf.firsts[takes, None] + np.minimum(rows, lasts[:, None])
-    labels = np.where(beyond, UNLABELLED, shelf.labels[rows])
+    beyond, rows = rows > lasts[:, None], cached.firsts[takes, None] + np.minimum(rows, lasts[:, None])
+    labels = np.where(beyond, UNLABELLED, cached.labels[rows])
     # Nobody gets up as fast as they fall, but all else can be played backwards.
     back = (rng.random(len(takes)) < BACKWARDS_SHARE) & (labels != _LYD).all(1)
     rows[back], labels[back] = rows[back, ::-1], BACKWARDS[labels[back, ::-1]]
     speed_factors[back] *= -1
-    parts = _in_parts(shelf, rows, speed_factors, rng.random((len(takes), DICE)))
+    parts = _in_parts(cached, rows, speed_factors, rng.random((len(takes), DICE)))
     return torch.cat(list(parts)), labels
 
 
-def draw_takes(shelf: Shelf, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:
+def draw_takes(cached: MapCache, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:
     """Every take in random order, as one long run of maps that comes in parts, and its labels.
 
     A take's last map has no label, so that no window is judged across a join.
     """
-    tempos, speed_factors = _tempos(len(shelf.takes), rng)
+    tempos, speed_factors = _tempos(len(cached.takes), rng)
     pieces, takes, is_real = [], [], []
-    for take in rng.permutation(len(shelf.takes)):
-        rows = shelf.firsts[take] + np.arange(0, shelf.lengths[take] - 0.5, tempos[take]).astype(int)
+    for take in rng.permutation(len(cached.takes)):
+        rows = cached.firsts[take] + np.arange(0, cached.lengths[take] - 0.5, tempos[take]).astype(int)
         padded = np.pad(rows, (0, -len(rows) % PIECE_MAPS), "edge").reshape(-1, PIECE_MAPS)
         pieces.append(padded)
         takes += [take] * len(padded)
         is_real.append(np.arange(padded.size) < len(rows))
     rows, kept = np.concatenate(pieces), np.concatenate(is_real)
-    labels = shelf.labels[rows.ravel()[kept]]
+    labels = cached.labels[rows.ravel()[kept]]
     labels[np.cumsum([each.sum() for each in is_real]) - 1] = UNLABELLED
-    parts = _in_parts(shelf, rows, speed_factors[takes], rng.random((len(tempos), DICE))[takes])
+    parts = _in_parts(cached, rows, speed_factors[takes], rng.random((len(tempos), DICE))[takes])
     masks = torch.from_numpy(kept).split(MAPS_AT_ONCE)
     return (part.flatten(0, 1)[mask] for part, mask in zip(parts, masks)), labels
 
@@ -69,9 +69,9 @@ def _tempos(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarra
 
 
 def _in_parts(
-    shelf: Shelf, rows: np.ndarray, speed_factors: np.ndarray, dice: np.ndarray
+    cached: MapCache, rows: np.ndarray, speed_factors: np.ndarray, dice: np.ndarray
 ) -> Iterator[Tensor]:
     runs_at_once = max(MAPS_AT_ONCE // rows.shape[1], 1)
     for start in range(0, len(rows), runs_at_once):
         part = slice(start, start + runs_at_once)
-        yield disguised(shelf.maps(rows[part]), speed_factors[part], dice[part])
+        yield augmented(cached.maps(rows[part]), speed_factors[part], dice[part])

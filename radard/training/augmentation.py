@@ -27,7 +27,7 @@ ANGLE_NOISE = 0.12  # in metres of height, and in sine of the bearing
 WITHOUT_ANGLES_SHARE, ONE_ANTENNA_SHARE = 0.14, 0.04
 GHOST_SHARE = 0.3
 GHOST_BEHIND_BINS, GHOST_FAINTER_DB, GHOST_HEIGHTS_M = (2, 18), (7, 25), (-1.2, 0.5)
-DICE = 32  # random numbers that make one disguise
+DICE = 32  # random numbers that make one augmentation
 
 _NOISE_POOL = on_device(np.random.default_rng(0).standard_normal(1 << 20, np.float32))
 _RANGES_M = on_device(grid.RANGES_M)[:, None]
@@ -57,8 +57,8 @@ class _Dice:
         return cuts[self.between(0, len(cuts) - 1).long().flatten()].view(like.shape)
 
 
-def disguised(stored: Tensor, speed_factors: np.ndarray, uniform: np.ndarray) -> Tensor:
-    """Of (runs, maps, *MAP_SHAPE). `uniform` is (runs, DICE): equal rows disguise alike, as at one site."""
+def augmented(stored: Tensor, speed_factors: np.ndarray, uniform: np.ndarray) -> Tensor:
+    """Of (runs, maps, *MAP_SHAPE). `uniform` is (runs, DICE): equal rows change alike, as at one site."""
     dice = _Dice(uniform)
     moved = _further(stored, dice.between(*RANGE_SHIFT_BINS).floor()).float()
     maps = (moved.flatten(1, 3) @ _speed_stretch(speed_factors)).view(moved.shape)

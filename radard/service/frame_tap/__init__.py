@@ -1,0 +1,1 @@
+"""Lets tools on the device read the frames of the running service."""
