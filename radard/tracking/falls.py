@@ -24,14 +24,14 @@ class FallParameters:
     upright_m: float = 0.62
     flat_m: float = 0.33  # under any mattress
     tallest_m: float = 1.25  # of a walker's trunk
-    own_share: float = 1.0
+    own_share: float = 0.6
     found_wait_s: float = 50.0  # with no descent seen, from when it was first heard
     # Each doubt multiplies the wait: an echo that is lost, a patchy descent, the classifier's denial.
     doubt: float = 2.4
     hidden_s: float = 1.0
     own_db: float = -7.0
     fall_length_m: float = 1.3
-    denies: float = 0.4
+    denies: float = 0.75
     backs: float = 0.6
     # With the last two doubts, and no stronger than a pet at rest, it is not the person who was there.
     resting_db: float = -8.0

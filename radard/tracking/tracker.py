@@ -28,7 +28,7 @@ class TrackerParameters:
     same_height_m: float = 0.35
     # A track that begins where another was lost is the same body.
     lost_within_m: float = 1.8  # a fall's length
-    reappears_s: float = 4.5  # as long as a slow descent can stay out of the beam
+    reappears_s: float = 3.0  # as long as a slow descent can stay out of the beam
     rises_within_m: float = 1.3
     lost_db: float = -12.0
     found_within_s: float = 8.0  # of a start or a gap
