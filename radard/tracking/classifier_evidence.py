@@ -18,7 +18,6 @@ class ClassifierParameters:
     transition_s: float = 3.0  # a window shows a real one for about so long
     after_s: float = 4.0  # of the floor, or of being up
     stale_s: float = 3.0
-    found_s: float = 50.0
 
 
 class ClassifierEvidence:
@@ -28,7 +27,7 @@ class ClassifierEvidence:
         self._floor_since_s = math.inf
         # Each from 0 to 1.
         self.going_down = self.down = self.risen = 0.0
-        self.has_long_seen_the_floor = False
+        self.floor_s = 0.0  # for which it has seen the floor without a break
 
     def is_current(self, now_s: float) -> bool:
         return bool(self._recent) and now_s - self._recent[-1][0] < self._parameters.stale_s
@@ -50,9 +49,9 @@ class ClassifierEvidence:
         upright = 1 - sum(sum(each[late:]) for each in seconds) / p.after_s
         self.risen = min(sum(gtu_s) / p.transition_s, 1.0) * upright
         self._floor_since_s = min(self._floor_since_s, now_s) if floor > 0.5 else math.inf
-        self.has_long_seen_the_floor = now_s - self._floor_since_s >= p.found_s
+        self.floor_s = max(now_s - self._floor_since_s, 0.0)
 
     def forget(self) -> None:
         self._recent.clear()
-        self._floor_since_s, self.has_long_seen_the_floor = math.inf, False
+        self._floor_since_s, self.floor_s = math.inf, 0.0
         self.going_down = self.down = self.risen = 0.0

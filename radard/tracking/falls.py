@@ -31,7 +31,7 @@ class FallParameters:
     hidden_s: float = 1.0
     own_db: float = -7.0
     fall_length_m: float = 1.3
-    denies: float = 0.75
+    denies: float = 0.6
     backs: float = 0.6
     # With the last two doubts, and no stronger than a pet at rest, it is not the person who was there.
     resting_db: float = -8.0
@@ -69,6 +69,8 @@ class Falls:
 
     def step(self, places: Places, has_heights: bool, now_s: float) -> list[Change]:
         self._has_classifier = self.classifier.is_current(now_s)
+        if self._has_classifier and has_heights:
+            self._heed_the_floor()
         people = self._tracker.people
         changes = [self._judge(track, places) for track in people] if has_heights else []
         return list(filter(None, [*changes, self._ask_the_classifier(people, places, has_heights)]))
@@ -109,6 +111,18 @@ class Falls:
         return track.height_m - p.own_share * min(
             max((track.standing_m or 0.0) - p.tallest_m, 0.0), p.descent_m
         )
+
+    def _heed_the_floor(self) -> None:
+        """Where the classifier sees somebody down and no person is low, what lives there is that person."""
+        p, said, tracks = self._parameters, self.classifier, self._tracker.tracks
+        saw_it_fall = said.down >= p.backs
+        if self.is_anybody_down or not (saw_it_fall or said.floor_s >= p.found_wait_s / 2):
+            return
+        low = [each for each in tracks if each.height_m <= p.sunk_m and each.heard_low_s >= p.alone_s]
+        if low and all(each.kind == "unknown" for each in low):
+            body = max(low, key=lambda each: each.heard_low_s)
+            body.kind, body.age_s = "person", max(body.age_s, said.floor_s)
+            body.top_m = max(body.top_m, saw_it_fall * p.posture.risen_m[0])
 
     def _has_descended(self, track: Track) -> bool:
         p = self._parameters
@@ -225,7 +239,7 @@ class Falls:
             or (each.hidden_s < p.seen_bending_s and each.height_m < p.seen_bending_m)
             for each in people
         )
-        is_found = not has_heights and said.has_long_seen_the_floor and self._released_s >= self._recheck_s
+        is_found = not has_heights and said.floor_s >= p.found_wait_s and self._released_s >= self._recheck_s
         holds = bool(inside) and (said.down >= p.sure or is_found) and not is_explained
         self._unexplained_s = max(self._unexplained_s + (STEP_S if holds else -STEP_S), 0.0)
         if self._unexplained_s < max(p.alone_s, self._confirm_s - p.classifier.after_s):
