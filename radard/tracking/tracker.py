@@ -6,10 +6,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Callable
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
 from radard.dsp.grid import STEP_S
+from radard.tracking.assignment import best_pairs
 from radard.tracking.detections import Body
 from radard.tracking.kinds import KindParameters, recognise
 from radard.tracking.track import DRIFT_STEPS, NEVER_S, Point, Track, TrackParameters
@@ -105,12 +103,9 @@ class Tracker:
 
     def _associate(self, bodies: list[Body]) -> list[Body]:
         """Gives those that no track took."""
-        self.heard, most = {}, self._parameters.unclaimed_cost
-        if bodies and self.tracks:
-            costs = [[min(self._cost(track, body), most) for body in bodies] for track in self.tracks]
-            for row, column in zip(*linear_sum_assignment(np.array(costs))):
-                if costs[row][column] < most:
-                    self.heard[self.tracks[row].id] = bodies[column]
+        most = self._parameters.unclaimed_cost
+        gains = [[most - self._cost(track, body) for body in bodies] for track in self.tracks]
+        self.heard = {self.tracks[row].id: bodies[column] for row, column in best_pairs(gains)}
         return [body for body in bodies if not any(body is taken for taken in self.heard.values())]
 
     def _cost(self, track: Track, body: Body) -> float:
