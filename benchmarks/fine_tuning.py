@@ -1,14 +1,14 @@
-"""What 15 minutes of recording gain at a simulated site that lies outside the training ranges."""
+"""What ten minutes of recording gain at a simulated site that lies outside the training ranges."""
 
 from __future__ import annotations
 
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from benchmarks.figures import against, record
 from radard.model.bundle import load_bundle
 from radard.radar.placement import Placement
 from radard.radar.profile import DEFAULT_PROFILE
@@ -28,13 +28,14 @@ from radard.training.report import percent
 from radard.training.settings import REHEARSED_SCENES
 from radard.training.simulated import FIRST_PERSON
 
-RECORDED_S = 15 * 60
+RECORDED_S = 10 * 60
 JUDGED_S = 12 * 60
 FALLS_OF_EACH_KIND = 3
+OTHER_SCENES = 60
 # Each value lies beyond what sim/site.py draws for training, which is in the comments.
 ODD_SITE = {
-    # Up to 2.0 m high, with errors of up to 8 degrees and 0.3 rad.
-    "placement": Placement(2.3, 40, right_phase_rad=0.45, up_phase_rad=-0.4),
+    # Up to 2.0 m high, with errors of up to 8 degrees and 0.5 rad.
+    "placement": Placement(2.3, 40, right_phase_rad=0.3, up_phase_rad=-1.9),
     "declared": Placement(2.3, 30),
     "reflectivity": (0.7, 0.5, 0.7, 0.7, 0.7),  # up to 0.55 for the floor, and one bright wall at most
     "surface": Surface(specularity=8.0),  # up to 6
@@ -42,7 +43,7 @@ ODD_SITE = {
 }
 
 
-def record(scene: Scene, folder: Path, staged_only: bool) -> Recording:
+def write(scene: Scene, folder: Path, staged_only: bool) -> Recording:
     """Nobody stages a real fall, so with `staged_only` the only descents labelled are lie-downs."""
     falls = [descent for descent in scene.visit.descents if staged_only and descent.kind != "lie_down"]
     segments = [
@@ -65,44 +66,53 @@ def visits(site: Site, person: int, first_seed: int, total_s: float) -> list[Sce
     return scenes
 
 
-@click.command()
-@click.option("--split", type=click.Choice(["validation", "test"]), default="test")
-@click.option("--model", type=Path)
-@click.option("--cache", type=Path)
-def main(split: str, model: Path | None, cache: Path | None) -> None:
-    person, old = FIRST_PERSON[split] + 90_000, load_bundle(model)
+def site_recordings(split: str, folder: Path) -> tuple[list[Recording], list[Recording]]:
+    """Those to learn from, and those to judge by."""
+    person = FIRST_PERSON[split] + 90_000
     site = make_scene("empty", person, person, profile=DEFAULT_PROFILE, **ODD_SITE).site
+    taught, judged = (
+        [write(scene, Path(tempfile.mkdtemp(dir=folder)), staged_only) for scene in scenes]
+        for scenes, staged_only in (
+            (visits(site, person, person, RECORDED_S), True),
+            (visits(site, person, person + 100, JUDGED_S), False),
+        )
+    )
+    return taught, judged
+
+
+@click.command(help=__doc__)
+@click.option("--split", type=click.Choice(["validation", "test"]), default="test")
+def main(split: str) -> None:
+    old = load_bundle()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        taught, judged = (
-            [record(scene, Path(tempfile.mkdtemp(dir=folder)), staged_only) for scene in scenes]
-            for scenes, staged_only in (
-                (visits(site, person, person, RECORDED_S), True),
-                (visits(site, person, person + 100, JUDGED_S), False),
-            )
-        )
-        corpus = Corpus(taught, REHEARSED_SCENES, None, open_cache(cache))
-        started_s = time.process_time()
-        elsewhere = train_bundle(corpus, {}, folder / "new", old)["scores"]["scenes"]
-        minutes = sum(recording.duration_s for recording in taught) / 60
-        print(f"Fine-tuned on {minutes:.1f} minutes in {time.process_time() - started_s:.0f} s of CPU")
+        taught, judged = site_recordings(split, folder)
+        corpus = Corpus(taught, REHEARSED_SCENES, None, open_cache(None))
+        train_bundle(corpus, {}, folder / "new", old)
         new = load_bundle(folder / "new")
-        here = evaluate_labels(replace(corpus, recordings=judged, scenes=0), split, [new, old])["recordings"]
+        scores = evaluate_labels(replace(corpus, recordings=judged, scenes=OTHER_SCENES), split, [new, old])
+    person = FIRST_PERSON[split] + 90_001
     scripts = [f"fall:{kind}" for kind in FALL_KINDS] * FALLS_OF_EACH_KIND
-    for title, bundle, at_site, other in (
-        ("Before", old, here["before"], elsewhere["before"]),
-        ("After", new, here, elsewhere),
-    ):
-        falls = (make_scene(script, seed, person, site=site) for seed, script in enumerate(scripts, person))
-        caught = falls_caught(falls, bundle)
-        print(
-            f"{title}: balanced accuracy {percent(at_site, 'balanced_accuracy')} of {at_site['windows']} "
-            f"windows, LYD windows {at_site['labels']['LYD']['recall']:.1%}, "
-            f"LYD alarms {caught['count']}/{caught['of']}; "
-            f"at other sites {percent(other, 'balanced_accuracy')}, "
-            f"LYD windows {other['labels']['LYD']['recall']:.1%}",
-            flush=True,
-        )
+    falls = [make_scene(script, seed, seed) for seed, script in enumerate(scripts, person)]
+    caught = [falls_caught(falls, bundle) for bundle in (old, new)]
+    here, elsewhere = scores["recordings"], scores["scenes"]
+    cut = 1 - (1 - here["balanced_accuracy"]) / (1 - here["before"]["balanced_accuracy"])
+
+    def change(scored: dict) -> str:
+        before, after = (percent(each, "balanced_accuracy") for each in (scored["before"], scored))
+        return f"{before} → {after}, of {scored['windows']:,} windows"
+
+    figures = {
+        "Minutes recorded": f"{sum(recording.duration_s for recording in taught) / 60:.1f}",
+        "Balanced accuracy at the site": change(here),
+        "The error there is cut by": against(f"{cut:.0%}", "50%", cut >= 0.5),
+        "Balanced accuracy at other sites": change(elsewhere),
+        "Falls that alarm at other sites": " → ".join(f"{each['count']}/{each['of']}" for each in caught),
+    }
+    if split == "test":
+        record("fine_tuning", figures)
+    else:
+        click.echo(figures)
 
 
 if __name__ == "__main__":

@@ -76,7 +76,8 @@ def simulated_takes(
 
 def recipe_of(split: str, motion: Path | None, map_period_s: float = 0.2) -> str:
     """Changes with anything that a split's scenes are made from."""
-    clips = sorted((path.name, path.stat().st_size) for path in motion.rglob("*.bvh")) if motion else []
+    pieces = MotionLibrary(motion, split).pieces
+    clips = [(piece, (motion / piece.clip).stat().st_size) for piece in pieces] if motion else []
     return digest(MIX, CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
 
 
