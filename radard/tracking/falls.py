@@ -31,7 +31,7 @@ class FallParameters:
     hidden_s: float = 1.0
     own_db: float = -7.0
     fall_length_m: float = 1.3
-    denies: float = 0.6
+    denies: float = 0.5
     backs: float = 0.6
     # With the last two doubts, and no stronger than a pet at rest, it is not the person who was there.
     resting_db: float = -8.0
@@ -179,12 +179,15 @@ class Falls:
         return not track.is_inside and (places.room is not None or not is_flat)
 
     def _doubt(self, track: Track, is_heard: bool) -> float:
-        is_faint = track.descent_against_own_db < self._parameters.own_db and not track.posture.is_backed
-        return self._parameters.doubt ** (self._is_denied(track) + is_faint + (not is_heard))
+        p, is_denied = self._parameters, self._is_denied(track)
+        if is_denied and self._own_height_m(track) > p.flat_m:
+            return math.inf  # as on all fours: the longest wait
+        is_faint = track.descent_against_own_db < p.own_db and not track.posture.is_backed
+        return p.doubt ** (is_denied + is_faint + (not is_heard))
 
     def _is_denied(self, track: Track) -> bool:
         is_unbacked = self._has_classifier and not track.posture.is_backed
-        return is_unbacked and self.classifier.going_down < self._parameters.denies
+        return is_unbacked and self.classifier.lying < self._parameters.denies
 
     def _is_patchy(self, track: Track) -> bool:
         """Of the descent: too faint, too far or too broken to be one body's."""
