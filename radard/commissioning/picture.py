@@ -32,7 +32,7 @@ def as_png(coverage: Coverage, calibration: Calibration, zones: Mapping[str, Are
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch, Rectangle
 
-    figure = Figure(figsize=(7.5, 6), layout="constrained")
+    figure = Figure(figsize=(7.5, 6), layout="compressed")
     axes = figure.subplots()
     levels_db = [-200, BLIND_DB, WEAK_DB, 200]
     axes.contourf(coverage.x_m, coverage.y_m, coverage.level_db, levels_db, colors=list(_SHADES.values()))
@@ -44,13 +44,12 @@ def as_png(coverage: Coverage, calibration: Calibration, zones: Mapping[str, Are
     ):
         if things:
             axes.plot([thing.x_m for thing in things], [thing.y_m for thing in things], style, label=label)
-    for check in calibration.checks:
-        if check.at_m is None:
-            continue
-        axes.plot(*check.at_m, "o" if check.passed else "X", color="darkgreen" if check.passed else "darkred")
-        text = f"{check.name} ({'pass' if check.passed else 'FAIL'})"
-        offset = (0, -14 if check.name.startswith("lying") else 7)
-        axes.annotate(text, check.at_m, offset, textcoords="offset points", ha="center", fontsize=8)
+    # Numbered, since places lie too close together for their names.
+    places = [(check, check.at_m) for check in calibration.checks if check.at_m]
+    for number, (check, at_m) in enumerate(places, 1):
+        colour, verdict = ("darkgreen", "pass") if check.passed else ("darkred", "FAIL")
+        label = f"{check.name} ({verdict})"
+        axes.plot(*at_m, marker=f"${number}$", markersize=10, linestyle="", color=colour, label=label)
     for name, area in zones.items():
         corner_m, sides_m = (area.x_m[0], area.y_m[0]), (np.ptp(area.x_m), np.ptp(area.y_m))
         axes.add_patch(Rectangle(corner_m, *sides_m, fill=False, edgecolor="tab:blue"))

@@ -37,6 +37,13 @@ def test_doubt_costs_time(seed, height_m, held_s, alarms):
     assert ("LYD" in Watched(body.stay(held_s), seed=seed).until().types) == alarms
 
 
+@pytest.mark.parametrize("label, least_s, most_s", [("FLOOR", 0, 20), ("OTHER", 30, 45)])
+def test_as_low_as_all_fours_the_classifier_says_how_long_to_wait(seed, label, least_s, most_s):
+    body, floor_s = fallen(height_m=0.42, seconds=2)
+    room = Watched(body.stay(50), seed=seed).until(floor_s - 2, label="WALK").until(floor_s, label="LYD")
+    assert least_s < room.until(label=label).first("LYD")[0] - floor_s < most_s
+
+
 def test_a_fall_from_a_wheelchair(seed):
     """In a first visit, when so low a walker may also mean that the board reads low."""
     body = Body().enter(height_m=0.78).fall().stay(15)
