@@ -26,7 +26,7 @@ class ClassifierEvidence:
         self._recent: deque[tuple[float, ...]] = deque()  # when, and the seconds of each label
         self._floor_since_s = math.inf
         # Each from 0 to 1.
-        self.lying = self.going_down = self.down = self.risen = 0.0
+        self.nobody = self.lying = self.going_down = self.down = self.risen = 0.0
         self.floor_s = 0.0  # for which it has seen the floor without a break
 
     def is_current(self, now_s: float) -> bool:
@@ -41,12 +41,13 @@ class ClassifierEvidence:
         while now_s - recent[0][0] > p.within_s:
             recent.popleft()
         times_s, *seconds = zip(*recent)
-        lyd_s, floor_s, gtu_s, _ = seconds
+        lyd_s, floor_s, gtu_s, empty_s = seconds
         late = bisect(times_s, now_s - p.after_s + 1e-6)
         floor = sum(floor_s[late:]) / p.after_s
         self.going_down = min(sum(lyd_s) / p.transition_s, 1.0)
         self.down = self.going_down * min(floor, 1.0)
         self.lying = floor + sum(lyd_s[late:]) / p.after_s
+        self.nobody = sum(empty_s[late:]) / p.after_s
         upright = 1 - sum(sum(each[late:]) for each in seconds) / p.after_s
         self.risen = min(sum(gtu_s) / p.transition_s, 1.0) * upright
         self._floor_since_s = min(self._floor_since_s, now_s) if floor > 0.5 else math.inf
@@ -55,4 +56,4 @@ class ClassifierEvidence:
     def forget(self) -> None:
         self._recent.clear()
         self._floor_since_s, self.floor_s = math.inf, 0.0
-        self.lying = self.going_down = self.down = self.risen = 0.0
+        self.nobody = self.lying = self.going_down = self.down = self.risen = 0.0

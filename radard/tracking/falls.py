@@ -33,8 +33,9 @@ class FallParameters:
     fall_length_m: float = 1.3
     denies: float = 0.5
     backs: float = 0.6
-    # With the last two doubts, and no stronger than a pet at rest, it is not the person who was there.
-    resting_db: float = -8.0
+    # After a patchy descent, what is no stronger than a dog, in a room that looks empty, is another body.
+    resting_db: float = -3.0
+    nobody: float = 0.2
     sunk_m: float = 0.5  # lost below it, after `sunk_s` there
     sunk_s: float = 0.7
     same_body_m: float = 1.3  # along somebody who lies
@@ -196,10 +197,11 @@ class Falls:
         return not track.posture.is_backed and (track.descent_against_own_db < p.own_db or not is_whole)
 
     def _is_mistaken(self, track: Track) -> bool:
-        is_faint = (
-            track.still_db or 0.0
-        ) < self._parameters.resting_db and track.height_m <= self._parameters.flat_m
-        return is_faint and self._has_descended(track) and self._is_denied(track) and self._is_patchy(track)
+        """It takes the classifier's word that nobody is there: a wrong label for somebody loses no fall."""
+        p = self._parameters
+        looks_empty = self._has_classifier and self.classifier.nobody >= p.nobody
+        is_faint = (track.still_db or 0.0) < p.resting_db
+        return looks_empty and is_faint and self._has_descended(track) and self._is_patchy(track)
 
     def _has_waited(self, track: Track, is_heard: bool) -> bool:
         released_s = track.posture.released_s

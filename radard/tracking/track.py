@@ -133,6 +133,8 @@ class Track:
 
     def take_over(self, other: Track) -> None:
         """They are one body, and the other has it now."""
+        if other.heard_low_s and not self.heard_low_s:
+            self.unheard_descent_s += self.hidden_s
         self.at_m, self.range_m, self.hidden_s, self.life = (
             other.at_m,
             other.range_m,

@@ -166,6 +166,13 @@ def test_a_pet_that_comes_in_and_sleeps_is_no_fall(seed, level_db, height_m, aft
     assert room.types == [] and not room.presence[-1][1]
 
 
+@pytest.mark.parametrize("label, alarms", [(None, True), ("REST", True), ("OTHER", True), ("EMPTY", False)])
+def test_a_faint_body_after_a_broken_descent_is_dropped_only_if_the_room_looks_empty(seed, label, alarms):
+    upright = Body().enter().move(0.6, height_m=0.9)
+    low = Body(-7).away(upright.now_s + 2).at(*MIDDLE, 0.3).move(0.6, height_m=0.15).stay(45)
+    assert ("LYD" in Watched(upright, low, seed=seed).until(label=label).types) == alarms
+
+
 def test_without_heights_the_classifier_alarms_and_says_so(seed):
     body, floor_s = fallen()
     room = Watched(body.stay(40), seed=seed, has_angles=False).until(floor_s - 1, label="WALK")
