@@ -31,7 +31,8 @@ study's figure, which is of real people.""",
         """One resident at one simulated site outside the training ranges: a sensor at 2.3 m whose tilt is
 10° off, with large phase errors, among bright walls. The only descents labelled are lie-downs. It is
 judged on other visits by that resident, and on other people's scenes and falls elsewhere. Each arrow
-runs from the shipped model to the fine-tuned one.""",
+runs from the shipped model to the fine-tuned one. Each fall is the first visit of a new installation,
+in view or not, and counts within 15 s.""",
     ),
     "study": (
         "The study's backbones",

@@ -26,7 +26,8 @@ class FallParameters:
     tallest_m: float = 1.25  # of a walker's trunk
     own_share: float = 0.6
     found_wait_s: float = 50.0  # with no descent seen, from when it was first heard
-    # Each doubt multiplies the wait: an echo that is lost, a patchy descent, the classifier's denial.
+    # Each doubt multiplies the wait: a lost echo, a faint descent, the classifier's denial.
+    # The classifier's backing divides it.
     doubt: float = 2.4
     hidden_s: float = 1.0
     own_db: float = -7.0
@@ -135,7 +136,8 @@ class Falls:
         p, posture = self._parameters, track.posture
         if posture.is_down:
             if not (track.hidden_s or is_blind):
-                posture.weigh_rising(track.height_m, track.standing_m, step_s, p.posture)
+                haste = p.doubt if self._has_classifier and self.classifier.risen >= p.backs else 1.0
+                posture.weigh_rising(track.height_m, track.standing_m, haste * step_s, p.posture)
             if posture.up_evidence < 1:
                 return None
             track.posture = Posture()
@@ -184,7 +186,7 @@ class Falls:
         if is_denied and self._own_height_m(track) > p.flat_m:
             return math.inf  # as on all fours: the longest wait
         is_faint = track.descent_against_own_db < p.own_db and not track.posture.is_backed
-        return p.doubt ** (is_denied + is_faint + (not is_heard))
+        return p.doubt ** (is_denied + is_faint + (not is_heard) - track.posture.is_backed)
 
     def _is_denied(self, track: Track) -> bool:
         is_unbacked = self._has_classifier and not track.posture.is_backed

@@ -13,6 +13,7 @@ class PostureParameters:
     # How long a body must stay at each height: from flat, by a slump or all fours, to a deep crouch.
     heights_m: tuple[float, ...] = (0.27, 0.33, 0.39, 0.45)
     waits_s: tuple[float, ...] = (4.0, 6.5, 12.0, 40.0)
+    shortest_wait_s: float = 3.0
     longest_wait_s: float = 42.0
     crouch_m: float = 0.6
     seated_m: float = 0.68  # no seat is lower, so from here up the evidence for down drains
@@ -39,7 +40,8 @@ class Posture:
             self.drain(step_s, p)
         elif height_m <= p.crouch_m:
             wait_s = doubt / float(np.interp(height_m, p.heights_m, np.reciprocal(p.waits_s)))
-            self.down_evidence = min(self.down_evidence + step_s / min(wait_s, p.longest_wait_s), 1.0)
+            wait_s = min(max(wait_s, p.shortest_wait_s), p.longest_wait_s)
+            self.down_evidence = min(self.down_evidence + step_s / wait_s, 1.0)
             self.low_s += step_s
 
     def drain(self, step_s: float, p: PostureParameters) -> None:

@@ -37,7 +37,7 @@ def test_doubt_costs_time(seed, height_m, held_s, alarms):
     assert ("LYD" in Watched(body.stay(held_s), seed=seed).until().types) == alarms
 
 
-@pytest.mark.parametrize("label, least_s, most_s", [("FLOOR", 0, 20), ("OTHER", 30, 45)])
+@pytest.mark.parametrize("label, least_s, most_s", [("FLOOR", 0, 15), ("OTHER", 30, 45)])
 def test_as_low_as_all_fours_the_classifier_says_how_long_to_wait(seed, label, least_s, most_s):
     body, floor_s = fallen(height_m=0.42, seconds=2)
     room = Watched(body.stay(50), seed=seed).until(floor_s - 2, label="WALK").until(floor_s, label="LYD")
