@@ -3,8 +3,10 @@
 import click
 
 from benchmarks.figures import record
+from benchmarks.linear_probe import probe
 from benchmarks.study_data import study_takes
 from radard.training.cache import open_cache
+from radard.training.pretrained import PretrainedBackbone
 from radard.training.protocol import run_protocol
 from radard.training.report import percent
 from radard.training.settings import COMPACT, COMPACT_MAGNITUDES, new_settings
@@ -41,6 +43,10 @@ def main(all_splits):
             f"`LYD`↔`GTU` {score['lyd_gtu_confusion']:.1%}"
         )
         click.echo(f"{backbone}: {figures[f'`{backbone}`']}")
+    new, seen = probe(PretrainedBackbone("mobilenetv2_100").feature_takes(takes), splits)
+    figures["A linear probe of `mobilenetv2_100`"] = (
+        f"{new:.1%} on new people; {seen:.1%} on people it has seen"
+    )
     record("study", {"Splits; test windows": f"{len(splits)}; {score['windows']:,}", **figures})
 
 

@@ -20,7 +20,7 @@ BEFORE_THE_CACHE = ("sim/**/*.py", "dsp/spectra.py", "dsp/pooling.py", "training
 SETS = {
     "test": ("test", range(INSTALLATIONS)),
     "fresh": ("test", range(1000, 1020)),
-    "development": ("validation", range(50)),
+    "development": ("validation", range(INSTALLATIONS)),
 }
 
 
