@@ -40,7 +40,7 @@ def page(results):
         [
             "Median time to LYD, flat on the floor",
             *(f"{c['median_delay_s']} s" for c in columns.values()),
-            "5 s",
+            "5 s: met" if latest["median_delay_s"] <= 5 else "5 s: **not met**",
         ]
     )
     by_age = {"First": latest["first_visits"], "Later": latest["later_visits"]}
@@ -49,6 +49,7 @@ def page(results):
     scenes = [
         [tag.replace("_", " ").replace(":", ": "), *(cell(shares.get(name)) for name in names.BY_SCENE)]
         for tag, shares in latest["scenes"].items()
+        if any(name in shares for name in names.BY_SCENE)
     ]
     return "\n".join(
         [
