@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Optional, Tuple
 
 import numpy as np
 
@@ -30,9 +30,9 @@ class Descent:
     kind: str
     start_s: float
     floor_s: float  # the trunk has reached the floor
-    rising_s: float | None  # the getting up that succeeds begins
-    standing_s: float | None
-    position_m: tuple[float, float, float]  # of the chest, once down
+    rising_s: Optional[float]  # the getting up that succeeds begins
+    standing_s: Optional[float]
+    position_m: Tuple[float, float, float]  # of the chest, once down
     captured: bool = False
     flat: bool = True  # the trunk and head end on the floor, not propped up
 

@@ -99,7 +99,8 @@ def import_weights(bundle: Bundle) -> tuple[Settings, dict[str, Tensor]]:
     if bundle.weights_path is None:
         raise InputError(f"{bundle.folder} holds no weights to go on from: only compact backbones keep them")
     try:
-        settings = Settings(**bundle.manifest.trained_on["settings"])
+        stored = bundle.manifest.trained_on["settings"]
+        settings = Settings(**{**stored, "own_labels": tuple(stored.get("own_labels", ()))})
         weights = {
             name: torch.from_numpy(values) for name, values in load_arrays(bundle.weights_path).items()
         }
