@@ -113,7 +113,7 @@ class MountingEstimate:
             turn,
             _normal(OFFSET_ERRORS_RAD, p.offset_rad),
             tilt,
-            np.append(_normal(STATURE_SIGMAS, 1), p.wheelchair_odds),
+            np.append(_normal(STATURE_SIGMAS, 1), np.float64(p.wheelchair_odds)),
         )
         return np.log(np.einsum("a,b,c,d->abcd", *factors))
 
