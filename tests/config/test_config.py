@@ -152,4 +152,4 @@ def test_the_manual_lists_exactly_the_keys():
     keys = {dotted(path) for path in key_paths(Config)}
     sections = {key.rpartition(".")[0] for key in keys}
     listed = set(re.findall(r"^\| `([a-z_.]+)` \|", manual, re.MULTILINE))
-    assert listed - sections - {"default", *PROFILES} == keys - sections
+    assert listed - sections == keys - sections
