@@ -54,20 +54,14 @@ def command(
     refuse_to_overwrite(out)
     library = MotionLibrary(motion, "train") if motion else None
     written = []
+    radar = PROFILES.get(profile, DEFAULT_PROFILE)
     for index in range(people):
         person = seed * 1000 + index + 1  # other seeds have other people, so ids never mislead a split
         duration_s = minutes and 60 * minutes
         if script == "routine":
-            scene = routine_scene(seed, person, profile=PROFILES.get(profile, DEFAULT_PROFILE))
+            scene = routine_scene(seed, person, profile=radar)
         else:
-            scene = make_scene(
-                script,
-                seed,
-                person,
-                library=library,
-                profile=PROFILES.get(profile, DEFAULT_PROFILE),
-                duration_s=duration_s,
-            )
+            scene = make_scene(script, seed, person, library=library, profile=radar, duration_s=duration_s)
         require_room_for(out, scene.site.profile, scene.visit.duration_s * (people - index))
         written.append(_write(scene, out if people == 1 else out / f"person-{person:02d}", person))
         if not as_json:
