@@ -85,7 +85,7 @@ def assert_truthful(visit):
         assert descent.floor_s - descent.start_s >= 0.5
         pelvis = height(people[0], PELVIS)
         assert pelvis[round(descent.start_s * RATE_HZ)] > 0.24
-        assert pelvis[round(descent.floor_s * RATE_HZ)] < 0.22
+        assert pelvis[round(descent.floor_s * RATE_HZ)] < (0.22 if descent.captured else 0.2)
         assert during(pelvis, descent.floor_s, descent.rising_s or visit.duration_s).max() < 0.36
         if descent.standing_s:
             assert height(people[0], HEAD)[round(descent.standing_s * RATE_HZ)] > 0.8
