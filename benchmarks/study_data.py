@@ -72,7 +72,13 @@ def study_takes(cache):
         labels, lengths = load_arrays(path.with_suffix(".npz")).values()
         yes = np.ones(lengths.sum(), bool)
         whole = Take(
-            path.stem, str(person), path, 0.2 * np.arange(len(yes)), labels.repeat(lengths), ~yes, yes
+            path.stem,
+            str(person),
+            path,
+            0.2 * np.arange(len(yes)),
+            labels.repeat(lengths),
+            np.full(len(yes), ""),
+            yes,
         )
         takes += whole.cut_before(lengths.cumsum())
     return takes

@@ -20,7 +20,7 @@ Mover = Callable[[np.ndarray, float], Optional[Points]]  # frame times and a bur
 Path = Callable[[np.ndarray], np.ndarray]  # (frames, 1) seconds to (frames, points, xyz) metres
 
 
-def _along(path: Path, points: int, level_db: float, step_s: float | None = None) -> Mover:
+def _along(path: Path, points: int, level_db: float | np.ndarray, step_s: float | None = None) -> Mover:
     """`level_db` is of all the points against a person. Speed is taken over `step_s`, or a whole burst."""
 
     def mover(times_s: np.ndarray, burst_s: float) -> Points:
@@ -143,6 +143,26 @@ def plants(site: Site, rng: np.random.Generator) -> Mover:
         return rest_m + towards * stir_m[..., None]
 
     return _along(path, 12, rng.uniform(-24, -6))
+
+
+def draught(site: Site, rng: np.random.Generator) -> Mover:
+    """Light things anywhere, from right by the sensor to the far wall, each stirred by its own gusts."""
+    things, count = int(rng.integers(2, 7)), 4
+    walls_m = np.array([_by_a_wall(site, rng, rng.uniform(0.1, 2)) for _ in range(things)]) - site.sensor_m
+    nearness = rng.uniform(0.1, 1.6, (things, 1)).clip(max=1.2)
+    rest_m = np.repeat(walls_m * nearness, count, 0) * rng.uniform(0.88, 1.12, (things * count, 1))
+    rates_hz, phases = 10 ** rng.uniform(-0.8, 0.5, (len(rest_m), 5)), rng.uniform(0, 6.3, (len(rest_m), 5))
+    strokes_m = np.repeat(10 ** rng.uniform(-2.5, -1.1, (things, 1)), count, 0) / (2 * np.pi * rates_hz)
+    gust_hz, gust_phases, calm = np.repeat(rng.uniform((0.03, 0, 0), (0.25, 6.3, 1), (things, 3)), count, 0).T
+    # What is near is small, or it would outshine anybody.
+    levels_db = np.repeat(rng.uniform(-32, -8, things) + 30 * np.log10(nearness[:, 0]), count)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        gusts = 1 - calm * np.sin(np.pi * gust_hz * t_s + gust_phases) ** 2
+        stir_m = gusts * (strokes_m * np.sin(2 * np.pi * rates_hz * t_s[..., None] + phases)).sum(axis=-1)
+        return site.sensor_m + rest_m + unit(rest_m) * stir_m[..., None]
+
+    return _along(path, count, levels_db)
 
 
 def washer(site: Site, spin_s: tuple[float, float] | None, rng: np.random.Generator) -> Mover:
@@ -281,5 +301,6 @@ MOVING_FIXTURES = {
     "vibration": vibration,
     "curtain": curtain,
     "plants": plants,
+    "draught": draught,
 }
 WATER = ("shower", "tap")

@@ -18,7 +18,7 @@ from radard.sim.nuisances import LONG_EMPTY_S, NUISANCES, with_nuisance
 from radard.sim.room import Room, draw_room
 from radard.sim.scripts import SCRIPTS, act_out, make_visit
 from radard.sim.scripts_ordinary import ordinary_visit
-from radard.sim.site import ALL_FIXTURES, Site, draw_site
+from radard.sim.site import ALL_FIXTURES, CONDITIONS, Site, draw_site
 from radard.sim.visit import Visit
 
 if TYPE_CHECKING:
@@ -64,13 +64,14 @@ def make_scene(
         needed = script.rpartition(":")[2]
         if needed in ALL_FIXTURES and "fixtures" not in site_overrides:
             site = replace(site, fixtures=tuple(sorted({*site.fixtures, needed})))
+    resident = draw_person(person, CONDITIONS[conditions].has_quirks)
     if script in NUISANCE_SCRIPTS:
         act = partial(ordinary_visit, inside_s=duration_s or 30, empty_after_s=LONG_EMPTY_S)
-        visit = act_out(act, site.room, draw_person(person), visit_rng, library)
+        visit = act_out(act, site.room, resident, visit_rng, library)
         if script in NUISANCES:
             visit = with_nuisance(visit, script, site, visit_rng, library)
     else:
-        visit = make_visit(script, site.room, draw_person(person), visit_rng, library, duration_s, at_m=at_m)
+        visit = make_visit(script, site.room, resident, visit_rng, library, duration_s, at_m=at_m)
     # Water is often turned on or off part-way, and always runs through a fall.
     first_s = min((descent.start_s for descent in visit.descents), default=visit.duration_s / 2)
     on_s = water_rng.uniform(0, first_s) if water_rng.random() < 0.5 else -1.0

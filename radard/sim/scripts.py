@@ -150,6 +150,21 @@ def _balanced(stage: Stage, duration_s: float) -> Visit:
     return finish(stage)
 
 
+def _toilet(stage: Stage, duration_s: float) -> Visit:
+    """Sits down again and again, with a little else in between."""
+    rng = stage.rng
+    stage.wait(rng.uniform(3, 5))
+    while True:
+        place = str(rng.choice(["toilet", "here", "anywhere"]))
+        do(stage, "toilet", rng.uniform(4, 20), place, captured=rng.random() < 0.4)  # capture is all brief
+        if stage.now_s > duration_s - 10:
+            break
+        do(stage, str(rng.choice(["dress", *OTHERS])), rng.uniform(2, 5), place="here")
+    stage.leave()
+    stage.wait(3)
+    return finish(stage)
+
+
 def _hard(stage: Stage, duration_s: float) -> Visit:
     rng, company = (
         stage.rng,
@@ -221,6 +236,7 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "demo": (_demo, 50),
     "daily": (_daily, 120),
     "balanced": (_balanced, 120),
+    "toilet": (_toilet, 60),
     "hard": (_hard, 180),
     "ordinary": (ordinary_visit, 45),
     "wheelchair": (wheelchair_visit, 45),

@@ -14,7 +14,7 @@ from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
 from radard.sim.motion.descents import FALLS, WALL_BEHIND_M, descend
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.pets import pet_visit
-from radard.sim.motion.postures import lying
+from radard.sim.motion.postures import SEAT_BEHIND_M, lying
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
 from radard.sim.motion.truth import leave_empty, with_bystander
@@ -87,7 +87,7 @@ def fall_visit(stage: Stage, duration_s: float, kind: str | None, at_m: tuple[fl
     if kind == "wheelchair":
         take = stage.take()
         chores.sit_down(take)
-        stage.perform(take, [body.fit(performed_m[0])[0].ahead(chores.SEAT_BEHIND_M * stage.person.scale)])
+        stage.perform(take, [body.fit(performed_m[0])[0].ahead(SEAT_BEHIND_M * stage.person.scale)])
         stage.in_wheelchair = True
     others = [_visitor(stage, fallen)] if kind == "visitor" else []
     others += [_carer(stage, fallen)] if kind == "beside_carer" else []

@@ -39,12 +39,13 @@ class Conditions:
     turned_share: float
     odd_echoes_share: float  # of sites whose bodies and ghosts obey other physics than is thought likely
     fixture_shares: dict[str, float]
+    has_quirks: bool = False  # of the people
 
 
 CONDITIONS = {
     "nominal": Conditions(5, 0.05, (-6, 6), 0.0, 0.0, 0.0, USUAL_FIXTURES),
     "cluttered": Conditions(5, 0.05, (-6, 6), 0.0, 0.0, 0.0, ALL_FIXTURES),
-    "wide": Conditions(8, 0.1, (-9, 10), 0.04, 0.05, 0.5, ALL_FIXTURES),
+    "wide": Conditions(8, 0.1, (-9, 10), 0.04, 0.05, 0.5, {**ALL_FIXTURES, "draught": 0.25}, has_quirks=True),
 }
 
 
@@ -69,7 +70,7 @@ class Site:
     surface: Surface
     indirect_share: float  # of the usual amplitude, for detours by fittings and shadows on the walls
     toilet_shadow_db: float
-    fixtures: tuple[str, ...]  # keys of ALL_FIXTURES
+    fixtures: tuple[str, ...]  # keys of its conditions' fixture_shares
     water_db: float  # all its echoes against a person's at the same place
     seed: int
 

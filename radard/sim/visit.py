@@ -44,7 +44,7 @@ class Visit:
     segments: tuple[Segment, ...]  # cover the whole visit
     descents: tuple[Descent, ...] = ()
     occupied_s: tuple[tuple[float, float], ...] = ()  # some person is inside the room
-    captured_s: tuple[tuple[float, float], ...] = ()  # the labelled motion comes from motion capture
+    captured_s: tuple[tuple[str, float, float], ...] = ()  # whose captured motion plays, from when to when
     towel_drops: tuple[tuple[float, tuple[float, float, float]], ...] = ()  # when, and from where
     hard_cases: tuple[tuple[str, float, float], ...] = ()  # name, start_s, end_s of what is not a person down
     running_s: tuple[tuple[str, float, float], ...] = ()  # shower, tap, flush or washer; when on, when off

@@ -75,7 +75,7 @@ def _takes_of(
         maps_path,
         times_s,
         labels_at(times_s - map_period_s / 2, recording.segments, names),
-        captured=np.zeros(len(times_s), bool),
+        performers=np.full(len(times_s), ""),
         in_view=np.ones(len(times_s), bool),
         names=names,
     )

@@ -18,6 +18,7 @@ TEMPO = 0.2
 SPEED_STRETCH = 0.2
 BACKWARDS_SHARE = 0.35
 PIECE_MAPS = 64
+OUT_OF_ORDER_SHARE, STRETCH_MAPS = 0.5, (25, 90)
 _LYD = LABELS.index("LYD")
 
 
@@ -44,22 +45,30 @@ def draw_runs(
 def draw_takes(cached: MapCache, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:
     """Every take in random order, as one long run of maps that comes in parts, and its labels.
 
-    A take's last map has no label, so that no window is judged across a join.
+    The last map before a join has no label, so that no window is judged across it.
     """
     tempos, speed_factors = _tempos(len(cached.takes), rng)
     pieces, takes, is_real = [], [], []
     for take in rng.permutation(len(cached.takes)):
         rows = cached.firsts[take] + np.arange(0, cached.lengths[take] - 0.5, tempos[take]).astype(int)
+        rows = _out_of_order(rows, rng) if rng.random() < OUT_OF_ORDER_SHARE else rows
         padded = np.pad(rows, (0, -len(rows) % PIECE_MAPS), "edge").reshape(-1, PIECE_MAPS)
         pieces.append(padded)
         takes += [take] * len(padded)
         is_real.append(np.arange(padded.size) < len(rows))
     rows, kept = np.concatenate(pieces), np.concatenate(is_real)
     labels = cached.labels[rows.ravel()[kept]]
+    labels[:-1][~np.isin(np.diff(rows.ravel()[kept]), (0, 1, 2))] = UNLABELLED
     labels[np.cumsum([each.sum() for each in is_real]) - 1] = UNLABELLED
     parts = _in_parts(cached, rows, speed_factors[takes], rng.random((len(tempos), DICE))[takes])
     masks = torch.from_numpy(kept).split(MAPS_AT_ONCE)
     return (part.flatten(0, 1)[mask] for part, mask in zip(parts, masks)), labels
+
+
+def _out_of_order(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Real people follow no script, so what came before must not settle what comes next."""
+    stretches = np.split(rows, np.cumsum(rng.integers(*STRETCH_MAPS, len(rows) // STRETCH_MAPS[0])))
+    return np.concatenate([stretches[index] for index in rng.permutation(len(stretches))])
 
 
 def _tempos(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -28,9 +28,13 @@ class Outcomes:
     predicted: np.ndarray
     person: np.ndarray
     take: np.ndarray
-    captured: np.ndarray
+    performer: np.ndarray  # of most of its labelled maps; empty unless those are captured
     in_view: np.ndarray
     steady: np.ndarray  # all its maps have one label
+
+    @property
+    def captured(self) -> np.ndarray:
+        return self.performer != ""
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -61,12 +65,14 @@ def outcomes_of(
         if len(truth):
             rows = timing.stride_maps * np.arange(len(truth))[:, None] + np.arange(timing.window_maps)
             labelled = take.labels[rows] == truth[:, None]
+            # Sorted, the generated maps come first, so the median is a performer if most are captured.
+            performers = [sorted(each[shown]) for each, shown in zip(take.performers[rows], labelled)]
             outcomes = Outcomes(
                 np.array(take.names)[truth],
                 np.array(timing.labels)[predict(take)],
                 np.full(len(truth), take.person),
                 np.full(len(truth), f"{take.source}@{take.first_row}"),
-                captured=2 * (take.captured[rows] & labelled).sum(1) > labelled.sum(1),
+                performer=np.array([each[(len(each) - 1) // 2] if each else "" for each in performers]),
                 in_view=take.in_view[rows].all(1),
                 steady=labelled.all(1),
             )

@@ -50,6 +50,15 @@ MIX: Mix = (
     ("plants", 0.01, 15.0),
     ("washer", 0.01, 15.0),
 )
+# Long sittings, and rooms where only an animal or a thing moves, are otherwise too few to learn from.
+TRAINING_MIX: Mix = (
+    *((script, 0.88 * share, duration_s) for script, share, duration_s in MIX),
+    ("toilet", 0.06, 50.0),
+    ("dog_asleep", 0.02, 35.0),
+    ("dog", 0.01, 10.0),
+    ("empty", 0.03, 25.0),
+)
+MIXES = {"train": TRAINING_MIX, "validation": MIX, "test": MIX}
 # A daemon may start while somebody is in the room, and then learns them as part of it.
 LATE_START_SHARE, LATEST_START_S = 0.15, 16.0
 
@@ -78,7 +87,9 @@ def recipe_of(split: str, motion: Path | None, map_period_s: float = 0.2) -> str
     """Changes with anything that a split's scenes are made from."""
     pieces = MotionLibrary(motion, split).pieces
     clips = [(piece, (motion / piece.clip).stat().st_size) for piece in pieces] if motion else []
-    return digest(MIX, CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
+    return digest(
+        MIXES[split], CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp")
+    )
 
 
 def _index_of(maps_path: Path) -> Path:
@@ -86,10 +97,10 @@ def _index_of(maps_path: Path) -> Path:
 
 
 def scene_and_frames(
-    split: str, library: MotionLibrary | None, person: int, mix: Mix = MIX
+    split: str, library: MotionLibrary | None, person: int, mix: Mix = ()
 ) -> tuple[str, Scene, Iterator[Frame]]:
     """A person's script, their scene, and what a daemon gets to see of it."""
-    rng = np.random.default_rng(person)
+    rng, mix = np.random.default_rng(person), mix or MIXES[split]
     script, _, duration_s = mix[rng.choice(len(mix), p=[share for _, share, _ in mix])]
     scene = make_scene(
         script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
@@ -109,10 +120,17 @@ def _simulate(
     index = {
         "times_s": times_s,
         "labels": labels_at(middles_s, scene.visit.segments),
-        "captured": within(middles_s, scene.visit.captured_s),
+        "performers": _performers(scene, middles_s),
         "in_view": _in_view(scene, middles_s),
     }
     save_arrays(_index_of(maps_path), index)
+
+
+def _performers(scene: Scene, times_s: np.ndarray) -> np.ndarray:
+    performers = np.full(len(times_s), "", object)
+    for performer, *span_s in scene.visit.captured_s:
+        performers[within(times_s, [span_s])] = performer
+    return performers.astype(str)
 
 
 def _in_view(scene: Scene, times_s: np.ndarray) -> np.ndarray:

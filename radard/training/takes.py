@@ -28,7 +28,7 @@ class Take:
     path: Path  # rows of float16
     times_s: np.ndarray  # when each map ends
     labels: np.ndarray  # indices into `names`, or UNLABELLED
-    captured: np.ndarray  # the map shows motion capture, not generated or real motion
+    performers: np.ndarray  # whose captured motion the map shows; empty for generated or real motion
     in_view: np.ndarray  # false where the simulator knows the body to be out of reach, or faint
     first_row: int = 0
     row_shape: tuple[int, ...] = MAP_SHAPE  # or a frozen backbone's (features,)
@@ -43,7 +43,7 @@ class Take:
             first_row=self.first_row + (rows.start or 0),
             times_s=self.times_s[rows],
             labels=self.labels[rows],
-            captured=self.captured[rows],
+            performers=self.performers[rows],
             in_view=self.in_view[rows],
         )
 

@@ -47,7 +47,7 @@ def test_a_walk_goes_forward_at_its_tempo_and_fits_the_room(tmp_path, seed):
     along_x_cm = standing_cm() + np.outer(T_S, [100, 0, 0])
     clip = draw(library_of(tmp_path, along_x_cm, "walk,0,29,WALK", yaw_deg=90), "walk", seed, tempo=0.6)
     assert_well_formed(clip)
-    assert clip.captured
+    assert clip.performer
     assert clip.joints_m[-1, PELVIS, :2] == pytest.approx([0, FURTHEST_M], abs=0.03)
     assert np.median(speeds_m_s(clip)) == pytest.approx(0.6, abs=0.01)
 

@@ -26,6 +26,4 @@ def make_take(folder, person, *runs):
     path = folder / f"{person}.maps"
     maps.tofile(path)
     times_s = 0.2 * np.arange(1, len(labels) + 1)
-    return Take(
-        person, person, path, times_s, labels, np.zeros(len(labels), bool), np.ones(len(labels), bool)
-    )
+    return Take(person, person, path, times_s, labels, np.full(len(labels), ""), np.ones(len(labels), bool))

@@ -47,7 +47,7 @@ def test_more_windows_of_the_same_people_do_not_narrow_the_interval():
 def test_a_bundle_is_scored_on_the_windows_that_the_daemon_classifies(tmp_path):
     bundle = make_bundle(tmp_path / "bundle", always="LYD")
     take = make_take(tmp_path, "a", ("WALK", 20), ("LYD", 4), ("FLOOR", 20))
-    take.captured[20:24] = True
+    take.performers[20:24] = "a"
     result = bundle_outcomes(bundle, [take, take[:15]])
     assert result.truth.tolist() == ["WALK"] * 3 + ["LYD"] * 9 + ["FLOOR"] * 3
     parts = score_in_parts(result)["parts"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Callable
 
 from radard.labels import LABELS
-from radard.sim.motion import chores, grooming
+from radard.sim.motion import chores, grooming, postures
 from radard.sim.motion.clip import Clip
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
@@ -89,7 +89,7 @@ def spots_at(stage: Stage, place: str) -> list[Spot]:
     """Where a take may start, the first choice first."""
     room, rng = stage.room, stage.rng
     if place == "toilet":
-        return [room.toilet.ahead(chores.SEAT_BEHIND_M * stage.person.scale)]
+        return [room.toilet.ahead(postures.SEAT_BEHIND_M * stage.person.scale)]
     if place == "basin":
         return [room.basin.ahead(-back_m) for back_m in (0, 0.1, 0.2, 0.3)]
     if place == "shower":

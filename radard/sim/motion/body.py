@@ -161,7 +161,7 @@ def fit(joints: np.ndarray, head_first: bool = False) -> tuple[Spot, np.ndarray]
     ahead = np.array([-right[1], right[0]]) if up[2] > 0.6 else along_spine
     spot = Spot(joints[0, 0], joints[0, 1], np.arctan2(-ahead[0], ahead[1]))
     joints = relative_to(joints, spot)
-    hips, shoulders = _axes(joints, "pelvis", "chest", "hip"), _axes(joints, "chest", "neck", "shoulder")
+    hips, shoulders = _axes(joints, "pelvis", "chest", "hip"), shoulder_axes(joints)
     backward, lean, roll = Rotation.from_matrix(hips.T).as_euler("XYZ")
     twist, arch, _ = Rotation.from_matrix(hips @ shoulders.T).as_euler("ZXY")
     head = shoulders @ (joints[JOINT["head"]] - joints[JOINT["neck"]])
@@ -176,10 +176,15 @@ def fit(joints: np.ndarray, head_first: bool = False) -> tuple[Spot, np.ndarray]
 
 def _axes(joints: np.ndarray, lower: str, upper: str, pair: str) -> np.ndarray:
     """Rows right, forward and up of a part of the trunk."""
-    up = joints[JOINT[upper]] - joints[JOINT[lower]]
-    forward = np.cross(up, joints[JOINT[f"right_{pair}"]] - joints[JOINT[f"left_{pair}"]])
-    axes = np.array([np.cross(forward, up), forward, up])
-    return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+    up = joints[..., JOINT[upper], :] - joints[..., JOINT[lower], :]
+    forward = np.cross(up, joints[..., JOINT[f"right_{pair}"], :] - joints[..., JOINT[f"left_{pair}"], :])
+    axes = np.stack([np.cross(forward, up), forward, up], axis=-2)
+    return axes / np.linalg.norm(axes, axis=-1, keepdims=True)
+
+
+def shoulder_axes(joints: np.ndarray) -> np.ndarray:
+    """Of one body, or of each sample."""
+    return _axes(joints, "chest", "neck", "shoulder")
 
 
 def rebuilt(

@@ -91,7 +91,7 @@ class MotionLibrary:
                     joints_m[round(segment.start_s * RATE_HZ) : round(segment.end_s * RATE_HZ)], rng
                 )
         joints_m[..., 2] = joints_m[..., 2].clip(min=0)
-        return Clip(joints_m.astype(np.float32), segments, captured=True)
+        return Clip(joints_m.astype(np.float32), segments, piece.subject)
 
 
 def _stretch_that_fits(pelvis_xy_m: np.ndarray, rng: np.random.Generator) -> slice:

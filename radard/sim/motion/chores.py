@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from radard.sim.motion import postures
+from radard.sim.motion import postures, sitting
 from radard.sim.motion.body import ANKLE_M, changed
-from radard.sim.motion.postures import at, bent, hanging
+from radard.sim.motion.postures import SEAT_BEHIND_M, at, bent, hanging
 from radard.sim.motion.take import Take
 
-SEAT_BEHIND_M = 0.36  # from the heels to the seated pelvis
+OWN_WAY_SHARE = 0.7  # of the sittings down and standings up of somebody with quirks
 FROZEN_SHARE = 0.25  # of those who bend or crouch, and then only breathe
 
 
 def sit_down(take: Take) -> np.ndarray:
     """Returns the seated pose."""
+    if take.person.quirks and take.rng.random() < OWN_WAY_SHARE:
+        return sitting.sit_down_anyhow(take)
     seat = at(postures.seated(take.rng.uniform(0.38, 0.5) / take.person.scale), y_m=-SEAT_BEHIND_M)
     seat = take.varied(seat)
     half_way, touching = _over_seat(take, seat)
@@ -23,6 +25,9 @@ def sit_down(take: Take) -> np.ndarray:
 
 
 def stand_up(take: Take, seat: np.ndarray) -> None:
+    if take.person.quirks and take.rng.random() < OWN_WAY_SHARE:
+        sitting.stand_up_anyhow(take, seat)
+        return
     half_way, touching = _over_seat(take, seat)
     take.move(
         "STAND", min(take.paced(1.1, 2.4), 4), touching, half_way, take.standing, shares=(0.9, 0.9, 1.2)

@@ -27,7 +27,7 @@ class Clip:
 
     joints_m: np.ndarray  # (samples at RATE_HZ, JOINTS, xyz) float32
     segments: tuple[Segment, ...]  # cover the whole clip
-    captured: bool = False  # from motion capture, not generated
+    performer: str = ""  # whose motion was captured; nobody's if it is generated
 
     @property
     def duration_s(self) -> float:
@@ -52,7 +52,19 @@ class Clip:
         index, ramp = np.arange(len(self.joints_m) + held), min(RATE_HZ // 2, held)
         stopped = np.minimum(index - lowest, lowest + held - index) / ramp + 0.5
         source = np.cumsum(1 - stopped.clip(0, 1)).clip(0, len(self.joints_m) - 1)
-        joints_m = CubicSpline(np.arange(len(self.joints_m)), self.joints_m)(source).astype(np.float32)
         edges_s = [0.0, *(s.end_s + held / RATE_HZ * (s.end_s * RATE_HZ > lowest) for s in self.segments)]
         segments = (Segment(a_s, b_s, s.label) for a_s, b_s, s in zip(edges_s, edges_s[1:], self.segments))
-        return replace(self, joints_m=joints_m, segments=tuple(segments))
+        return replace(self, joints_m=self.at(source), segments=tuple(segments))
+
+    def unevenly(self, paces: np.ndarray) -> Clip:
+        """`paces` says for each sample how much faster it is played."""
+        played = np.concatenate([[0], np.cumsum(1 / paces[:-1])])
+        source = np.interp(np.arange(int(played[-1]) + 1), played, np.arange(len(played)))
+        edges_s = [0.0, *(source.searchsorted(each.end_s * RATE_HZ) / RATE_HZ for each in self.segments)]
+        spans = zip(edges_s, edges_s[1:], self.segments)
+        segments = tuple(Segment(float(a_s), float(b_s), each.label) for a_s, b_s, each in spans if b_s > a_s)
+        return replace(self, joints_m=self.at(source), segments=segments)
+
+    def at(self, samples: np.ndarray) -> np.ndarray:
+        """The joints at fractional samples."""
+        return CubicSpline(np.arange(len(self.joints_m)), self.joints_m)(samples).astype(np.float32)

@@ -6,10 +6,10 @@ import numpy as np
 
 from radard.sim.motion import postures
 from radard.sim.motion.body import ANKLE_M, changed, solve
-from radard.sim.motion.chores import SEAT_BEHIND_M, rest, sit_down
+from radard.sim.motion.chores import rest, sit_down
 from radard.sim.motion.clip import JOINT
 from radard.sim.motion.gait import walk
-from radard.sim.motion.postures import at, bent, lying
+from radard.sim.motion.postures import SEAT_BEHIND_M, at, bent, lying
 from radard.sim.motion.take import Take
 from radard.sim.room import Spot
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from radard.sim.motion import body, postures
-from radard.sim.motion.chores import SEAT_BEHIND_M, rest, sit_down, stand_up
+from radard.sim.motion.chores import rest, sit_down, stand_up
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.person import Person
+from radard.sim.motion.postures import SEAT_BEHIND_M
 from radard.sim.motion.stage import Stage
 from radard.sim.room import Room, Spot
 from radard.sim.visit import Actor

@@ -8,6 +8,7 @@ import numpy as np
 
 from radard.sim.motion.body import REFERENCE_STATURE_M
 from radard.sim.motion.curves import rhythm, wander
+from radard.sim.motion.quirks import Quirks, draw_quirks
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,14 @@ class Person:
     breath_depth_m: float  # peak to peak
     standing_sway_m: float
     seated_sway_m: float
+    quirks: Quirks | None = None
 
     @property
     def scale(self) -> float:
         return self.stature_m / REFERENCE_STATURE_M
 
 
-def draw_person(person: int) -> Person:
+def draw_person(person: int, has_quirks: bool = False) -> Person:
     """The same number always gives the same person."""
     rng = np.random.default_rng([person, 0xB0D1])
     vigour = rng.random()
@@ -53,6 +55,7 @@ def draw_person(person: int) -> Person:
         breath_depth_m=rng.triangular(0.0015, 0.004, 0.010),
         standing_sway_m=with_vigour(0.015, 0.003),
         seated_sway_m=rng.uniform(0.0005, 0.003),
+        quirks=draw_quirks(rng) if has_quirks else None,
     )
 
 

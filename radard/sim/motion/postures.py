@@ -12,6 +12,7 @@ from radard.sim.motion.person import Person
 from radard.sim.room import Spot
 
 STANDING_PELVIS_M = 0.962
+SEAT_BEHIND_M = 0.36  # from the heels to the seated pelvis
 ON_THIGHS = (-0.04, 0.27, -0.36)
 
 

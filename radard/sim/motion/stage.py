@@ -14,6 +14,7 @@ from radard.sim.motion.curves import ease, sample_count, wander, wrapped
 from radard.sim.motion.gait import walk, wheel
 from radard.sim.motion.person import Person, draw_breathing
 from radard.sim.motion.postures import in_wheelchair
+from radard.sim.motion.quirks import roughened
 from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Mark, Timeline
 from radard.sim.room import Room, Spot
@@ -185,6 +186,8 @@ class Stage(Timeline):
         leaning = (wander(rng, samples, 0.25, 2) + 0.25 * wander(rng, samples, 0.9, 2)) * sway_m[:, None]
         for axis in (0, 1):  # about the ankles
             joints_m[..., axis] += joints_m[..., 2] * (leaning[:, axis, None] / (1.25 * person.scale))
+        if person.quirks:
+            joints_m = roughened(joints_m, person.quirks, alive, rng)
         joints_m = body.rebuilt(joints_m, person.scale)
         self.overhang_m = keep_inside(joints_m, self.room, self._during("doorway", samples))
         breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m)

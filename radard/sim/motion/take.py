@@ -12,6 +12,7 @@ from radard.sim.motion.clip import RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, rhythm, sample_count, through_keys, wander, wrapped
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import standing
+from radard.sim.motion.quirks import with_arms_of, with_sway_of
 from radard.sim.motion.timeline import Timeline
 from radard.sim.room import Spot
 
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 CAPTURED_SHARE = 0.35
 HESITANT_SHARE = 0.25
+UNEVEN_PACE = 1.7  # at most so much faster or slower, for a moment
+# Under these labels the arms may do anything.
+FREE_ARMS = ("SIT", "STAND", "WALK", "REST", "OTHER")
+SWAYING = (*FREE_ARMS, "FACE", "TEETH", "HAIR", "DRESS")
 # A transition's label holds only while the trunk is this far from both ends; then come these labels.
 VISIBLE_M = 0.015
 AROUND_TRANSITION = {
@@ -70,6 +75,7 @@ class Take(Timeline):
             flare=0.1,
             hands=0.04,
         )
+        amount *= self.person.quirks.looseness if self.person.quirks else 1
         return pose + amount * spread * self.rng.uniform(-1.5, 1.5, body.POSE_SIZE)
 
     def hesitantly(self, label: str, duration_s: float, *keys: np.ndarray) -> None:
@@ -155,7 +161,10 @@ class Take(Timeline):
     def draw_captured(self, kind: str, share: float = CAPTURED_SHARE) -> Clip | None:
         if self.library is None or self.rng.random() >= share * self.library.emphasis:
             return None
-        return self.library.draw(kind, self.rng, self.person.stature_m, self.person.tempo)
+        clip = self.library.draw(kind, self.rng, self.person.stature_m, self.person.tempo)
+        if clip is None or self.person.quirks is None:
+            return clip
+        return clip.unevenly(UNEVEN_PACE ** wander(self.rng, len(clip.joints_m), 0.4)[:, 0])
 
     def play(self, clip: Clip, lead_in: str | None = None, most_s: float = np.inf) -> None:
         """Go on with a clip from here. With a `lead_in` label, first move into the clip's opening pose."""
@@ -182,14 +191,29 @@ class Take(Timeline):
                 segment.label, first + min(round(segment.end_s * RATE_HZ), len(joints)) - len(self.labels)
             )
         self.label(clip.segments[-1].label, first + len(joints) - len(self.labels))
-        if clip.captured:
-            self.mark("captured", "", start_s)
+        if clip.performer:
+            self.mark("captured", clip.performer, start_s)
         self.recentre()
 
     def joints_m(self) -> np.ndarray:
         """The whole take at the person's size."""
         self.cut()
-        return np.concatenate(self.pieces) * self.person.scale
+        joints_m, quirks = np.concatenate(self.pieces) * self.person.scale, self.person.quirks
+        if self.library and quirks and self.rng.random() < quirks.borrowing_share:
+            return self._mixed_with_capture(joints_m, self.library)
+        return joints_m
+
+    def _mixed_with_capture(self, joints_m: np.ndarray, library: MotionLibrary) -> np.ndarray:
+        """Or a model would tell the labels that capture shows by how lifelike they look."""
+        lender = library.draw("groom", self.rng, self.person.stature_m, self.person.tempo)
+        if lender is None:
+            return joints_m
+        last = len(lender.joints_m) - 1
+        to_and_fro = np.sin(2 * np.arange(len(joints_m)) / last + self.rng.uniform(0, 2 * np.pi))
+        lender_m, labels = lender.at(last * (1 + to_and_fro) / 2), np.array(LABELS)[self.labels]
+        if self.rng.random() < 0.5:
+            joints_m = with_arms_of(joints_m, lender_m, np.isin(labels, FREE_ARMS))
+        return with_sway_of(joints_m, lender_m, np.isin(labels, SWAYING))
 
 
 def _trunk_apart_m(poses: np.ndarray, other: np.ndarray) -> np.ndarray:

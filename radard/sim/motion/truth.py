@@ -52,7 +52,7 @@ def finish(*stages: Stage) -> Visit:
     marks = {
         topic: [m for m in resident.marks if m.topic == topic] for topic in ("captured", "descent", "towel")
     }
-    captured_s = tuple((mark.start_s, mark.end_s) for mark in marks["captured"])
+    captured_s = tuple((mark.name, mark.start_s, mark.end_s) for mark in marks["captured"])
     hard_cases = [
         (mark.name, mark.start_s, min(mark.end_s, resident.now_s))
         for stage in stages
@@ -83,7 +83,7 @@ def _where(actor: Actor, joint: str, t_s: float) -> tuple[float, float, float]:
 
 
 def _descent(
-    mark: Mark, segments: list[Segment], actor: Actor, captured_s: Sequence[tuple[float, float]]
+    mark: Mark, segments: list[Segment], actor: Actor, captured_s: Sequence[tuple[str, float, float]]
 ) -> Descent:
     found = Segment(0.0, 0.0, "LYD")  # down since before the visit began
     down = next((s for s in segments if s.label == "LYD" and s.end_s > mark.start_s), found)
@@ -96,6 +96,6 @@ def _descent(
         rising_s=up.start_s if up else None,
         standing_s=up.end_s if up else None,
         position_m=_where(actor, "chest", mark.end_s),
-        captured=any(start_s < down.end_s and down.start_s < end_s for start_s, end_s in captured_s),
+        captured=any(start_s < down.end_s and down.start_s < end_s for _, start_s, end_s in captured_s),
         flat=highest_m < FLAT_BELOW_M * actor.stature_m / REFERENCE_STATURE_M,
     )
