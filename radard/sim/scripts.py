@@ -151,15 +151,16 @@ def _balanced(stage: Stage, duration_s: float) -> Visit:
 
 
 def _toilet(stage: Stage, duration_s: float) -> Visit:
-    """Sits down again and again, with a little else in between."""
+    """Sits down again and again, with chores in between."""
     rng = stage.rng
     stage.wait(rng.uniform(3, 5))
     while True:
         place = str(rng.choice(["toilet", "here", "anywhere"]))
-        do(stage, "toilet", rng.uniform(4, 20), place, captured=rng.random() < 0.4)  # capture is all brief
-        if stage.now_s > duration_s - 10:
+        do(stage, "toilet", rng.uniform(3, 16), place, captured=rng.random() < 0.4)  # capture is all brief
+        if stage.now_s > duration_s - 25:
             break
-        do(stage, str(rng.choice(["dress", *OTHERS])), rng.uniform(2, 5), place="here")
+        for name in rng.choice(["dress", "stand", "dry", *OTHERS], 2):
+            do(stage, str(name), rng.uniform(3, 10), place="here")
     stage.leave()
     stage.wait(3)
     return finish(stage)

@@ -50,10 +50,10 @@ MIX: Mix = (
     ("plants", 0.01, 15.0),
     ("washer", 0.01, 15.0),
 )
-# Long sittings, and rooms where only an animal or a thing moves, are otherwise too few to learn from.
+# Long sittings, chores, and rooms where only an animal or a thing moves, are otherwise too few to learn from.
 TRAINING_MIX: Mix = (
-    *((script, 0.88 * share, duration_s) for script, share, duration_s in MIX),
-    ("toilet", 0.06, 50.0),
+    *((script, 0.8 * share, duration_s) for script, share, duration_s in MIX),
+    ("toilet", 0.14, 80.0),
     ("dog_asleep", 0.02, 35.0),
     ("dog", 0.01, 10.0),
     ("empty", 0.03, 25.0),

@@ -49,7 +49,6 @@ class MotionLibrary:
         if split not in SPLITS:
             raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
         self.split, self._folder = split, Path(folder or "")
-        self.emphasis = TRAINING_EMPHASIS if split == "train" else 1.0
         pieces = [] if folder is None else read_pieces(table)
         if pieces and (self._folder / INDEX_CSV).is_file():
             pieces += read_joint_pieces(self._folder, {piece.subject: piece.split for piece in pieces})
@@ -59,6 +58,11 @@ class MotionLibrary:
             raise InputError(
                 f"{folder} lacks {len(missing)} of the {split} motion clips, such as {missing[0]}"
             )
+
+    def emphasis(self, kind: str) -> float:
+        """None for what one person alone shows, or a model learns that person."""
+        performers = {piece.subject for piece in self.pieces if piece.kind == kind}
+        return TRAINING_EMPHASIS if self.split == "train" and len(performers) > 1 else 1.0
 
     def draw(self, kind: str, rng: np.random.Generator, stature_m: float, tempo: float = 1.0) -> Clip | None:
         """None if the split has no such motion. A `tempo` below 1 is slower; a dog keeps its own size."""

@@ -159,7 +159,7 @@ class Take(Timeline):
             self._frame, self.pose = body.fit(self.pieces[-1][-1], head_first)
 
     def draw_captured(self, kind: str, share: float = CAPTURED_SHARE) -> Clip | None:
-        if self.library is None or self.rng.random() >= share * self.library.emphasis:
+        if self.library is None or self.rng.random() >= share * self.library.emphasis(kind):
             return None
         clip = self.library.draw(kind, self.rng, self.person.stature_m, self.person.tempo)
         if clip is None or self.person.quirks is None:
