@@ -29,11 +29,13 @@ class LearningParameters:
 class Learning:
     def __init__(self, given: Placement, parameters: LearningParameters, is_calibrated: bool = False) -> None:
         self._parameters, self._is_calibrated = parameters, is_calibrated
-        self._steps = 0
+        self._typed, self._steps = given, 0
         self.start_afresh(given, was_knocked=False)
 
     @property
     def placement(self) -> Placement:
+        if self.suspected:
+            return self.suspected
         given, found = self.estimate.given, self.estimate.placement
         is_near = abs(found.tilt_deg - given.tilt_deg) < self._parameters.calibrated_tilt_deg
         return (
@@ -44,6 +46,13 @@ class Learning:
     def is_settled(self) -> bool:
         return len(self.estimate.sightings[WALKING]) >= self._parameters.settled_sightings
 
+    @property
+    def rivals(self) -> dict[int, Placement]:
+        """Only for a turn that was merely typed. New furniture restarts the estimate, but turns no board."""
+        given = self.estimate.given
+        is_untried = given == self._typed and not self._is_calibrated
+        return {turns: replace(given, quarter_turns=turns) for turns in self.estimate.rivals if is_untried}
+
     def start_afresh(self, given: Placement, was_knocked: bool) -> None:
         p = self._parameters
         self.was_knocked, self.is_askew = was_knocked, False
@@ -52,6 +61,7 @@ class Learning:
             given, replace(p.mounting, guessed_share=1.0) if was_knocked else p.mounting
         )
         self.walkers = Walkers(given, (), p.walkers)
+        self.suspected: Placement | None = None  # a rival, in use while somebody lies on its floor
         self._batch: list[Sighting] = []
 
     def step(self, tracker: Tracker) -> None:
@@ -72,8 +82,16 @@ class Learning:
                 self._batch.append(Sighting.of(seen, posture))
         known = len(self.estimate.sightings[WALKING])
         if len(self._batch) >= (max(p.batch, known // 10) if known else p.first_batch):
-            self.add(self._batch)
-            self._batch = []
+            self._add_batch()
+
+    def still_allows(self, turns: int) -> bool:
+        """By all that has been seen until now."""
+        self._add_batch()
+        return turns in self.rivals or turns == self.placement.quarter_turns
+
+    def _add_batch(self) -> None:
+        self.add(self._batch)
+        self._batch = []
 
     def add(self, sightings: Iterable[Sighting]) -> None:
         p = self._parameters

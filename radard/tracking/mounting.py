@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 from typing import Iterable, NamedTuple, Sequence
@@ -64,6 +65,9 @@ class MountingParameters:
     wrong_turn_odds: float = 0.01
     turn_odds: float = 50.0  # for another turn to take over
     odds_a_sighting: float = 1.03  # more, as small errors of the model add up too
+    rival_odds: float = (
+        0.02  # against the turn in use, by the sightings alone: above them it may yet be right
+    )
     remembered: int = 400  # sightings of each posture: some twenty visits
 
 
@@ -83,6 +87,7 @@ class MountingEstimate:
             trunk_m + parameters.stature_m * STATURE_SIGMAS, np.float32(parameters.wheelchair_m)
         )
         self._log_posterior = self._log_prior()
+        self.rivals = self._rivals()
 
     def add(self, sightings: Iterable[Sighting]) -> None:
         for posture, group in itertools.groupby(sorted(sightings, key=_posture), _posture):
@@ -152,6 +157,16 @@ class MountingEstimate:
         tilt_deg = self.given.tilt_deg + float(posterior.sum(axis=0) @ TILT_ERRORS_DEG)
         turned = replace(self.given, quarter_turns=turns, tilt_deg=round(tilt_deg, 1))
         self.placement = _with_offset(turned, float(posterior.sum(axis=1) @ OFFSET_ERRORS_RAD))
+        self.rivals = self._rivals()
+
+    def _rivals(self) -> list[int]:
+        """The other turns that the sightings allow, whatever was typed. The likeliest comes first."""
+        p, used = self._parameters, self.placement.quarter_turns % TURNS
+        evidence = [self.log_evidence(turns) for turns in range(TURNS)]
+        evidence[self.given.quarter_turns % TURNS] += math.log(p.wrong_turn_odds)
+        least = evidence[used] + math.log(p.rival_odds)
+        allowed = (turns for turns in range(TURNS) if turns != used and evidence[turns] > least)
+        return sorted(allowed, key=evidence.__getitem__, reverse=True)
 
 
 def places_m(placement: Placement, sightings: Sequence[Sighting]) -> np.ndarray:

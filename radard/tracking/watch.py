@@ -18,6 +18,7 @@ from radard.tracking.mounting import Sighting
 from radard.tracking.people import Parameters, People
 from radard.tracking.places import Area, Places
 from radard.tracking.profiles import Profiles
+from radard.tracking.rivals import Rivals
 from radard.tracking.scenery import LOOK_EVERY_S, Picture, Scenery
 from radard.tracking.track import Track
 
@@ -35,6 +36,7 @@ class SavedWatch(BaseModel):
     given: Placement  # what was typed or calibrated. The rest of the mounting holds only with it.
     start: Placement  # of the estimate
     sightings: List[Sighting] = []
+    suspected: Optional[Placement] = None
     was_knocked: bool = False
     is_covered: bool = False
     scenery: Optional[Picture] = None
@@ -55,6 +57,7 @@ class RoomWatch:
         self.has_moved = False
         self._typed = self._given = placement
         self._places = Places()
+        self._rivals = Rivals(self.people)
         self._scenery = Scenery(profile)
         self._looked_s = self._stepped_s = -math.inf
 
@@ -90,7 +93,7 @@ class RoomWatch:
         picture, was_covered = self._scenery.picture, self._scenery.is_covered
         self._scenery, self.people.profile = Scenery(profile), profile
         self._scenery.remember(picture, was_covered)
-        self.people.tracker.on_gap()
+        self._on_gap()
 
     def use_site(self, calibration: Calibration | None, places: Places) -> None:
         """The mounting is learnt afresh from it. Whoever is down stays down."""
@@ -99,6 +102,7 @@ class RoomWatch:
         self._given = calibration.placement if calibration else self._typed
         people.learning = Learning(self._given, people.parameters.learning, is_calibrated=bool(calibration))
         people.turn_tracks(earlier)
+        self._rivals.forget()
         if calibration:
             self._scenery.remember(calibration.scenery)
             for mover in calibration.movers:
@@ -108,9 +112,13 @@ class RoomWatch:
 
     def on_map(self, profiles: Profiles, now_s: float, has_angles: bool = True) -> list[Change]:
         if now_s - self._stepped_s > GAP_S:
-            self.people.tracker.on_gap()
+            self._on_gap()
         self._stepped_s = now_s
-        return self.people.step(profiles, now_s, has_angles, trusts_heights=self.fault is None)
+        changes = self.people.step(profiles, now_s, has_angles, trusts_heights=self.fault is None)
+        if has_angles and self.fault is None:
+            return changes + self._rivals.step(profiles, now_s)
+        self._rivals.forget()
+        return changes
 
     def on_view(self, counts: np.ndarray, noise_counts: float, now_s: float) -> None:
         """A new view may be new furniture, and only walkers can tell. One that slid up or down is a knock."""
@@ -133,6 +141,7 @@ class RoomWatch:
             given=self._given,
             start=learning.estimate.given,
             sightings=[each for kept in learning.estimate.sightings.values() for each in kept],
+            suspected=learning.suspected,
             was_knocked=learning.was_knocked,
             is_covered=self._scenery.is_covered,
             scenery=self._scenery.picture,
@@ -152,7 +161,12 @@ class RoomWatch:
             self._scenery.remember(saved.scenery, saved.is_covered)
             people.learning.start_afresh(saved.start, saved.was_knocked)
             people.learning.add(saved.sightings)
+            people.learning.suspected = saved.suspected
             self._compare_view()
+
+    def _on_gap(self) -> None:
+        self.people.tracker.on_gap()
+        self._rivals.forget()
 
     def _compare_view(self) -> None:
         calibration = self.calibration
