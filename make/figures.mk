@@ -1,16 +1,24 @@
 include models/recipe.mk
 NEEDS_MOTION = '$(or $(MOTION),$(error give MOTION=, the folder of captured motion: see docs/simulator.md))'
+BASE_MODEL := build/model-$(MODEL_BASE_COMMIT)
+RECIPE = --from $(BASE_MODEL) $(MODEL_RECIPE) --motion $(NEEDS_MOTION)
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks
 
-.PHONY: model results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
+.PHONY: model held-out-figures results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
 	soak speed spi-figures dashboard-load realism
 
 ##@ The model, and the figures in docs/results.md
 
-model: $(VENV)/.has-train ## Train the shipped bundle (MOTION=folder)
-	mkdir -p build/base-model
-	git archive $(MODEL_BASE_COMMIT):models/bathroom | tar -x -C build/base-model
-	$(BIN)/radard train --from build/base-model $(MODEL_RECIPE) --motion $(NEEDS_MOTION) --out models/bathroom
+model: $(VENV)/.has-train $(BASE_MODEL) ## Train the shipped bundle (MOTION=folder)
+	$(BIN)/radard train $(RECIPE) --out models/bathroom
+
+held-out-figures: $(VENV)/.has-train $(BASE_MODEL) ## The same without two sources of capture (MOTION=folder)
+	$(BENCHMARK).held_out $(RECIPE) --out build/held-out-model
+
+$(BASE_MODEL):
+	mkdir -p $@.part
+	git archive $(MODEL_BASE_COMMIT):models/bathroom | tar -x -C $@.part
+	test -f $@.part/backbone.onnx && mv $@.part $@
 
 results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
 	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from radard.labels import LABELS
 from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.map_cache import MapCache
 from radard.training.muon import Muon
@@ -23,6 +24,7 @@ from radard.training.takes import UNLABELLED, window_labels
 
 WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
 OUT_OF_VIEW_APPEAL = 0.3
+CAPTURED_APPEAL = 2.0  # of OTHER, where people are most unlike the generator
 MAP_LOSS_WEIGHT = 0.3
 LABEL_SMOOTHING = 0.02
 WEIGHT_DECAY = 0.1
@@ -36,18 +38,20 @@ class _Runs:
         self.cached, self.settings = cached, settings
         offsets = _spacing_maps(settings) * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
-        places, labels, in_view = [], [], []
+        places, labels, appeals = [], [], []
         for index, take in enumerate(cached.takes):
             starts = np.arange(max(len(take) - self.run_maps, 0) + 1)
             windows = window_labels(take.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
-            in_view.append(take.in_view[starts + settings.window_maps - 1])
+            is_lifelike = (take.performers != "") & (take.labels == LABELS.index("OTHER"))
+            appeal = np.where(take.in_view, 1, OUT_OF_VIEW_APPEAL) * np.where(is_lifelike, CAPTURED_APPEAL, 1)
+            appeals.append(appeal[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
         self.window_count = len(cached.labels) // _spacing_maps(settings)
         # Drawing evens out half of the imbalance, in logarithms, and the loss's weights the rest.
         rarity = np.append(np.maximum(self._label_counts(), 1) ** -0.5, 0)
-        appeal = rarity[self.labels].mean(1) * np.where(np.concatenate(in_view), 1, OUT_OF_VIEW_APPEAL)
+        appeal = rarity[self.labels].mean(1) * np.concatenate(appeals)
         self.chances = appeal / appeal.sum()
 
     def label_shares(self) -> np.ndarray:

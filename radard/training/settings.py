@@ -66,7 +66,7 @@ STUDY: dict[str, Any] = {
     "gradient_clip": 4.4117,
     "reflection": "time",
 }
-FINE_TUNING: dict[str, Any] = {"epochs": 6, "learning_rate": 1e-3}
+FINE_TUNING: dict[str, Any] = {"epochs": 6, "batch_size": 96, "learning_rate": 1e-3}
 REHEARSED_SCENES = 150  # so that fine-tuning forgets no fall that nobody staged
 ARCHITECTURE = ("backbone", "map_period_s", "window_maps", "hidden_units", "heads")
 
