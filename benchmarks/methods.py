@@ -25,6 +25,13 @@ mean of the labels' recalls. Brackets hold 95% intervals, by resampling people. 
 a few clips in many rooms, so their intervals are too narrow. None of this can be set against the
 study's figure, which is of real people.""",
     ),
+    "held_out": (
+        "Captured people of an unseen source",
+        "make held-out-figures MOTION=folder",
+        """The shipped recipe again, with every map of UI-PRMD's and ACCAD's performers cut out of its scenes.
+Both models are scored on the test windows that show those sources. The first figure of each pair is the
+better guide to people who were captured in another way, or who are real. Both were trained on an H200.""",
+    ),
     "fine_tuning": (
         "Fine-tuning",
         "make fine-tuning-figures",

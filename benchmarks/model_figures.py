@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import ROOT, against, record
+from radard.labels import LABELS
 from radard.model.bundle import load_bundle
 from radard.training.cache import open_cache
 from radard.training.report import draw_confusion, percent
@@ -20,13 +21,11 @@ def main():
     takes = simulated_takes(SCENES, "test", Path(sys.argv[1]), bundle.manifest.map_period_s, open_cache(None))
     outcomes = bundle_outcomes(bundle, takes)
     captured = outcomes.where(outcomes.captured)
-    common = [
-        label
-        for label in set(captured.truth)
-        if len(set(captured.person[captured.truth == label])) >= FEWEST_PEOPLE
-    ]
-    every, real = score(outcomes), score(captured.where(np.isin(captured.truth, common)))
-    worst = min(each["recall"] for each in real["labels"].values())
+    performers = {label: len(set(captured.performer[captured.truth == label])) for label in LABELS}
+    common = [label for label in LABELS if performers[label] >= FEWEST_PEOPLE]
+    every, real = score(outcomes), score(captured)
+    shown = score(captured.where(np.isin(captured.truth, common)))
+    worst = min(each["recall"] for each in shown["labels"].values())
 
     def balanced(scored, target):
         text = f"{percent(scored, 'balanced_accuracy')} of {scored['windows']:,} windows"
@@ -34,7 +33,7 @@ def main():
 
     def recall(label, scored):
         found = scored["labels"].get(label)
-        return f"{found['recall']:.1%} of {found['windows']:,}" if found else "too few"
+        return f"{found['recall']:.1%} of {found['windows']:,}" if found else "none"
 
     figures = {
         "Model": f"`{bundle.id}`, on {SCENES} scenes",
@@ -42,11 +41,13 @@ def main():
         "The same with the body in view": percent(
             score(outcomes.where(outcomes.in_view)), "balanced_accuracy"
         ),
-        "Captured motion, of labels in five scenes or more": balanced(real, 0.9),
+        f"Captured motion, of labels that five performers show: {', '.join(common)}": balanced(shown, 0.9),
         "The worst of those labels": against(f"{worst:.1%}", "75%", worst >= 0.75),
+        "Captured motion, of all its labels": percent(real, "balanced_accuracy"),
         "`LYD` taken for `GTU`, or the reverse": percent(every, "lyd_gtu_confusion"),
         **{
-            f"`{label}`: all; captured": f"{recall(label, every)}; {recall(label, real)}"
+            f"`{label}`: all; captured; performers": f"{recall(label, every)}; {recall(label, real)}; "
+            f"{performers[label]}"
             for label in every["labels"]
         },
     }

@@ -33,7 +33,7 @@ class FallParameters:
     own_db: float = -7.0
     fall_length_m: float = 1.3
     denies: float = 0.5
-    backs: float = 0.6
+    backs: float = 0.45
     # After a patchy descent, what is no stronger than a dog, in a room that looks empty, is another body.
     resting_db: float = -3.0
     nobody: float = 0.2

@@ -30,12 +30,15 @@ class Learning:
     def __init__(self, given: Placement, parameters: LearningParameters, is_calibrated: bool = False) -> None:
         self._parameters, self._is_calibrated = parameters, is_calibrated
         self._typed, self._steps = given, 0
+        self.suspected: Placement | None = None  # a rival, in use while somebody lies on its floor
         self.start_afresh(given, was_knocked=False)
 
     @property
     def placement(self) -> Placement:
-        if self.suspected:
-            return self.suspected
+        return self.suspected or self.believed
+
+    @property
+    def believed(self) -> Placement:
         given, found = self.estimate.given, self.estimate.placement
         is_near = abs(found.tilt_deg - given.tilt_deg) < self._parameters.calibrated_tilt_deg
         return (
@@ -61,7 +64,6 @@ class Learning:
             given, replace(p.mounting, guessed_share=1.0) if was_knocked else p.mounting
         )
         self.walkers = Walkers(given, (), p.walkers)
-        self.suspected: Placement | None = None  # a rival, in use while somebody lies on its floor
         self._batch: list[Sighting] = []
 
     def step(self, tracker: Tracker) -> None:

@@ -128,7 +128,8 @@ class RoomWatch:
         sees_somebody = any(not track.hidden_s for track in self.people.tracker.people)
         if change := self._scenery.look(counts, noise_counts, sees_somebody):
             has_slid = abs(change.shift_rad[1 - self.placement.quarter_turns % 2]) > KNOCK_RAD
-            self.people.learning.start_afresh(self.placement, was_knocked=has_slid or self.fault == KNOCKED)
+            learning = self.people.learning
+            learning.start_afresh(learning.believed, was_knocked=has_slid or self.fault == KNOCKED)
         self._compare_view()
 
     def on_tick(self, step_s: float, now_s: float) -> list[Change]:

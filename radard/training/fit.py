@@ -47,7 +47,7 @@ def fit(
     validation: Sequence[Take] = (),
 ) -> None:
     """Ends with the epoch that does best on `validation`, or without any with the last."""
-    optimizers = training_set.optimizers(network.to(DEVICE))
+    optimizers = training_set.optimizers(network)
     state: dict[str, Any] = {"epochs": 0, "best": None, "best_accuracy": -1.0}
     if checkpoint.exists():
         state = torch.load(checkpoint, DEVICE, weights_only=True)

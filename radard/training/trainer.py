@@ -11,6 +11,7 @@ from torch import nn
 
 from radard.errors import InputError
 from radard.training.cache import digest, digest_of_takes
+from radard.training.device import DEVICE
 from radard.training.end_to_end import EndToEndSet
 from radard.training.fit import fit, network_outcomes
 from radard.training.map_cache import MapCache
@@ -65,6 +66,7 @@ class Trainer:
         network = Network(settings, self.frozen.feature_count if self.frozen else None)
         if start_from:
             network.load_state_dict(start_from)
+        network.to(DEVICE)
         first_weights = [weights.detach().flatten()[:64].tolist() for weights in network.parameters()]
         data = [digest_of_takes(takes) for takes in (*groups, validation)]
         checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"

@@ -41,7 +41,7 @@ def height(actor, joint):
     return actor.joints_m[:, joint, 2] / actor.stature_m
 
 
-def assert_possible(room, visit):
+def assert_possible(room, visit, trunk_step_m_s=0.6):
     for actor in visit.actors:
         joints_m = actor.joints_m
         assert joints_m.dtype == np.float32
@@ -62,7 +62,7 @@ def assert_possible(room, visit):
                 speed_step_m_s[
                     max(round(segment.start_s * RATE_HZ) - 2, 0) : round(segment.end_s * RATE_HZ)
                 ] /= 5
-        assert speed_step_m_s[:, : HEAD + 1].max() < 0.6
+        assert speed_step_m_s[:, : HEAD + 1].max() < trunk_step_m_s
         assert speed_step_m_s.max() < 4  # a captured hand can flick
 
 

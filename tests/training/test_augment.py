@@ -44,7 +44,8 @@ def test_a_run_keeps_to_its_take_and_has_no_labels_beyond_the_end(tmp_path):
     assert set(labels[1::2].ravel()) == {LABELS.index("WALK")}
 
 
-def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
+def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.training.runs.OUT_OF_ORDER_SHARE", 0)
     cached = MapCache([even_take(tmp_path, "REST", 300, 30), even_take(tmp_path, "EMPTY", 70, 0)])
     for seed in range(8):
         parts, labels = draw_takes(cached, np.random.default_rng(seed))
@@ -55,6 +56,17 @@ def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path):
         torch.testing.assert_close(resting[0], resting[128])
         assert not maps[labels == LABELS.index("EMPTY")].any()
         assert np.count_nonzero(labels == UNLABELLED) == 2
+
+
+def test_the_memory_hears_takes_out_of_order_and_no_window_is_judged_across_a_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.training.runs.OUT_OF_ORDER_SHARE", 1)
+    take = even_take(tmp_path, "REST", 600, 30)
+    take.labels[:] = np.arange(600) // 60  # they only ever rise
+    for seed in range(8):
+        labels = draw_takes(MapCache([take]), np.random.default_rng(seed))[1]
+        known = labels[labels != UNLABELLED]
+        assert set(known) == set(range(10)) and (np.diff(known) < 0).any()
+        assert set(np.diff(labels)[(labels[:-1] != UNLABELLED) & (labels[1:] != UNLABELLED)]) == {0, 1}
 
 
 def test_no_disguise_gives_angles_to_a_sensor_without_them(tmp_path):
