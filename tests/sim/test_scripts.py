@@ -62,6 +62,9 @@ def assert_possible(room, visit, trunk_step_m_s=0.6):
                 speed_step_m_s[
                     max(round(segment.start_s * RATE_HZ) - 2, 0) : round(segment.end_s * RATE_HZ)
                 ] /= 5
+        for name, start_s, _ in visit.hard_cases:
+            if name == "stumble":  # so does the step that catches it, within its first second
+                during(speed_step_m_s, start_s, start_s + 1)[:, : HEAD + 1] /= 2
         assert speed_step_m_s[:, : HEAD + 1].max() < trunk_step_m_s
         assert speed_step_m_s.max() < 4  # a captured hand can flick
 
