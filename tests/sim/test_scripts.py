@@ -15,13 +15,15 @@ from radard.sim.room import draw_room
 from radard.sim.scripts import SCRIPTS, make_visit
 
 SEEDS = range(4)
+# A new script goes last, so that the others keep their draws.
+SEED_ORDER = sorted(SCRIPTS, key="toilet".__eq__)
 SHORTENED_S = {"still": 60, "still:apnoea": 60, "long_stay": 200}
 FALLS = [script for script in SCRIPTS if script.startswith("fall")]
 PELVIS, CHEST, HEAD = JOINT["pelvis"], JOINT["chest"], JOINT["head"]
 
 
 def acted(script, seed, library=None, room=None, **options):
-    rng = np.random.default_rng([seed, SCRIPTS.index(script)])
+    rng = np.random.default_rng([seed, SEED_ORDER.index(script)])
     room = room or draw_room(rng)
     person = draw_person(int(rng.integers(1000)))
     return room, make_visit(script, room, person, rng, library, SHORTENED_S.get(script), **options)
@@ -62,9 +64,6 @@ def assert_possible(room, visit, trunk_step_m_s=0.6):
                 speed_step_m_s[
                     max(round(segment.start_s * RATE_HZ) - 2, 0) : round(segment.end_s * RATE_HZ)
                 ] /= 5
-        for name, start_s, _ in visit.hard_cases:
-            if name == "stumble":  # so does the step that catches it, within its first second
-                during(speed_step_m_s, start_s, start_s + 1)[:, : HEAD + 1] /= 2
         assert speed_step_m_s[:, : HEAD + 1].max() < trunk_step_m_s
         assert speed_step_m_s.max() < 4  # a captured hand can flick
 
