@@ -97,10 +97,10 @@ def _index_of(maps_path: Path) -> Path:
 
 
 def scene_and_frames(
-    split: str, library: MotionLibrary | None, person: int, mix: Mix = ()
+    split: str, library: MotionLibrary | None, person: int
 ) -> tuple[str, Scene, Iterator[Frame]]:
     """A person's script, their scene, and what a daemon gets to see of it."""
-    rng, mix = np.random.default_rng(person), mix or MIXES[split]
+    rng, mix = np.random.default_rng(person), MIXES[split]
     script, _, duration_s = mix[rng.choice(len(mix), p=[share for _, share, _ in mix])]
     scene = make_scene(
         script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
