@@ -60,8 +60,7 @@ def main():
     parser.add_argument("--seed", type=int, required=True)
     chosen = vars(parser.parse_args())
     base, motion, out, scenes = (chosen.pop(name) for name in ("from", "motion", "out", "scenes"))
-    if not out.exists():
-        train_bundle(WithoutSources((), scenes, motion, open_cache(None)), chosen, out, load_bundle(base))
+    train_bundle(WithoutSources((), scenes, motion, open_cache(None)), chosen, out, load_bundle(base))
     record("held_out", figures_of([load_bundle(out), load_bundle()], motion))
 
 
