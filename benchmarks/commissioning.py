@@ -10,22 +10,22 @@ from typing import Any, Callable, Iterable, Iterator
 import numpy as np
 
 from benchmarks.figures import against, record
-from radard.commissioning.assess import assess
-from radard.commissioning.steps import routine_steps
-from radard.commissioning.survey import Survey
 from radard.config import Config
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
-from radard.radar.placement import Placement
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.radar.source import Frame
-from radard.routine import follow_routine
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE
+from radard.sensor.source import Frame
+from radard.setup.assess import assess
+from radard.setup.rehearsal import routine_scene
+from radard.setup.routine import follow_routine
+from radard.setup.steps import routine_steps
+from radard.setup.survey import Survey
+from radard.sim.echoes.render import render
+from radard.sim.echoes.site import IN_VIEW_DB, Site
 from radard.sim.motion.clip import JOINT, RATE_HZ
-from radard.sim.render import render
-from radard.sim.scenes import Scene, make_scene
-from radard.sim.scripts_routine import routine_scene
-from radard.sim.site import IN_VIEW_DB, Site
+from radard.sim.scenes.scene import Scene, make_scene
 
 FIRST_PERSON = 200_000
 ALARM_WITHIN_S = 15.0  # of reaching the floor

@@ -5,12 +5,12 @@ import click
 from benchmarks.figures import record
 from benchmarks.linear_probe import probe
 from benchmarks.study_data import study_takes
+from radard.evaluation.report import percent
 from radard.training.cache import open_cache
-from radard.training.pretrained import PretrainedBackbone
-from radard.training.protocol import run_protocol
-from radard.training.report import percent
 from radard.training.settings import COMPACT, COMPACT_MAGNITUDES, new_settings
 from radard.training.splits import people_of, protocol_splits
+from radard.training.study.pretrained import PretrainedBackbone
+from radard.training.study.protocol import run_protocol
 from radard.training.trainer import Trainer
 
 # The study's own head, of 1026 units at a rate of 2.8e-5, takes days on two cores.

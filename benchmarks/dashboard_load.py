@@ -19,9 +19,9 @@ from radard.dashboard.clock import home_zone
 from radard.dashboard.database import Database
 from radard.dashboard.journal import Journal
 from radard.demo.past import invent_past
-from radard.labels import LABELS
 from radard.mqtt.client import build_client
 from radard.mqtt.topics import DELIVERY, site_topic
+from radard.recordings.labels import LABELS
 from tests.support.broker import Broker, wait_until
 from tests.support.dashboard import Room, chromium, dashboard_process
 

@@ -9,22 +9,22 @@ from pathlib import Path
 import click
 
 from benchmarks.figures import against, record
+from radard.evaluation.alarms import falls_caught
+from radard.evaluation.report import percent
 from radard.model.bundle import load_bundle
-from radard.radar.placement import Placement
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.radar.recording import Recording, open_recording
-from radard.radar.recording_writer import RecordingWriter
-from radard.sim.scenes import Scene, make_scene
-from radard.sim.scripts_falls import FALL_KINDS
-from radard.sim.site import Site
+from radard.recordings.recording import Recording, open_recording
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE
+from radard.sim.echoes.site import Site
+from radard.sim.echoes.surface import Surface
+from radard.sim.scenes.falls import FALL_KINDS
+from radard.sim.scenes.scene import Scene, make_scene
 from radard.sim.source import SimulatedSource
-from radard.sim.surface import Surface
-from radard.training.alarms import falls_caught
 from radard.training.cache import open_cache
 from radard.training.corpus import Corpus
-from radard.training.evaluation import evaluate_labels
+from radard.training.evaluate_job import evaluate_labels
 from radard.training.job import train_bundle
-from radard.training.report import percent
 from radard.training.settings import REHEARSED_SCENES
 from radard.training.simulated import FIRST_PERSON
 

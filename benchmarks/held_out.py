@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.figures import record
 from benchmarks.model_figures import SCENES
+from radard.evaluation.report import percent
+from radard.evaluation.scores import bundle_outcomes, score
 from radard.model.bundle import load_bundle
 from radard.training.cache import open_cache
 from radard.training.corpus import Corpus
 from radard.training.job import train_bundle
-from radard.training.report import percent
-from radard.training.scores import bundle_outcomes, score
 from radard.training.simulated import simulated_takes
 
 SOURCES = ("uiprmd", "accad")  # how their performers' names begin. 0.1.0's bundle saw neither.

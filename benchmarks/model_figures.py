@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import ROOT, against, record
-from radard.labels import LABELS
+from radard.evaluation.report import draw_confusion, percent
+from radard.evaluation.scores import bundle_outcomes, score
 from radard.model.bundle import load_bundle
+from radard.recordings.labels import LABELS
 from radard.training.cache import open_cache
-from radard.training.report import draw_confusion, percent
-from radard.training.scores import bundle_outcomes, score
 from radard.training.simulated import simulated_takes
 
 SCENES, FEWEST_PEOPLE = 200, 5

@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from benchmarks.figures import record
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd
-from radard.radar.placement import Placement
-from radard.radar.recording import open_recording
-from radard.sim.render import render
-from radard.sim.scenes import make_scene
+from radard.recordings.recording import open_recording
+from radard.sensor.placement import Placement
+from radard.sim.echoes.render import render
+from radard.sim.scenes.scene import make_scene
 from radard.tracking.detections import leading_detection
 from radard.tracking.profiles import profiles_of
 

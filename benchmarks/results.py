@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import ROOT, record
-from radard.atomic import write_atomically
+from radard.common.atomic import write_atomically
+from radard.common.progress import with_progress
+from radard.evaluation.alarm_figures import figures
+from radard.evaluation.alarm_suite import INSTALLATIONS, drawn_installation, play
+from radard.evaluation.alarms import describe_alarms
 from radard.model.bundle import load_bundle
-from radard.training.alarm_figures import figures
-from radard.training.alarm_suite import INSTALLATIONS, drawn_installation, play
-from radard.training.alarms import describe_alarms
-from radard.training.progress import with_progress
 
 # All that a cached visit depends on.
-BEFORE_THE_CACHE = ("sim/**/*.py", "dsp/spectra.py", "dsp/pooling.py", "training/spectra_cache.py")
+BEFORE_THE_CACHE = ("sim/**/*.py", "dsp/spectra.py", "dsp/pooling.py", "evaluation/spectra_cache.py")
 SETS = {
     "test": ("test", range(INSTALLATIONS)),
     "fresh": ("test", range(1000, 1020)),

@@ -1,7 +1,7 @@
 """docs/results.md, from results.json."""
 
 from benchmarks import methods
-from radard.training import alarm_figures as names
+from radard.evaluation import alarm_figures as names
 
 # The least share, or of a fault the greatest.
 TARGETS = {

@@ -11,7 +11,7 @@ import psutil
 from benchmarks.figures import against, record
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
-from radard.radar.source import Frame
+from radard.sensor.source import Frame
 from radard.service.daemon import Daemon
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import Broker

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.figures import against, record
 
-READER = "import radard.radar.reader_child, radard.radar.spi; print(open('/proc/self/status').read())"
+READER = "import radard.sensor.reader_child, radard.sensor.spi; print(open('/proc/self/status').read())"
 
 
 def radard(*arguments, folder=None):

@@ -3,21 +3,21 @@
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
-from radard.labels import LABELS, STUDY_LABELS, TRANSITIONS
-from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
+from radard.evaluation.takes import Take
+from radard.recordings.labels import LABELS, STUDY_LABELS, TRANSITIONS
+from radard.sensor.placement import Placement
+from radard.sensor.profile import PROFILES
+from radard.sim.echoes.render import render
 from radard.sim.motion.activities import do
 from radard.sim.motion.person import draw_person
+from radard.sim.motion.room import draw_room
 from radard.sim.motion.stage import draw_spots
 from radard.sim.motion.truth import finish
-from radard.sim.render import render
-from radard.sim.room import draw_room
-from radard.sim.scenes import make_scene
-from radard.sim.scripts import GROOMING, act_out
-from radard.sim.scripts_falls import go_down
+from radard.sim.scenes.falls import go_down
+from radard.sim.scenes.scene import make_scene
+from radard.sim.scenes.scripts import GROOMING, act_out
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays
 from radard.training.simulated import FIRST_PERSON
-from radard.training.takes import Take
 
 PEOPLE, WINDOWS_A_LABEL, ROUNDS = 7, 500, 9
 WINDOW_MAPS, STRIDE_MAPS, TRANSITION_MAPS = 16, 2, 30

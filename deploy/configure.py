@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from radard.common.errors import InputError
 from radard.config import Config, load_config
 from radard.config.root import SERVICE_STATE_DIR
-from radard.errors import InputError
 
 HEADER = "# Measure and enter the mounting. After a change: sudo systemctl restart radard\n"
 SOURCE_TYPES = {"spi": "spi", "usb": "infineon"}

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from radard.common.errors import InputError as InputError
 from radard.config import Config
 from radard.config import load_config as load_config
 from radard.dsp.front_end import FrontEnd, Observation
-from radard.errors import InputError as InputError
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.topics import Message as Message
 from radard.pipeline import Pipeline
-from radard.radar.profile import RadarProfile
-from radard.radar.recording import Recording
-from radard.radar.recording import open_recording as open_recording
-from radard.radar.source import Frame as Frame
+from radard.recordings.recording import Recording
+from radard.recordings.recording import open_recording as open_recording
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame as Frame
 from radard.service.replay import choose_placement
 
 

@@ -10,22 +10,22 @@ from typing import Any, Callable
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
-from radard.alerts.reception import Reception
-from radard.alerts.sensor import FrameCheck, SensorWatch, mend_dropouts
 from radard.config import Config
+from radard.decisions.site_plan import places_of, tracking_parameters, zone_areas
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.pooling import Pooled
-from radard.labels import Prediction, Segment
+from radard.dsp.reception import Reception
 from radard.model.classifier import Classifier
 from radard.mqtt.commands import Answer
 from radard.mqtt.messages import EVERY_INCIDENT, Command, State
 from radard.mqtt.payloads import MessageWriter, read_closure
 from radard.mqtt.topics import Message
-from radard.radar.placement import Placement
-from radard.radar.profile import RadarProfile
-from radard.radar.source import Frame
-from radard.site_plan import places_of, tracking_parameters, zone_areas
+from radard.recordings.labels import Prediction, Segment
+from radard.sensor.frame_checks import FrameCheck, SensorWatch, mend_dropouts
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame
 from radard.tracking.calibration import Calibration
 from radard.tracking.falls import Change
 from radard.tracking.profiles import profiles_of

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from radard.labels import TRANSITION_NEEDS_S, TRANSITIONS, Segment
+from radard.recordings.labels import TRANSITION_NEEDS_S, TRANSITIONS, Segment
 
 NO_ACTIVITY = "EMPTY"
 TAKES_OVER_S = 0.8  # from the first to the last window of a new label

@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from radard.bench.meters import Processes
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
-from radard.labels import Prediction
 from radard.model.bundle import Bundle, load_bundle
 from radard.model.classifier import Classifier
-from radard.radar.recording_writer import RecordingWriter
+from radard.recordings.labels import Prediction
+from radard.recordings.recording_writer import RecordingWriter
 from radard.service.daemon import Daemon
 from radard.service.open_source import open_source
 

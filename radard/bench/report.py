@@ -11,11 +11,11 @@ from typing import Any
 
 from radard.bench.daemon import measure_daemon
 from radard.bench.windows import Footage, time_windows
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.bundle import Bundle
 from radard.model.classifier import Classifier
-from radard.radar.recording import open_recording
+from radard.recordings.recording import open_recording
 from radard.service.replay import choose_placement
 from radard.sim.source import SimulatedSource, demo_scene
 

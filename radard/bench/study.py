@@ -10,9 +10,9 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from radard.bench.meters import spread_ms
-from radard.labels import STUDY_LABELS
 from radard.model.onnx_runtime import OnnxRunner
 from radard.model.operators import MAX_IR_VERSION, MAX_OPSET
+from radard.recordings.labels import STUDY_LABELS
 
 IMAGE_SHAPE = (1, 3, 224, 224)
 WINDOW_MAPS, STRIDE_MAPS = 16, 2

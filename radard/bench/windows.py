@@ -11,13 +11,13 @@ from typing import Any, Callable, Iterator, Sequence
 import numpy as np
 
 from radard.bench.meters import Processes, spread_ms
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
-from radard.radar.placement import Placement
-from radard.radar.profile import RadarProfile
-from radard.radar.source import Frame
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame
 
 STAGES = ("front_end", "backbone", "head", "alerts_and_messages")
 WARM_UP_WINDOWS = 5

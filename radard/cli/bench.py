@@ -12,7 +12,7 @@ import click
 
 from radard.cli.extras import needs_extra
 from radard.cli.options import config_option, json_option
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 BACKENDS = ("cpu", "tensorrt", "cuda")
 LAYOUTS = {"whole": "The study's layout", "cached": "The same with cached features"}

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, Callable, Iterator
 import click
 
 from radard.cli.options import config_option, json_option
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 if TYPE_CHECKING:
-    from radard.commissioning.assess import Assessment
-    from radard.commissioning.steps import SiteStep
-    from radard.commissioning.survey import Survey
     from radard.config import Config
-    from radard.radar.placement import Placement
-    from radard.radar.recording import Recording
-    from radard.radar.source import Frame
+    from radard.recordings.recording import Recording
+    from radard.sensor.placement import Placement
+    from radard.sensor.source import Frame
+    from radard.setup.assess import Assessment
+    from radard.setup.steps import SiteStep
+    from radard.setup.survey import Survey
     from radard.tracking.calibration import Calibration
 
     Outcome = tuple[Assessment, dict[str, Any]]
@@ -51,12 +51,12 @@ def command(
 
     Exits with 1 if a check fails.
     """
-    from radard.commissioning.assess import assess
-    from radard.commissioning.steps import routine_steps
-    from radard.commissioning.store import prepare_to_save
     from radard.config import installed_config, load_config
-    from radard.radar.recording import open_recording
+    from radard.recordings.recording import open_recording
     from radard.service.replay import choose_placement
+    from radard.setup.assess import assess
+    from radard.setup.steps import routine_steps
+    from radard.setup.store import prepare_to_save
 
     if recording and record_to:
         raise click.UsageError("--record goes with a live routine, not with a RECORDING")
@@ -82,8 +82,8 @@ def command(
 
 
 def _survey_recording(recording: Recording, steps: list[SiteStep]) -> Survey:
-    from radard.commissioning.survey import Survey
-    from radard.routine import follow_routine
+    from radard.setup.routine import follow_routine
+    from radard.setup.survey import Survey
 
     survey = Survey(steps, recording.profile)
     for moment in follow_routine(steps, recording.frames()):
@@ -98,10 +98,10 @@ def _calibrate_live(
     conclude: Callable[[Survey, str | None, Placement], Outcome],
 ) -> Outcome:
     from radard.cli.prompts import Prompter, hangup_as_interrupt
-    from radard.commissioning.survey import Survey
-    from radard.radar.recording_writer import RecordingWriter, require_room_for
-    from radard.routine import follow_routine
+    from radard.recordings.recording_writer import RecordingWriter, require_room_for
     from radard.service.frame_tap.client import tap_sensor
+    from radard.setup.routine import follow_routine
+    from radard.setup.survey import Survey
 
     if config.source.type == "simulated":
         raise InputError(
@@ -147,10 +147,10 @@ def _keep_staging(frames: Iterator[Frame], outcome: Future[Outcome]) -> None:
 
 def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, Any]:
     """Stores what was found, and returns the report."""
-    from radard.atomic import write_atomically
-    from radard.commissioning.picture import as_png
-    from radard.commissioning.store import save_calibration
-    from radard.site_plan import zone_areas
+    from radard.common.atomic import write_atomically
+    from radard.decisions.site_plan import zone_areas
+    from radard.setup.picture import as_png
+    from radard.setup.store import save_calibration
 
     checks = assessment.checks
     report = {
@@ -174,7 +174,7 @@ def _keep(assessment: Assessment, config: Config, picture: Path) -> dict[str, An
 
 
 def _as_text(assessment: Assessment, report: dict[str, Any]) -> str:
-    from radard.commissioning.picture import TEXT_LEGEND, as_text
+    from radard.setup.picture import TEXT_LEGEND, as_text
 
     verdicts = {True: click.style("PASS", fg="green"), False: click.style("FAIL", fg="red")}
     lines = [f"{verdicts[check.passed]}  {check.name:14} {check.detail}" for check in assessment.checks]

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Iterable, Iterator
 import click
 
 from radard.cli.options import config_option, json_option
+from radard.common.errors import InputError
 from radard.doctor.finding import Finding, sensor_failure
-from radard.errors import InputError
 
 if TYPE_CHECKING:
     from radard.config import Config

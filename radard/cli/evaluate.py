@@ -10,7 +10,7 @@ import click
 
 from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 if TYPE_CHECKING:
     from radard.model.bundle import Bundle
@@ -58,22 +58,22 @@ def command(
         report["clips"] = _review(clips, options["config"], [*bundles, named_bundle("shipped")])
     if scores_labels or alarms:
         with needs_extra("sim"):
-            from radard.training.evaluation import evaluate_alarms, evaluate_labels
+            from radard.training.evaluate_job import evaluate_alarms, evaluate_labels
 
             corpus = take_corpus(options)
             report["scores"] = evaluate_labels(corpus, split, bundles)
             report["alarms"] = evaluate_alarms(corpus, split, bundles, (share or 1.0) if alarms else None)
     click.echo(json.dumps(report) if as_json else "\n\n".join(_paragraphs(report)))
     if plot:
-        from radard.training.report import draw_confusion
+        from radard.evaluation.report import draw_confusion
 
         draw_confusion(next(iter(report["scores"].values())), plot)
 
 
 def _clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """A clip that somebody has given a labels.csv is both."""
-    from radard.radar.label_file import LABEL_FILE
-    from radard.radar.recording import find_recordings
+    from radard.recordings.label_file import LABEL_FILE
+    from radard.recordings.recording import find_recordings
     from radard.service.clips.clip import is_clip
 
     clips: dict[Path, None] = {}
@@ -89,9 +89,9 @@ def _clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def _review(clips: Sequence[Path], config_path: Path | None, bundles: Sequence[Bundle]) -> dict[str, Any]:
+    from radard.common.progress import with_progress
     from radard.config import load_config
     from radard.service.clips.review import review_clips
-    from radard.training.progress import with_progress
 
     config = load_config(config_path) if config_path else None
     return review_clips(with_progress(clips, "Replaying clips"), config, bundles)
@@ -103,11 +103,11 @@ def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
     if "clips" in report:
         yield describe_clips(report["clips"])
     if report["scores"]:
-        from radard.training.report import describe
+        from radard.evaluation.report import describe
 
         yield describe(report["scores"])
     for alarms in report["alarms"].values():
-        from radard.training.alarms import describe_alarms  # it needs the simulator, and clips don't
+        from radard.evaluation.alarms import describe_alarms  # it needs the simulator, and clips don't
 
         yield describe_alarms(alarms)
         if "before" in alarms:

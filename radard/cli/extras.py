@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import contextmanager
 from typing import Iterator
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 
 @contextmanager

@@ -22,7 +22,7 @@ def command(path: Path, png: Path | None, no_png: bool, config_path: Path | None
     """Show a recording's settings and signal, and draw it."""
     from radard.config import load_config
     from radard.inspection.survey import Survey
-    from radard.radar.recording import open_recording
+    from radard.recordings.recording import open_recording
 
     if png and (no_png or png.suffix.lower() != ".png"):
         raise click.UsageError("--png needs a name that ends in .png, and does not go with --no-png")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 
 @click.command()
@@ -25,11 +25,11 @@ def command(folder: Path, table: Path, offset_s: float, tier: str | None) -> Non
     """Label the recording in FOLDER from a TABLE that ELAN or BORIS exported."""
     import itertools
 
-    from radard.atomic import write_atomically
-    from radard.labels import LABELS, Segment
-    from radard.radar.label_file import LABEL_FILE, cut_at, labels_as_csv
-    from radard.radar.recording import open_recording
-    from radard.radar.video_labels import read_video_labels
+    from radard.common.atomic import write_atomically
+    from radard.recordings.label_file import LABEL_FILE, cut_at, labels_as_csv
+    from radard.recordings.labels import LABELS, Segment
+    from radard.recordings.recording import open_recording
+    from radard.recordings.video_labels import read_video_labels
 
     recording, marked = open_recording(folder), read_video_labels(table, tier)
     shifted = (

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 COMMANDS = (
     "run", "demo", "replay", "inspect", "bench", "simulate", "train", "evaluate",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from radard.cli.options import config_option, json_option
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 if TYPE_CHECKING:
     from radard.config import Config

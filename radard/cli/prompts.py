@@ -10,7 +10,7 @@ from typing import Iterator, Sequence
 
 import click
 
-from radard.routine import Moment, Step
+from radard.setup.routine import Moment, Step
 
 _CLEAR_LINE = "\r\x1b[K"
 _BELL = "\a"

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Iterator
 import click
 
 from radard.cli.options import config_option, json_option
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
+from radard.recordings.labels import LABELS
 
 if TYPE_CHECKING:
     from radard.config import Config
-    from radard.radar.recording_writer import RecordingWriter
-    from radard.routine import Moment, Step
+    from radard.recordings.recording_writer import RecordingWriter
     from radard.service.frame_tap.client import TappedSensor
+    from radard.setup.routine import Moment, Step
 
 MAX_ROUTINE_S = 55 * 60  # the service lends its sensor for an hour
 _FRAMES_BETWEEN_DISK_CHECKS = 20
@@ -41,7 +41,7 @@ def command(
     """Guide a person through the activities, and record them."""
     from radard.cli.prompts import hangup_as_interrupt
     from radard.config import installed_config, load_config
-    from radard.radar.recording_writer import refuse_to_overwrite
+    from radard.recordings.recording_writer import refuse_to_overwrite
     from radard.service.frame_tap.client import tap_sensor
 
     if not (0 < len(person.strip()) <= 64 and person.isprintable()):
@@ -63,7 +63,7 @@ def command(
 
 
 def _steps(only: str | None, takes: int) -> list[Step]:
-    from radard.recording_routine import recording_steps
+    from radard.setup.recording_routine import recording_steps
 
     labels = LABELS if only is None else only.upper().replace(",", " ").split()
     if not labels or set(labels) - set(LABELS):
@@ -77,7 +77,7 @@ def _steps(only: str | None, takes: int) -> list[Step]:
 
 
 def _introduce(out: Path, steps: list[Step], config: Config, sensor: TappedSensor) -> None:
-    from radard.radar.recording_writer import free_bytes, require_room_for
+    from radard.recordings.recording_writer import free_bytes, require_room_for
 
     duration_s = sum(step.duration_s for step in steps)
     needed = require_room_for(out, sensor.profile, duration_s)
@@ -101,11 +101,11 @@ def _record(
 ) -> tuple[RecordingWriter, BaseException | None]:
     """The closed writer, and what cut the routine short. EOFError is a source that came to its end."""
     from radard.cli.prompts import Prompter
-    from radard.commissioning.store import placement_in_force
-    from radard.radar.recording import open_recording
-    from radard.radar.recording_writer import RecordingWriter
-    from radard.recording_routine import segments_of
-    from radard.routine import follow_routine
+    from radard.recordings.recording import open_recording
+    from radard.recordings.recording_writer import RecordingWriter
+    from radard.setup.recording_routine import segments_of
+    from radard.setup.routine import follow_routine
+    from radard.setup.store import placement_in_force
 
     replayed = config.source.path
     with RecordingWriter(
@@ -132,7 +132,7 @@ def _record(
 
 
 def _write_moments(writer: RecordingWriter, moments: Iterator[Moment]) -> None:
-    from radard.radar.recording_writer import RESERVE_BYTES, free_bytes
+    from radard.recordings.recording_writer import RESERVE_BYTES, free_bytes
 
     for moment in moments:
         writer.write(moment.frame)

@@ -15,9 +15,9 @@ from radard.cli.options import config_option, json_option
 @json_option
 def command(config_path: Path | None, as_json: bool) -> None:
     """Print the chip's registers for the radar settings. It needs no chip."""
-    from radard.commissioning.store import with_calibrated_profile
     from radard.config import installed_config, load_config
-    from radard.radar.registers import ADDRESSES, achieved, registers
+    from radard.sensor.registers import ADDRESSES, achieved, registers
+    from radard.setup.store import with_calibrated_profile
 
     config = with_calibrated_profile(load_config(config_path or installed_config()))
     values = registers(config.radar.to_profile(), config.source.clock_hz)

@@ -9,7 +9,7 @@ from typing import Any, Iterable
 
 import click
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 
 @click.command()
@@ -24,15 +24,15 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
 
     A clip starts from its saved state, and without --config runs under the settings that it was kept under.
     """
-    from radard.commissioning.store import fitting_calibration
     from radard.config import load_config
     from radard.model.bundle import load_bundle
     from radard.model.classifier import Classifier
     from radard.mqtt.topics import site_topic
-    from radard.radar.recording import open_recording
+    from radard.recordings.recording import open_recording
     from radard.service.clips.clip import is_clip
     from radard.service.clips.replay import ClipReplay
     from radard.service.replay import replay, too_short_note
+    from radard.setup.store import fitting_calibration
 
     config = load_config(config_path)
     recording = open_recording(folder)

@@ -18,12 +18,12 @@ def command(config_path: Path | None) -> None:
     """Watch the room, and publish labels and alarms over MQTT."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until there is something to stop cleanly
 
-    from radard.commissioning.store import with_calibrated_profile
     from radard.config import installed_config, load_config
     from radard.model.opening import open_classifier
     from radard.service.daemon import Daemon
     from radard.service.open_source import open_source
     from radard.service.systemd import start_logging
+    from radard.setup.store import with_calibrated_profile
 
     config = with_calibrated_profile(load_config(config_path or installed_config()))
     start_logging()

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from radard.cli.options import json_option
-from radard.radar.profile import DEFAULT_PROFILE, PROFILES
+from radard.sensor.profile import DEFAULT_PROFILE, PROFILES
 
 if TYPE_CHECKING:
-    from radard.sim.scenes import Scene
+    from radard.sim.scenes.scene import Scene
 
 MAX_MINUTES = 120
 
@@ -44,10 +44,10 @@ def command(
 
     With one person OUT is the recording; with several it holds a recording for each.
     """
-    from radard.radar.recording_writer import refuse_to_overwrite, require_room_for
+    from radard.recordings.recording_writer import refuse_to_overwrite, require_room_for
+    from radard.setup.rehearsal import routine_scene
     from radard.sim.motion.capture import MotionLibrary
-    from radard.sim.scenes import make_scene
-    from radard.sim.scripts_routine import routine_scene
+    from radard.sim.scenes.scene import make_scene
 
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise click.BadParameter(f"must be above 0 and at most {MAX_MINUTES}", param_hint="--minutes")
@@ -71,7 +71,7 @@ def command(
 
 
 def _write(scene: Scene, folder: Path, person: int) -> dict[str, Any]:
-    from radard.radar.recording_writer import RecordingWriter
+    from radard.recordings.recording_writer import RecordingWriter
     from radard.sim.source import SimulatedSource
 
     name, site = f"sim-{person}", scene.site

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from radard.cli.options import config_option
+from radard.common.errors import InputError
 from radard.config import installed_config, load_config
-from radard.errors import InputError
 from radard.service.outputs.line import open_switched_off
 
 

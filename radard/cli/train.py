@@ -12,7 +12,7 @@ from click import FloatRange, IntRange
 
 from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.training.settings import REFLECTIONS, REHEARSED_SCENES
 
 
@@ -65,8 +65,8 @@ def command(
     if storage and not trials:
         raise InputError("--storage goes with --search")
     with needs_extra("train"):
+        from radard.evaluation.report import describe
         from radard.training.job import Search, score_by_protocol, train_bundle
-        from radard.training.report import describe
 
         corpus = take_corpus(options, REHEARSED_SCENES if base else 0)
         chosen = {name: value for name, value in options.items() if value is not None}

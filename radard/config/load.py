@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from radard.common.errors import InputError
+from radard.common.files import read_small_file
 from radard.config.document import DocumentError, parse_document
 from radard.config.explain import explain
 from radard.config.root import Config
-from radard.errors import InputError
-from radard.files import read_small_file
 
 INSTALLED_CONFIG = Path("/etc/radard/config.yaml")
 MAX_CONFIG_BYTES = 128 * 1024

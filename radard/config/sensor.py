@@ -7,9 +7,9 @@ from typing import Literal, Optional, Tuple
 from pydantic import Field, model_validator
 
 from radard.config.section import Section
-from radard.radar.limits import broken_limits, shortest_chirp_s, slowest_sample_rate_hz
-from radard.radar.placement import BOARD_FIELDS, Placement
-from radard.radar.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
+from radard.sensor.limits import broken_limits, shortest_chirp_s, slowest_sample_rate_hz
+from radard.sensor.placement import BOARD_FIELDS, Placement
+from radard.sensor.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
 
 
 class MountingConfig(Section):

@@ -6,7 +6,7 @@ from typing import Literal, Optional
 from pydantic import Field, model_validator
 
 from radard.config.section import Section
-from radard.radar.wiring import Wiring
+from radard.sensor.wiring import Wiring
 
 _KEYS_OF_SOURCE = {
     "infineon": {"port"},

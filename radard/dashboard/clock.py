@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tzlocal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.mqtt.topics import rfc3339
 
 DAY_S = 24 * 3600

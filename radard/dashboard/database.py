@@ -11,9 +11,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Iterator
 
-from radard.atomic import make_folder, write_atomically
+from radard.common.atomic import make_folder, write_atomically
+from radard.common.errors import InputError
 from radard.dashboard import schema
-from radard.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ from contextlib import suppress
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
+from radard.common.errors import InputError
 from radard.dashboard.clock import DAY_S
 from radard.dashboard.database import Database
 from radard.dashboard.schema import require_login
-from radard.errors import InputError
 
 MAX_NAME_CHARS = 64
 MIN_PASSWORD_CHARS = 10

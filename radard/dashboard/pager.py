@@ -8,7 +8,7 @@ from typing import Any, Callable, NamedTuple
 
 import apprise
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,8 @@ from typing import Iterator
 
 import uvicorn
 
-from radard.atomic import make_folder
+from radard.common.atomic import make_folder
+from radard.common.errors import InputError
 from radard.config import Config
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard.database import Database
@@ -22,7 +23,6 @@ from radard.dashboard.guard import Access
 from radard.dashboard.logins import Logins
 from radard.dashboard.monitor import Monitor
 from radard.dashboard.web import build_app
-from radard.errors import InputError
 
 
 @contextmanager

@@ -10,9 +10,9 @@ from typing import Iterator
 
 from radard.config import Config
 from radard.model.opening import open_classifier
-from radard.radar.source import Frame, Source
+from radard.sensor.source import Frame, Source
 from radard.service.daemon import Daemon
-from radard.sim.scenes import Scene, make_scene
+from radard.sim.scenes.scene import Scene, make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 
 # Scripts and their seconds, repeated for ever. Only the first room has falls.

@@ -13,9 +13,9 @@ from paho.mqtt.client import MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
 from pydantic import ValidationError
 
+from radard.common.errors import InputError
 from radard.config.mqtt import MqttConfig
 from radard.doctor.finding import Finding
-from radard.errors import InputError
 from radard.mqtt.client import build_client, explain_connect_error
 from radard.mqtt.messages import Alarm, State
 from radard.mqtt.topics import site_topic

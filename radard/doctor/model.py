@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Iterator, Sequence
 
+from radard.common.errors import InputError
 from radard.config import Config
 from radard.doctor.finding import Finding
-from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.model.opening import choose_bundle
 

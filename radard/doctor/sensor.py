@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 from typing import Any, Iterator
 
+from radard.common.errors import InputError
 from radard.config import Config
 from radard.doctor.finding import Finding, sensor_failure
-from radard.errors import InputError
 from radard.inspection.quality import QualityMeter
-from radard.radar.chip import Chip
-from radard.radar.port import claim_port, find_port
-from radard.radar.sdk import load_sdk
-from radard.radar.source import Frame, SourceUnavailable
-from radard.radar.spi import check_clock
-from radard.radar.spi_bus import open_bus
+from radard.sensor.chip import Chip
+from radard.sensor.port import claim_port, find_port
+from radard.sensor.sdk import load_sdk
+from radard.sensor.source import Frame, SourceUnavailable
+from radard.sensor.spi import check_clock
+from radard.sensor.spi_bus import open_bus
 from radard.service.frame_tap.client import TappedSensor, tap_sensor
 
 LISTEN_S = 3.0

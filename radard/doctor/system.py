@@ -8,13 +8,13 @@ import time
 from pathlib import Path
 from typing import Any, Iterator
 
-from radard.commissioning.store import fitting_calibration
+from radard.common.errors import InputError
 from radard.config import Config
 from radard.doctor.finding import Finding
-from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
-from radard.radar.recording_writer import RESERVE_BYTES, free_bytes
+from radard.recordings.recording_writer import RESERVE_BYTES, free_bytes
 from radard.service.health import clock_is_synchronised
+from radard.setup.store import fitting_calibration
 
 _REMEDY_FOR = {
     "mounting": "check that the sensor is neither turned nor covered, then run radard calibrate",

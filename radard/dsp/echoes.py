@@ -12,7 +12,7 @@ from radard.dsp.noise import QUANTISATION_COUNTS2, Noise, NoiseFloor
 from radard.dsp.slow import SlowFilter, SlowMovement
 from radard.dsp.spectra import RangeDoppler, Spectra
 from radard.dsp.steady import SteadyMovers
-from radard.radar.profile import RadarProfile
+from radard.sensor.profile import RadarProfile
 
 STEADY_MARGIN = 4.5  # speckle seldom lifts a cell this far over its mean
 BREATH_MARGIN = 3.0

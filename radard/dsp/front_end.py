@@ -10,9 +10,9 @@ from radard.dsp.echoes import Echoes, EchoFinder
 from radard.dsp.maps import radar_map
 from radard.dsp.pooling import Pooled, Pooler
 from radard.dsp.positions import cell_positions_m
-from radard.radar.placement import Placement
-from radard.radar.profile import RadarProfile
-from radard.radar.source import Frame
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame
 
 
 @dataclass(frozen=True)

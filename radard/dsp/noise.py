@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radard.dsp import grid
-from radard.radar.profile import RadarProfile
+from radard.sensor.profile import RadarProfile
 
 SETTLES_S = 2.0
 COLOUR_SETTLES_S = 60.0  # it is the receiver's own, and all but constant

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from radard.dsp.spectra import RangeDoppler, Spectra, Transformed
-from radard.radar.profile import RadarProfile
-from radard.radar.source import Frame
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame
 
 LATE_FRAME_PERIODS = 1.8  # a USB board's frames are stamped on arrival, and jitter
 BRIDGED_FRAME_PERIODS = 2.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from radard.dsp import grid
 from radard.dsp.echoes import Echoes
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 
 FOLDS_WITHIN_REACH_M = 4.0  # with more reach than this, no bathroom holds an echo that folds back
 BODY_HEIGHTS_M = (-0.1, 1.75)  # a head reaches higher, but never outshines its trunk

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.fft
 
 from radard.dsp import grid
-from radard.radar.profile import RadarProfile
+from radard.sensor.profile import RadarProfile
 
 OFFSET_BINS = 2  # the ADC's offset fills these range bins
 NOISE_PROBES = 4

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radard.alerts.reception import TOO_NOISY, usual_noise_counts
-from radard.alerts.sensor import FrameCheck
 from radard.dsp.noise import NoiseFloor
+from radard.dsp.reception import TOO_NOISY, usual_noise_counts
 from radard.dsp.spectra import RangeDoppler
-from radard.radar.profile import ADC_MAX_COUNTS, RadarProfile
+from radard.sensor.frame_checks import FrameCheck
+from radard.sensor.profile import ADC_MAX_COUNTS, RadarProfile
 
 DEAD_NOISE_COUNTS = 0.25  # below what rounding alone gives a live ADC
 TOO_CLIPPED_SHARE = 0.01

@@ -12,8 +12,8 @@ import numpy as np
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.inspection.quality import QualityMeter
-from radard.radar.placement import Placement
-from radard.radar.recording import Recording
+from radard.recordings.recording import Recording
+from radard.sensor.placement import Placement
 from radard.tracking.detections import leading_detection, locate
 from radard.tracking.profiles import MOVING, profiles_of
 

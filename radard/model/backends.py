@@ -9,7 +9,7 @@ from typing import Callable
 
 import numpy as np
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.model.bundle import Bundle
 from radard.model.cuda import Cuda
 from radard.model.graph import Accelerator, BackendError, Graph, Runner

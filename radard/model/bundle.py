@@ -14,8 +14,8 @@ from typing import Any, Sequence
 import numpy as np
 
 import radard.models
+from radard.common.errors import InputError
 from radard.dsp.grid import CHANNELS, MAP_SHAPE
-from radard.errors import InputError
 from radard.model.graph import BackendError, Graph
 from radard.model.manifest import (
     BACKBONE,

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from radard.labels import Prediction
 from radard.model.backends import Backends
 from radard.model.bundle import Bundle
 from radard.model.memory import StaggeredMemory
 from radard.model.ring import FeatureRing
+from radard.recordings.labels import Prediction
 
 
 class Classifier:

@@ -8,8 +8,8 @@ from typing import Any, Dict, Literal, Optional, Tuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from radard.common.errors import InputError
 from radard.dsp import grid
-from radard.errors import InputError
 
 ALARM_LABELS = ("LYD", "GTU", "FLOOR", "EMPTY")
 FORMAT_VERSION = 1

@@ -6,8 +6,8 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from radard.common.errors import InputError
 from radard.config.model import ModelConfig
-from radard.errors import InputError
 from radard.model.bundle import Bundle, load_bundle
 from radard.model.classifier import Classifier
 from radard.model.store import ModelStore

@@ -8,9 +8,9 @@ from typing import List
 
 from pydantic import BaseModel, ValidationError
 
-from radard.atomic import make_folder, write_atomically
-from radard.errors import InputError
-from radard.files import read_small_file
+from radard.common.atomic import make_folder, write_atomically
+from radard.common.errors import InputError
+from radard.common.files import read_small_file
 from radard.model.bundle import Bundle, load_bundle
 from radard.model.manifest import MANIFEST
 

@@ -10,7 +10,7 @@ import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
-from radard.atomic import make_folder, write_atomically
+from radard.common.atomic import make_folder, write_atomically
 from radard.model.graph import BackendError, Graph, Runner
 from radard.model.worker import LOAD_TIMEOUT_S, Worker, WorkerRunner
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
 
+from radard.common.errors import InputError
+from radard.common.files import read_small_file
 from radard.config.mqtt import MqttConfig, TlsConfig
-from radard.errors import InputError
-from radard.files import read_small_file
 
 MAX_PASSWORD_BYTES = 16 * 1024
 _CERTIFICATE_DATE_ERRORS = (9, 10)  # OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and _HAS_EXPIRED

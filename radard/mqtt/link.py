@@ -12,8 +12,8 @@ from typing import Callable, Iterable
 
 from paho.mqtt.enums import MQTTProtocolVersion
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.mqtt.client import build_client, explain_connect_error
 from radard.mqtt.commands import CommandInbox
 from radard.mqtt.messages import State

@@ -9,10 +9,10 @@ from typing import Any, Callable, Iterable
 from radard.alerts.closures import Closure
 from radard.alerts.incidents import PRIORITY, Alarm, Incident
 from radard.alerts.maintenance import Maintenance
-from radard.labels import Prediction, Segment
 from radard.mqtt import messages
 from radard.mqtt.commands import Answer
 from radard.mqtt.topics import SCHEMA_VERSION, Message, rfc3339
+from radard.recordings.labels import Prediction, Segment
 
 MAX_NOTES = 10  # in one `state`, so that it stays small enough for any subscriber
 

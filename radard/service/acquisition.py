@@ -9,8 +9,8 @@ import time
 from contextlib import closing, suppress
 from typing import Callable, NamedTuple
 
-from radard.radar.profile import RadarProfile
-from radard.radar.source import Frame, Source, SourceUnavailable
+from radard.sensor.profile import RadarProfile
+from radard.sensor.source import Frame, Source, SourceUnavailable
 
 QUEUE_FRAMES = 100
 RETRY_S = 0.5

@@ -5,11 +5,11 @@ from __future__ import annotations
 import logging
 import time
 
-from radard.commissioning.store import fitting_calibration
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.pipeline import Pipeline
-from radard.radar.source import Source
+from radard.sensor.source import Source
+from radard.setup.store import fitting_calibration
 
 log = logging.getLogger(__name__)
 

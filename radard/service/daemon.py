@@ -8,14 +8,14 @@ import threading
 import time
 from contextlib import ExitStack, closing
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.mqtt.link import FLUSH_S, GOODBYE_S, BrokerLink
 from radard.pipeline import Pipeline
-from radard.radar.paced import PacedSource
-from radard.radar.recording import RecordingSource
-from radard.radar.source import Source
+from radard.recordings.recording import RecordingSource
+from radard.sensor.paced import PacedSource
+from radard.sensor.source import Source
 from radard.service.acquisition import Acquisition
 from radard.service.calibrated import CalibrationKeeper
 from radard.service.clips.keeper import ClipKeeper

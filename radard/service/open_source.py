@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from radard.config import Config
-from radard.radar import infineon, reader_process, spi
-from radard.radar.live import LiveSource
-from radard.radar.recording import RecordingSource, open_recording
-from radard.radar.registers import achieved
-from radard.radar.source import Source
+from radard.recordings.recording import RecordingSource, open_recording
+from radard.sensor import infineon, reader_process, spi
+from radard.sensor.live import LiveSource
+from radard.sensor.registers import achieved
+from radard.sensor.source import Source
 
 
 def open_source(config: Config) -> Source:

@@ -9,8 +9,8 @@ from radard.config import Config
 from radard.model.classifier import Classifier
 from radard.mqtt.topics import OFFLINE, ONLINE
 from radard.pipeline import Pipeline
-from radard.radar.placement import Placement
-from radard.radar.recording import Recording
+from radard.recordings.recording import Recording
+from radard.sensor.placement import Placement
 from radard.service.health import HealthMeter
 from radard.tracking.calibration import Calibration
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.posture import Posture
 from radard.tracking.track import Track
 from radard.tracking.watch import KNOCKED, SavedWatch

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Sequence
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.mqtt.topics import Message
 from radard.service.state_migration import from_version_1
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from radard.radar.placement import Placement
-from radard.radar.profile import DEFAULT_PROFILE, RadarProfile
-from radard.radar.source import Frame
-from radard.sim.render import render
-from radard.sim.scenes import Scene, make_scene
-from radard.sim.site import WIDE_BEAM_DEG
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE, RadarProfile
+from radard.sensor.source import Frame
+from radard.sim.echoes.render import render
+from radard.sim.echoes.site import WIDE_BEAM_DEG
+from radard.sim.scenes.scene import Scene, make_scene
 
 
 class SimulatedSource:

@@ -8,7 +8,7 @@ from typing import Dict, List, Literal, Optional, Tuple
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.places import Area
 from radard.tracking.scenery import Picture
 

@@ -7,7 +7,7 @@ from bisect import bisect
 from collections import deque
 from dataclasses import dataclass
 
-from radard.labels import Prediction
+from radard.recordings.labels import Prediction
 
 ON_THE_FLOOR = ("LYD", "FLOOR", "GTU", "EMPTY")
 

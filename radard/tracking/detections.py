@@ -11,7 +11,7 @@ import numpy as np
 
 from radard.dsp import grid
 from radard.dsp.positions import positions_m
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.profiles import MOVING, Profiles
 
 MOVER_LEADS_DB = 6.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Iterable
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.mounting import ANYHOW, WALKING, MountingEstimate, MountingParameters, Sighting
 from radard.tracking.tracker import Tracker
 from radard.tracking.walkers import WalkerParameters, Walkers

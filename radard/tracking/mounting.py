@@ -10,7 +10,7 @@ from typing import Iterable, NamedTuple, Sequence
 
 import numpy as np
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.detections import Detection
 
 WALKING, ANYHOW, LYING = 0, 1, 2

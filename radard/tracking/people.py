@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from radard.radar.placement import Placement
-from radard.radar.profile import RadarProfile
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
 from radard.tracking.clutter import ClutterMap, ClutterParameters
 from radard.tracking.detections import Detection, DetectionParameters, by_body, find_detections, locate
 from radard.tracking.falls import Change, FallParameters, Falls

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.falls import Change
 from radard.tracking.people import People
 from radard.tracking.profiles import Profiles

@@ -10,7 +10,7 @@ import scipy.fft
 from pydantic import BaseModel, ConfigDict
 
 from radard.dsp.spectra import OFFSET_BINS, periodic_hann
-from radard.radar.profile import RadarProfile
+from radard.sensor.profile import RadarProfile
 
 ROOM_BEGINS_M = 0.5  # nearer echoes are the board's own, its case's, or a cover's
 STANDS_OUT_DB = 15.0  # over the noise of a mean chirp

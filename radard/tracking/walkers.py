@@ -8,7 +8,7 @@ from typing import Sequence
 
 import numpy as np
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from radard.tracking.detections import Detection
 from radard.tracking.mounting import Sighting, places_m
 from radard.tracking.places import Area

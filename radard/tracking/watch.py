@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from radard.dsp import grid
-from radard.radar.placement import Placement
-from radard.radar.profile import RadarProfile
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
 from radard.tracking.calibration import Calibration
 from radard.tracking.falls import Change
 from radard.tracking.learning import Learning

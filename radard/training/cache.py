@@ -11,10 +11,10 @@ from typing import Iterable, Sequence
 import numpy as np
 
 import radard
-from radard.atomic import written_whole
+from radard.common.atomic import written_whole
 from radard.dsp.front_end import FrontEnd
-from radard.radar.source import Frame
-from radard.training.takes import Take
+from radard.evaluation.takes import Take
+from radard.sensor.source import Frame
 
 # Part of every name, so that another version's files are neither read nor overwritten.
 FORMAT_VERSION = 1

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
 
-from radard.labels import LABELS
-from radard.radar.recording import Recording
+from radard.evaluation.takes import Take
+from radard.recordings.labels import LABELS
+from radard.recordings.recording import Recording
 from radard.training.recorded import recorded_takes
 from radard.training.simulated import simulated_takes
-from radard.training.takes import Take
 
 
 @dataclass(frozen=True)

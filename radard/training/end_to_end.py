@@ -13,14 +13,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.labels import LABELS
+from radard.evaluation.takes import UNLABELLED, window_labels
+from radard.recordings.labels import LABELS
 from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.map_cache import MapCache
 from radard.training.muon import Muon
 from radard.training.network import Network
 from radard.training.runs import draw_runs
 from radard.training.settings import Settings
-from radard.training.takes import UNLABELLED, window_labels
 
 WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
 OUT_OF_VIEW_APPEAL = 0.3

@@ -14,8 +14,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from radard.common.errors import InputError
 from radard.dsp.grid import MAP_SHAPE
-from radard.errors import InputError
 from radard.model.bundle import Bundle, write_bundle
 from radard.model.memory import STATES
 from radard.model.operators import MAX_IR_VERSION, MAX_OPSET, tensorrt_problems

@@ -13,14 +13,14 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from radard.atomic import written_whole
-from radard.errors import InputError
+from radard.common.atomic import written_whole
+from radard.common.errors import InputError
+from radard.common.progress import note, with_progress
+from radard.evaluation.scores import Outcomes, balanced_accuracy_of, outcomes_of
+from radard.evaluation.takes import Take
 from radard.training.device import DEVICE, MAPS_AT_ONCE
 from radard.training.network import Network
-from radard.training.progress import note, with_progress
-from radard.training.scores import Outcomes, balanced_accuracy_of, outcomes_of
 from radard.training.settings import Settings
-from radard.training.takes import Take
 
 STEPS_BETWEEN_CHECKS = 50
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Sequence
 
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
+from radard.common.progress import note
+from radard.evaluation.report import draw_confusion
+from radard.evaluation.scores import bundle_outcomes, has_windows, score_in_parts
+from radard.evaluation.takes import Take
 from radard.model.bundle import Bundle
+from radard.recordings.labels import LABELS
 from radard.training.corpus import Corpus
 from radard.training.export import backbone_onnx, export_bundle, import_weights
 from radard.training.network import with_more_labels
-from radard.training.progress import note
-from radard.training.protocol import run_protocol
 from radard.training.recorded import labels_of
-from radard.training.report import draw_confusion
-from radard.training.scores import bundle_outcomes, has_windows, score_in_parts
 from radard.training.settings import Settings, fine_tuning_settings, new_settings
 from radard.training.splits import Split, people_of, protocol_splits, spans_of, split_takes
-from radard.training.takes import Take
+from radard.training.study.protocol import run_protocol
 from radard.training.trainer import Trainer
 
 SCENES_PER_VALIDATION_SCENE, MOST_VALIDATION_SCENES = 10, 240
@@ -54,7 +54,7 @@ def train_bundle(
         backbone_onnx(trainer.frozen)  # refused now, not after hours of training
     recorded, simulated = _splits(corpus, settings, by_person=base is None)
     if search:
-        from radard.training.search import best_settings  # Optuna takes a second to import
+        from radard.training.study.search import best_settings  # Optuna takes a second to import
 
         both = Split(recorded.training + simulated.training, recorded.held_out or simulated.held_out, "")
         settings = best_settings(trainer, settings, chosen, both, search.trials, search.storage)

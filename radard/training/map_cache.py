@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from radard.dsp.grid import MAP_SHAPE
+from radard.evaluation.takes import Take
 from radard.training.device import DEVICE, ON_GPU, on_device
-from radard.training.takes import Take
 
 MAP_BYTES = 2 * math.prod(MAP_SHAPE)
 MOST_OF_FREE_MEMORY = 0.8

@@ -8,7 +8,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 
 FEATURE_DROPOUT = 0.2
 STATE_DROPOUT = 0.2

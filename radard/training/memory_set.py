@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from radard.common.progress import with_progress
+from radard.evaluation.takes import UNLABELLED, window_labels
 from radard.training.device import fast_precision, on_device
 from radard.training.end_to_end import WINDOWS_PER_RUN, balanced_loss, warm_up_and_decay
 from radard.training.map_cache import MapCache
 from radard.training.network import Network
-from radard.training.progress import with_progress
 from radard.training.runs import draw_takes
 from radard.training.settings import Settings
-from radard.training.takes import UNLABELLED, window_labels
 
 FEWEST_EPOCHS = 6
 AUGMENTATIONS = 3  # of each take, or one for each epoch of a shorter training

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from radard.dsp import grid
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 from radard.training.memory import Memory
 from radard.training.settings import COMPACT, Settings
 

@@ -8,15 +8,15 @@ from typing import Sequence
 
 import numpy as np
 
+from radard.common.errors import InputError
+from radard.common.progress import note, with_progress
 from radard.dsp.front_end import FrontEnd
-from radard.errors import InputError
-from radard.labels import LABELS, MAX_LABELS
-from radard.radar.label_file import LABEL_FILE
-from radard.radar.placement import Placement
-from radard.radar.recording import Recording, find_recordings, open_recording
+from radard.evaluation.takes import Take, labels_at
+from radard.recordings.label_file import LABEL_FILE
+from radard.recordings.labels import LABELS, MAX_LABELS
+from radard.recordings.recording import Recording, find_recordings, open_recording
+from radard.sensor.placement import Placement
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays, write_maps
-from radard.training.progress import note, with_progress
-from radard.training.takes import Take, labels_at
 
 UNNAMED = "unnamed"
 

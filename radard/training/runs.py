@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from radard.labels import LABELS
+from radard.evaluation.takes import BACKWARDS, UNLABELLED
+from radard.recordings.labels import LABELS
 from radard.training.augmentation import DICE, augmented
 from radard.training.device import MAPS_AT_ONCE
 from radard.training.map_cache import MapCache
-from radard.training.takes import BACKWARDS, UNLABELLED
 
 TEMPO = 0.2
 SPEED_STRETCH = 0.2

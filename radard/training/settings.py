@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Sequence
 
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
+from radard.recordings.labels import LABELS
 
 COMPACT = "compact"
 COMPACT_MAGNITUDES = "compact-magnitudes"

@@ -11,15 +11,15 @@ from typing import Iterator, Sequence, Tuple
 
 import numpy as np
 
+from radard.common.progress import note, with_progress
 from radard.dsp.front_end import FrontEnd
-from radard.radar.source import Frame
+from radard.evaluation.takes import Take, labels_at, within
+from radard.sensor.source import Frame
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.clip import JOINT, RATE_HZ
-from radard.sim.scenes import Scene, make_scene
+from radard.sim.scenes.scene import Scene, make_scene
 from radard.sim.source import SimulatedSource
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays, write_maps
-from radard.training.progress import note, with_progress
-from radard.training.takes import Take, labels_at, within
 
 # People and seeds of different splits never meet, and neither do their motion-capture subjects.
 FIRST_PERSON = {"train": 1_000, "validation": 100_000, "test": 200_000}

@@ -8,8 +8,8 @@ from typing import Any, List, Sequence, Tuple
 
 import numpy as np
 
-from radard.errors import InputError
-from radard.training.takes import Take, within
+from radard.common.errors import InputError
+from radard.evaluation.takes import Take, within
 
 HELD_OUT_ONE_IN = 5
 PEOPLE_FOR_A_SPLIT = 3

@@ -9,7 +9,10 @@ from typing import Sequence
 import torch
 from torch import nn
 
-from radard.errors import InputError
+from radard.common.errors import InputError
+from radard.common.progress import note
+from radard.evaluation.scores import Outcomes, has_windows
+from radard.evaluation.takes import Take
 from radard.training.cache import digest, digest_of_takes
 from radard.training.device import DEVICE
 from radard.training.end_to_end import EndToEndSet
@@ -17,11 +20,8 @@ from radard.training.fit import fit, network_outcomes
 from radard.training.map_cache import MapCache
 from radard.training.memory_set import MemorySet
 from radard.training.network import Network
-from radard.training.progress import note
-from radard.training.scores import Outcomes, has_windows
 from radard.training.settings import Settings
-from radard.training.study import StudySet
-from radard.training.takes import Take
+from radard.training.study.head import StudySet
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Trainer:
         self.cache = cache
         self.frozen = None
         if settings.is_pretrained:
-            from radard.training.pretrained import PretrainedBackbone  # timm takes seconds to import
+            from radard.training.study.pretrained import PretrainedBackbone  # timm takes seconds to import
 
             self.frozen = PretrainedBackbone(settings.backbone)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from radard.alerts.episodes import Episodes
-from radard.labels import window_label
+from radard.recordings.labels import window_label
 
 
 def episodes_of(stretches, flickers=()):

@@ -13,8 +13,8 @@ from radard.bench import study
 from radard.bench.report import BackendUnavailable, compare_with_study, load_footage, measure_backend
 from radard.bench.windows import Footage, Stopwatch, time_windows
 from radard.cli import bench as cli
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.model.onnx_runtime import OnnxRunner
 from tests.support.bundles import make_bundle

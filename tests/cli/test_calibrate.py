@@ -6,20 +6,20 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import calibrate, replay
-from radard.commissioning.assess import assess
-from radard.commissioning.fit import fit_placement
-from radard.commissioning.steps import routine_steps
-from radard.commissioning.store import load_calibration
-from radard.commissioning.survey import Survey
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
-from radard.radar.placement import Placement
-from radard.radar.recording import open_recording
-from radard.radar.recording_writer import RecordingWriter
-from radard.routine import follow_routine
-from radard.sim.render import render
-from radard.sim.scenes import make_scene
-from radard.sim.scripts_routine import routine_scene
+from radard.recordings.recording import open_recording
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.placement import Placement
+from radard.setup.assess import assess
+from radard.setup.fit import fit_placement
+from radard.setup.rehearsal import routine_scene
+from radard.setup.routine import follow_routine
+from radard.setup.steps import routine_steps
+from radard.setup.store import load_calibration
+from radard.setup.survey import Survey
+from radard.sim.echoes.render import render
+from radard.sim.scenes.scene import make_scene
 from tests.support.sites import LIGHT_PROFILE, plain_site
 
 TRUTH = Placement(1.4, 20, quarter_turns=1, mirrored=True, right_phase_rad=-0.15, up_phase_rad=-1.6)
@@ -99,7 +99,7 @@ def test_with_it_a_fall_is_an_alarm_at_the_right_heights(calibrated, tmp_path):
 
 
 def test_with_it_neither_a_towel_nor_a_passer_by_is_somebody(calibrated, tmp_path, monkeypatch):
-    monkeypatch.setattr("radard.sim.scripts_routine.SEEN_BEYOND_DOOR", (0.9, 1.0))  # it stands wide open
+    monkeypatch.setattr("radard.setup.rehearsal.SEEN_BEYOND_DOOR", (0.9, 1.0))  # it stands wide open
     frames = render(routine_scene(1, 5, site=SITE).visit, SITE)
     folder = write(tmp_path / "outside", (next(frames) for _ in range(540)))
     typed = tmp_path / "typed.yaml"
@@ -133,7 +133,7 @@ def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
 ):
     # The echoes were made with the longer reach, so the mounting is fitted with that.
     fit = fit_placement(survey, Placement(1.4))
-    monkeypatch.setattr("radard.commissioning.assess.fit_placement", lambda *_: fit)
+    monkeypatch.setattr("radard.setup.assess.fit_placement", lambda *_: fit)
     monkeypatch.setattr(survey, "profile", replace(LIGHT_PROFILE, end_frequency_hz=62.9e9))
     calibration = assess(survey, Config(radar=radar), None, Placement(1.4)).calibration
     assert calibration.profile == profile

@@ -2,13 +2,13 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import labels
-from radard.errors import InputError
-from radard.labels import Segment
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.radar.recording import open_recording
-from radard.radar.recording_writer import RecordingWriter
-from radard.radar.source import Frame
-from radard.radar.video_labels import read_video_labels
+from radard.common.errors import InputError
+from radard.recordings.labels import Segment
+from radard.recordings.recording import open_recording
+from radard.recordings.recording_writer import RecordingWriter
+from radard.recordings.video_labels import read_video_labels
+from radard.sensor.profile import DEFAULT_PROFILE
+from radard.sensor.source import Frame
 from tests.support.daemon import noise_counts
 
 ELAN = (

@@ -8,13 +8,13 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import record
-from radard.errors import InputError
-from radard.labels import LABELS, Segment
-from radard.radar import recording_writer
-from radard.radar.recording import open_recording
-from radard.radar.source import Frame
-from radard.recording_routine import recording_steps, segments_of
-from radard.routine import Step, follow_routine
+from radard.common.errors import InputError
+from radard.recordings import recording_writer
+from radard.recordings.labels import LABELS, Segment
+from radard.recordings.recording import open_recording
+from radard.sensor.source import Frame
+from radard.setup.recording_routine import recording_steps, segments_of
+from radard.setup.routine import Step, follow_routine
 from tests.support.broker import wait_until
 from tests.support.frame_tap import tapping
 from tests.support.recordings import infineon_recording, noise

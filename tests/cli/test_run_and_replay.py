@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli.replay import command as replay_command
-from radard.radar.placement import Placement
-from radard.radar.recording_writer import RecordingWriter
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.placement import Placement
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import Subscriber
 

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import inspect, simulate
-from radard.errors import InputError
-from radard.radar import recording_writer
-from radard.radar.profile import PROFILES
-from radard.radar.recording import open_recording
+from radard.common.errors import InputError
+from radard.recordings import recording_writer
+from radard.recordings.recording import open_recording
+from radard.sensor.profile import PROFILES
 from tests.support.recordings import SINGLE_SHAPE, infineon_recording, noise
 
 SHORT = ("--script", "empty", "--minutes", "0.02")

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from radard.common.errors import InputError
 from radard.config import Config, load_config
 from radard.config.document import dotted
 from radard.config.explain import key_paths
-from radard.errors import InputError
-from radard.radar.limits import broken_limits
-from radard.radar.placement import Placement
-from radard.radar.profile import DEFAULT_PROFILE, PROFILES
+from radard.sensor.limits import broken_limits
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE, PROFILES
 
 
 @pytest.fixture

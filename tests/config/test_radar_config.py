@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from radard.config.sensor import RadarConfig
-from radard.radar.profile import DEFAULT_PROFILE, PROFILES
-from radard.radar.timing import Timing, with_achieved_timing
+from radard.sensor.profile import DEFAULT_PROFILE, PROFILES
+from radard.sensor.timing import Timing, with_achieved_timing
 
 ROOM = PROFILES["room"]
 OVERRIDES = st.fixed_dictionaries(

@@ -10,10 +10,10 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from radard.cli.dashboard import command
+from radard.common.errors import InputError
 from radard.dashboard.database import Database
 from radard.dashboard.logins import Logins
 from radard.dashboard.server import serving
-from radard.errors import InputError
 from tests.support.broker import Broker, Subscriber
 from tests.support.dashboard import dashboard, dashboard_config, http_client, room_on, wait_for_room
 

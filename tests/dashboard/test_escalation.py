@@ -5,10 +5,10 @@ import pytest
 
 pytest.importorskip("starlette")
 
+from radard.common.errors import InputError
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard.escalation import Escalation, Rung
 from radard.dashboard.incident import Paging
-from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
 from tests.support.broker import wait_until
 from tests.support.dashboard import NOON_S, Bench, dashboard, room_on, wait_for_room

@@ -10,11 +10,11 @@ import pytest
 
 pytest.importorskip("starlette")
 
+from radard.common.errors import InputError
 from radard.dashboard.clock import Now
 from radard.dashboard.database import Database
 from radard.dashboard.export import to_csv
 from radard.dashboard.logins import Logins
-from radard.errors import InputError
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
 

@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import doctor
+from radard.common.errors import InputError
 from radard.config import Config, load_config
 from radard.config.mqtt import MqttConfig
 from radard.doctor import broker as broker_checks
 from radard.doctor import model, sensor, system
-from radard.errors import InputError
-from radard.radar.profile import PROFILES
+from radard.sensor.profile import PROFILES
 from radard.service.frame_tap.client import service_health
 from tests.support.broker import Broker, Subscriber, free_port, needs_mosquitto, wait_until
 from tests.support.chip_model import ChipModel, packed

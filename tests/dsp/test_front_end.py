@@ -6,8 +6,8 @@ import pytest
 
 from radard.dsp import grid
 from radard.dsp.spectra import RangeDoppler
-from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
+from radard.sensor.placement import Placement
+from radard.sensor.profile import PROFILES
 from tests.support.targets import leading, observe, point_frames
 
 ROOM = PROFILES["room"]

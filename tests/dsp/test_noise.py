@@ -8,9 +8,9 @@ import pytest
 from radard.dsp import grid
 from radard.dsp.noise import NoiseFloor
 from radard.dsp.spectra import RangeDoppler
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.radar.recording import open_recording
-from radard.radar.source import Frame
+from radard.recordings.recording import open_recording
+from radard.sensor.profile import DEFAULT_PROFILE
+from radard.sensor.source import Frame
 from tests.support.targets import observe
 
 FAST_ADC = replace(

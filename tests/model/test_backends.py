@@ -10,7 +10,7 @@ import onnxruntime
 import psutil
 import pytest
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.model import cuda, worker
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier

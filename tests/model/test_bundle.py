@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from onnx import helper
 
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.model.graph import BackendError
 from radard.model.onnx_runtime import OnnxRunner
 from radard.model.operators import tensorrt_problems
+from radard.recordings.labels import LABELS
 from tests.support.bundles import make_bundle, serialize
 
 FILES = ("backbone.onnx", "head.onnx", "reference.npz", "weights.npz")

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli import model as cli
+from radard.common.errors import InputError
 from radard.config.model import ModelConfig
-from radard.errors import InputError
 from radard.model import bundle as bundle_module
 from radard.model import store
 from radard.model.opening import open_classifier

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from radard.common.errors import InputError
 from radard.config import Config, load_config
 from radard.config.mqtt import MqttConfig
-from radard.errors import InputError
 from radard.mqtt.client import build_client
 from tests.support.broker import Broker, Subscriber, needs_mosquitto, wait_until
 from tests.support.link import kept, linked, wait_for_problem

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from radard.alerts.reception import Reception, settings_flaw
-from radard.alerts.sensor import mend_dropouts
 from radard.cli.model import command as model_command
 from radard.config import Config
-from radard.labels import LABELS
+from radard.dsp.reception import Reception, settings_flaw
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import parse_command
 from radard.pipeline import Pipeline
-from radard.radar.profile import PROFILES
-from radard.radar.recording import open_recording
-from radard.radar.source import Frame
+from radard.recordings.labels import LABELS
+from radard.recordings.recording import open_recording
+from radard.sensor.frame_checks import mend_dropouts
+from radard.sensor.profile import PROFILES
+from radard.sensor.source import Frame
 from radard.service.alert_clock import AlertClock
 from radard.service.health import HealthMeter
 from tests.support.bundles import make_bundle

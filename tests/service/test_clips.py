@@ -11,8 +11,8 @@ from radard.cli import evaluate, replay
 from radard.config import Config
 from radard.library import open_pipeline
 from radard.mqtt.messages import parse_command
-from radard.radar.recording import open_recording
-from radard.radar.source import Frame
+from radard.recordings.recording import open_recording
+from radard.sensor.source import Frame
 from radard.service.clips import keeper, lead_in
 from radard.service.clips.clip import Clip, read_clip, write_clip
 from radard.service.clips.folder import ClipFolder

@@ -14,7 +14,7 @@ from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.link import BrokerLink
 from radard.mqtt.session import Session
-from radard.radar.source import Frame
+from radard.sensor.source import Frame
 from radard.service import supervisor
 from radard.service.acquisition import QUEUE_FRAMES, Acquisition
 from radard.service.frame_tap.client import tap_sensor

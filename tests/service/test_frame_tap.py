@@ -4,8 +4,8 @@ import socket
 import numpy as np
 import pytest
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.service.frame_tap import client, server
 from radard.service.frame_tap.client import service_health, tap_sensor
 from tests.support.broker import wait_until

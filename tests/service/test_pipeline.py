@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from radard.config import Config
-from radard.labels import Prediction
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import PAYLOADS, parse_command
 from radard.mqtt.schemas import json_schemas
 from radard.pipeline import Pipeline
-from radard.radar.source import Frame
+from radard.recordings.labels import Prediction
+from radard.sensor.source import Frame
 from radard.service.health import HealthMeter
 from radard.sim.source import SimulatedSource
 from radard.tracking.watch import KNOCKED

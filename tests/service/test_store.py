@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.mqtt.topics import Message
 from radard.service.store import StateStore
 

@@ -9,9 +9,9 @@ from radard.sim.motion import body, grooming, postures
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.gait import walk
 from radard.sim.motion.person import draw_breathing, draw_person
+from radard.sim.motion.room import Spot, draw_room
 from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Timeline
-from radard.sim.room import Spot, draw_room
 
 
 def strongest_hz(signal):

@@ -1,6 +1,6 @@
 import pytest
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.sim.motion.bvh import read_bvh
 
 ARM = """HIERARCHY

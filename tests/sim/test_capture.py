@@ -4,7 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 from radard.sim.motion.capture import FURTHEST_M, KINDS, LONGEST_S, SPLITS, MotionLibrary, read_pieces
 from radard.sim.motion.capture_skeleton import CAPTURED_STATURE_M
 from radard.sim.motion.clip import JOINT, RATE_HZ

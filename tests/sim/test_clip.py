@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radard.labels import Segment
+from radard.recordings.labels import Segment
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from tests.support.clips import labels_of, speeds_m_s
 

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
-from radard.radar.source import Frame
-from radard.sim.paths import Paths
-from radard.sim.receiver import beat_signal
-from radard.sim.render import render
-from radard.sim.scenes import make_scene
+from radard.sensor.placement import Placement
+from radard.sensor.profile import PROFILES
+from radard.sensor.source import Frame
+from radard.sim.echoes.paths import Paths
+from radard.sim.echoes.receiver import beat_signal
+from radard.sim.echoes.render import render
+from radard.sim.echoes.surface import Points
+from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
-from radard.sim.surface import Points
 from radard.tracking.people import Parameters, People
 from radard.tracking.profiles import profiles_of
 from tests.support.targets import leading, observe

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from radard.labels import Segment
+from radard.recordings.labels import Segment
 from radard.sim.motion import body, postures
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.clip import JOINT, RATE_HZ, Clip
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.quirks import ARMS, with_arms_of
-from radard.sim.room import Spot
-from radard.sim.scenes import make_scene
+from radard.sim.motion.room import Spot
+from radard.sim.scenes.scene import make_scene
 from tests.sim.test_scripts import assert_possible, assert_truthful
 
 

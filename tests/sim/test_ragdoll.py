@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("mujoco")
 
-from radard.labels import TRANSITION_NEEDS_S
+from radard.recordings.labels import TRANSITION_NEEDS_S
 from radard.sim.motion.clip import JOINT
 from radard.sim.motion.ragdoll import KINDS, WALL_Y_M, ragdoll_fall
 from tests.support.clips import assert_well_formed, labels_of, speeds_m_s

@@ -6,13 +6,13 @@ import os
 import numpy as np
 import pytest
 
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
+from radard.recordings.labels import LABELS
 from radard.sim.motion.body import BONES
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.person import draw_person
-from radard.sim.room import draw_room
-from radard.sim.scripts import SCRIPTS, make_visit
+from radard.sim.motion.room import draw_room
+from radard.sim.scenes.scripts import SCRIPTS, make_visit
 
 SEEDS = range(4)
 # A new script goes last, so that the others keep their draws.

@@ -8,11 +8,11 @@ import numpy as np
 
 from radard.alerts.engine import AlertEngine
 from radard.config import Config
+from radard.decisions.site_plan import places_of, tracking_parameters
 from radard.dsp import grid
-from radard.labels import Prediction
-from radard.radar.placement import Placement
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.site_plan import places_of, tracking_parameters
+from radard.recordings.labels import Prediction
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE
 from radard.tracking.profiles import MOVING, STILL, Profiles
 from radard.tracking.watch import RoomWatch, SavedWatch
 

@@ -4,8 +4,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.labels import LABELS
 from radard.model.bundle import write_bundle
+from radard.recordings.labels import LABELS
 
 FEATURES = 8
 HIDDEN = 4

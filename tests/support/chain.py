@@ -14,7 +14,7 @@ from radard.mqtt.messages import State, parse_command
 from radard.mqtt.outbox import Outbox
 from radard.mqtt.topics import DELIVERY, Message
 from radard.pipeline import Pipeline
-from radard.radar.profile import DEFAULT_PROFILE
+from radard.sensor.profile import DEFAULT_PROFILE
 from radard.tracking.falls import Change
 from tests.support.dashboard import Bench
 

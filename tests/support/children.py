@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from radard.radar import reader_process
+from radard.sensor import reader_process
 
 _ReaderProcess = reader_process.ReaderProcess
 

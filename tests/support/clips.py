@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 from radard.sim.motion.clip import JOINT, RATE_HZ
 
 

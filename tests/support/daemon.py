@@ -9,10 +9,10 @@ import numpy as np
 
 from radard.config import Config
 from radard.model.classifier import Classifier
-from radard.radar.profile import DEFAULT_PROFILE
-from radard.radar.source import Frame, SourceUnavailable
+from radard.sensor.profile import DEFAULT_PROFILE
+from radard.sensor.source import Frame, SourceUnavailable
 from radard.service.daemon import Daemon
-from radard.sim.scenes import make_scene
+from radard.sim.scenes.scene import make_scene
 from radard.sim.source import demo_scene
 
 PROFILE = DEFAULT_PROFILE

@@ -18,7 +18,7 @@ import periphery.gpio
 import periphery.spi
 from periphery import gpio_cdev1, gpio_cdev2
 
-from radard.radar import spi_bus
+from radard.sensor import spi_bus
 from tests.support.chip_model import ChipModel, Film, ModelClock, packed
 
 LAYOUT = {

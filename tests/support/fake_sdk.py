@@ -19,7 +19,7 @@ from types import ModuleType, SimpleNamespace
 
 import numpy as np
 
-from radard.radar import reader_process
+from radard.sensor import reader_process
 from tests.support.children import in_this_process
 
 UUID = "00323253-4335-4851-3036-303439303531"

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from radard.radar.source import Frame
+from radard.sensor.source import Frame
 from radard.service.frame_tap.server import FrameTap
 from tests.support.recordings import SMALL, noise
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from radard.radar.profile import PROFILES
+from radard.sensor.profile import PROFILES
 
 SMALL = replace(PROFILES["room"], samples_per_chirp=32, chirps_per_frame=16)
 SINGLE_SHAPE = {

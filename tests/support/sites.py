@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from radard.radar.placement import Placement
-from radard.radar.profile import PROFILES
-from radard.sim.room import Room, Spot
-from radard.sim.scenes import make_scene
+from radard.sensor.placement import Placement
+from radard.sensor.profile import PROFILES
+from radard.sim.motion.room import Room, Spot
+from radard.sim.scenes.scene import make_scene
 from radard.tracking.calibration import Calibration
 
 ROOM = Room(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.labels import LABELS
-from radard.training.takes import UNLABELLED, Take
+from radard.evaluation.takes import UNLABELLED, Take
+from radard.recordings.labels import LABELS
 
 
 def indices(*runs):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
-from radard.radar.placement import Placement
-from radard.radar.source import Frame
+from radard.sensor.placement import Placement
+from radard.sensor.source import Frame
 from radard.tracking.detections import leading_detection, locate
 from radard.tracking.profiles import profiles_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radard.radar.placement import Placement
+from radard.sensor.placement import Placement
 from tests.support.bodies import DOOR, FLAT_M, HUNG, Body, Watched, hung
 
 

@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 
 from radard.config import Config
+from radard.evaluation.alarm_scores import Heard
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
-from radard.radar.placement import Placement
-from radard.radar.recording import open_recording
-from radard.radar.source import Frame
-from radard.sim.render import render
-from radard.sim.scenes import make_scene
+from radard.recordings.recording import open_recording
+from radard.sensor.placement import Placement
+from radard.sensor.source import Frame
+from radard.sim.echoes.render import render
+from radard.sim.scenes.scene import make_scene
 from radard.tracking.watch import COVERED, KNOCKED
-from radard.training.alarm_scores import Heard
 from tests.support.bundles import make_bundle
 from tests.support.sites import LIGHT_PROFILE, calibration_with, plain_site
 

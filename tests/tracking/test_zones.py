@@ -1,8 +1,8 @@
 import pytest
 
+from radard.common.errors import InputError
 from radard.config import Config, load_config
-from radard.errors import InputError
-from radard.site_plan import zone_areas
+from radard.decisions.site_plan import zone_areas
 from radard.tracking.places import Area
 from tests.support.bodies import MIDDLE, Body, Watched
 from tests.support.sites import calibration_with

@@ -5,10 +5,10 @@ pytest.importorskip("torch")
 
 import torch
 
-from radard.labels import LABELS
+from radard.evaluation.takes import UNLABELLED
+from radard.recordings.labels import LABELS
 from radard.training.map_cache import MapCache
 from radard.training.runs import draw_runs, draw_takes
-from radard.training.takes import UNLABELLED
 from tests.support.takes import make_take
 
 

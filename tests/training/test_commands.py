@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 from radard.cli.main import radard
-from radard.errors import InputError
-from radard.labels import Segment
+from radard.common.errors import InputError
 from radard.model.bundle import SHIPPED, load_bundle
-from radard.radar.recording_writer import RecordingWriter
-from radard.radar.source import Frame
+from radard.recordings.labels import Segment
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.source import Frame
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.training import simulated
 from radard.training.recorded import labelled_recordings, recorded_takes

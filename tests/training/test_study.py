@@ -13,18 +13,18 @@ import timm
 import torch
 import torchvision
 
+from radard.common.errors import InputError
 from radard.dsp import grid
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.evaluation.scores import bundle_outcomes
 from radard.model.onnx_runtime import OnnxRunner
-from radard.training import pretrained
+from radard.recordings.labels import LABELS
 from radard.training.export import backbone_onnx, export_bundle, import_weights
-from radard.training.protocol import run_protocol
-from radard.training.scores import bundle_outcomes
-from radard.training.search import best_settings
 from radard.training.settings import new_settings
 from radard.training.splits import Split, protocol_splits
-from radard.training.study import StudySet, windows_of
+from radard.training.study import pretrained
+from radard.training.study.head import StudySet, windows_of
+from radard.training.study.protocol import run_protocol
+from radard.training.study.search import best_settings
 from radard.training.trainer import Trainer
 from tests.support.takes import make_take
 

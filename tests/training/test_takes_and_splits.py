@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from radard.errors import InputError
-from radard.labels import LABELS, Segment
+from radard.common.errors import InputError
+from radard.evaluation.takes import UNLABELLED, labels_at, window_labels
+from radard.recordings.labels import LABELS, Segment
 from radard.training.splits import people_of, protocol_splits, spans_of, split_takes, unseen_by
-from radard.training.takes import UNLABELLED, labels_at, window_labels
 from tests.support.takes import indices, make_take
 
 

@@ -7,12 +7,12 @@ pytest.importorskip("torch")
 
 import torch
 
-from radard.errors import InputError
-from radard.labels import LABELS
+from radard.common.errors import InputError
+from radard.evaluation.scores import balanced_accuracy_of, bundle_outcomes
+from radard.recordings.labels import LABELS
 from radard.training import fit
 from radard.training.device import on_device
 from radard.training.export import export_bundle, import_weights
-from radard.training.scores import balanced_accuracy_of, bundle_outcomes
 from radard.training.settings import COMPACT_MAGNITUDES, Settings
 from radard.training.trainer import Trainer
 from tests.support.takes import make_take

@@ -7,10 +7,10 @@ from typing import Any, Dict, Literal, Optional, Tuple
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from radard.atomic import write_atomically
+from radard.common.atomic import write_atomically
 from radard.config import Config
 from radard.mqtt.messages import AlarmType, Outcome
-from radard.radar.json_file import read_versioned
+from radard.recordings.json_file import read_versioned
 
 CLIP_FILE, START_FILE = "clip.json", "start.json"
 VERSION = 1

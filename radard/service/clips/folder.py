@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Collection, NamedTuple
 
 from radard.alerts.incidents import PRIORITY
-from radard.atomic import make_folder
-from radard.errors import InputError
-from radard.radar.recording_writer import free_bytes
+from radard.common.atomic import make_folder
+from radard.common.errors import InputError
+from radard.recordings.recording_writer import free_bytes
 from radard.service.clips.clip import Clip, read_clip, write_clip
 
 SPARE_BYTES = 200_000_000  # of the disk, for alarms and the system

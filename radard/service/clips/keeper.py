@@ -12,9 +12,9 @@ from typing import Any, Sequence
 from radard.config import Config
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
-from radard.radar.placement import Placement
-from radard.radar.recording_writer import RecordingWriter
-from radard.radar.source import Frame, Source
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.placement import Placement
+from radard.sensor.source import Frame, Source
 from radard.service.clips import lead_in
 from radard.service.clips.clip import VERSION, Clip, settings_of
 from radard.service.clips.folder import ClipFolder

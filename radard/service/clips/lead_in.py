@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
-from radard.radar.source import Frame
+from radard.sensor.source import Frame
 
 BEFORE_S = 60.0
 MAX_BYTES = 100_000_000  # a minute of any named profile takes under 70 MB

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import deque
 from typing import Any, Iterator
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import Resolve
 from radard.mqtt.topics import Message
 from radard.pipeline import TICK_S, Pipeline
-from radard.radar.json_file import checked
-from radard.radar.recording import Recording
-from radard.radar.source import Frame
+from radard.recordings.json_file import checked
+from radard.recordings.recording import Recording
+from radard.sensor.source import Frame
 from radard.service.clips.clip import START_FILE, read_clip, read_start
 from radard.service.replay import choose_placement
 from radard.tracking.calibration import Calibration

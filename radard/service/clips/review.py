@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Iterable, Iterator, Sequence
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
 from radard.model.bundle import Bundle
 from radard.model.classifier import Classifier
-from radard.radar.recording import Recording, open_recording
+from radard.recordings.recording import Recording, open_recording
 from radard.service.clips.clip import read_clip, settings_of
 from radard.service.clips.replay import ClipReplay
 

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, Sequence
 
-from radard.atomic import write_atomically
-from radard.radar.profile import ADC_MAX_COUNTS
-from radard.radar.recording_writer import RecordingWriter
-from radard.radar.source import Frame
+from radard.common.atomic import write_atomically
+from radard.recordings.recording_writer import RecordingWriter
+from radard.sensor.profile import ADC_MAX_COUNTS
+from radard.sensor.source import Frame
 from radard.service.clips.clip import START_FILE, Clip, read_clip, write_clip
 from radard.service.clips.folder import ClipFolder
 

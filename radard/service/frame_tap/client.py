@@ -10,10 +10,10 @@ from typing import Any, Iterator
 
 import numpy as np
 
+from radard.common.errors import InputError
 from radard.config import Config
-from radard.errors import InputError
-from radard.radar.paced import PacedSource
-from radard.radar.source import Frame, Source, SourceUnavailable
+from radard.sensor.paced import PacedSource
+from radard.sensor.source import Frame, Source, SourceUnavailable
 from radard.service.frame_tap.protocol import (
     ASK_FRAME,
     ASK_HEALTH,

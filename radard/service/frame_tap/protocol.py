@@ -13,7 +13,7 @@ from typing import Any, Dict, Iterator, Optional
 
 from pydantic import BaseModel
 
-from radard.radar.profile import RadarProfile
+from radard.sensor.profile import RadarProfile
 
 SOCKET_NAME = "sensor.sock"
 VERSION = 1

@@ -18,7 +18,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from radard.radar.source import Frame, Source
+from radard.sensor.source import Frame, Source
 from radard.service.frame_tap.protocol import (
     ASK_HEALTH,
     MAX_CONNECTED_S,

@@ -6,12 +6,12 @@ import math
 from dataclasses import dataclass
 from typing import Callable
 
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 from radard.sim.motion import chores, grooming, postures
 from radard.sim.motion.clip import Clip
+from radard.sim.motion.room import Spot
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
-from radard.sim.room import Spot
 
 
 @dataclass(frozen=True)

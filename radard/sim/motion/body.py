@@ -13,7 +13,7 @@ from scipy.ndimage import binary_dilation, gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ
-from radard.sim.room import Spot
+from radard.sim.motion.room import Spot
 
 REFERENCE_STATURE_M = 1.7
 FIELDS = {

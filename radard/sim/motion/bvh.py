@@ -12,7 +12,7 @@ from typing import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from radard.errors import InputError
+from radard.common.errors import InputError
 
 
 @dataclass(frozen=True)

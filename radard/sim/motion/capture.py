@@ -10,8 +10,8 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 import radard.models
-from radard.errors import InputError
-from radard.labels import Segment
+from radard.common.errors import InputError
+from radard.recordings.labels import Segment
 from radard.sim.motion.capture_skeleton import Piece, load_take
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.joint_clips import INDEX_CSV, read_joint_pieces

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.signal import butter, sosfiltfilt
 
-from radard.errors import InputError
-from radard.labels import Segment
+from radard.common.errors import InputError
+from radard.recordings.labels import Segment
 from radard.sim.motion.bvh import read_bvh
 from radard.sim.motion.clip import JOINTS
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from radard.labels import PLAYED_BACKWARDS, Segment
+from radard.recordings.labels import PLAYED_BACKWARDS, Segment
 
 RATE_HZ = 60
 LYING_CHEST_M = 0.35

@@ -10,8 +10,8 @@ from radard.sim.motion.chores import rest, sit_down
 from radard.sim.motion.clip import JOINT
 from radard.sim.motion.gait import walk
 from radard.sim.motion.postures import SEAT_BEHIND_M, at, bent, lying
+from radard.sim.motion.room import Spot
 from radard.sim.motion.take import Take
-from radard.sim.room import Spot
 
 FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
 FROM_A_SEAT = ("toilet", "wheelchair")

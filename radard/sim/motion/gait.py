@@ -13,7 +13,7 @@ from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.curves import ease, envelope, rhythm, sample_count, wander, wrapped
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import in_wheelchair, standing
-from radard.sim.room import Spot
+from radard.sim.motion.room import Spot
 
 SWING_SHARE = 0.8  # of a step; both feet are down for the rest
 SIDESTEP_M = 0.35  # nobody turns to face a place nearer than this

@@ -8,8 +8,8 @@ from typing import Iterator, List, Mapping, Tuple
 
 import numpy as np
 
-from radard.errors import InputError
-from radard.labels import Segment
+from radard.common.errors import InputError
+from radard.recordings.labels import Segment
 from radard.sim.motion.capture_skeleton import Piece
 
 INDEX_CSV = "joints-index.csv"

@@ -12,9 +12,9 @@ from radard.sim.motion.chores import rest, sit_down, stand_up
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import SEAT_BEHIND_M
+from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import Stage
-from radard.sim.room import Room, Spot
-from radard.sim.visit import Actor
+from radard.sim.motion.visit import Actor
 
 WALL_M = 0.1
 BED_ALONG_M = 2.5  # in the bedroom's own plan, where the shared wall is y = 0

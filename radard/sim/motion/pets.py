@@ -14,11 +14,11 @@ from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, sample_count, wander
 from radard.sim.motion.gait import route
 from radard.sim.motion.person import draw_breathing
+from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, visibility
 from radard.sim.motion.take import CAPTURED_SHARE
 from radard.sim.motion.timeline import Timeline
-from radard.sim.room import Room, Spot
-from radard.sim.visit import Actor
+from radard.sim.motion.visit import Actor
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary

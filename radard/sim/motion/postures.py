@@ -9,7 +9,7 @@ import numpy as np
 
 from radard.sim.motion.body import ANKLE_M, FIELDS, POSE_SIZE, changed, placed
 from radard.sim.motion.person import Person
-from radard.sim.room import Spot
+from radard.sim.motion.room import Spot
 
 STANDING_PELVIS_M = 0.962
 SEAT_BEHIND_M = 0.36  # from the heels to the seated pelvis

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
-from radard.labels import Segment
+from radard.recordings.labels import Segment
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.ragdoll_body import STATURE_M, STEPS_PER_SAMPLE, humanoid
 from radard.sim.motion.ragdoll_plans import PLANS, Plan, Stage

@@ -15,10 +15,10 @@ from radard.sim.motion.gait import walk, wheel
 from radard.sim.motion.person import Person, draw_breathing
 from radard.sim.motion.postures import in_wheelchair
 from radard.sim.motion.quirks import roughened
+from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Mark, Timeline
-from radard.sim.room import Room, Spot
-from radard.sim.visit import Actor
+from radard.sim.motion.visit import Actor
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary

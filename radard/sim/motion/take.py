@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, Sequence, TypeVar
 
 import numpy as np
 
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 from radard.sim.motion import body
 from radard.sim.motion.clip import RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, rhythm, sample_count, through_keys, wander, wrapped
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import standing
 from radard.sim.motion.quirks import with_arms_of, with_sway_of
+from radard.sim.motion.room import Spot
 from radard.sim.motion.timeline import Timeline
-from radard.sim.room import Spot
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary

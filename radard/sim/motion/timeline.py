@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from radard.labels import LABELS
+from radard.recordings.labels import LABELS
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.curves import ease
 

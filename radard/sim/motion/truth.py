@@ -8,12 +8,12 @@ from typing import Sequence
 
 import numpy as np
 
-from radard.labels import LABELS, Segment
+from radard.recordings.labels import LABELS, Segment
 from radard.sim.motion.body import REFERENCE_STATURE_M
 from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
 from radard.sim.motion.stage import Stage, visibility
 from radard.sim.motion.timeline import Mark
-from radard.sim.visit import Actor, Descent, Visit
+from radard.sim.motion.visit import Actor, Descent, Visit
 
 EMPTY = LABELS.index("EMPTY")
 MAP_S = 0.2

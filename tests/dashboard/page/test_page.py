@@ -8,7 +8,7 @@ from radard.config import Config
 from radard.dashboard.database import Database
 from radard.dashboard.logins import Logins
 from radard.demo.rooms import running_daemon
-from radard.sim.scenes import make_scene
+from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import needs_mosquitto
 from tests.support.dashboard import dashboard, room_on, wait_for_room

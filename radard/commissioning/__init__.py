@@ -1,1 +1,0 @@
-"""The guided routine of `radard calibrate`, and what it stores."""

@@ -1,0 +1,1 @@
+"""From what is seen to what it means here: walls and zones."""

@@ -1,0 +1,1 @@
+"""Scores and the benchmark. The daemon never imports this."""

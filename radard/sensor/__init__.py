@@ -1,0 +1,1 @@
+"""The chip, SPI and USB, and the checks and repair of frames."""

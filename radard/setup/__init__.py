@@ -1,0 +1,1 @@
+"""The guided routines of `radard calibrate` and `radard record`, and what they store."""

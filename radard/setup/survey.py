@@ -1,0 +1,79 @@
+"""Keeps what each step of the routine showed, until the mounting is known."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+
+from radard.common.errors import InputError
+from radard.dsp.front_end import FrontEnd
+from radard.dsp.grid import STEP_S
+from radard.sensor.frame_checks import FrameCheck
+from radard.sensor.profile import RadarProfile
+from radard.setup.routine import Moment
+from radard.setup.steps import SiteStep
+from radard.tracking.clutter import ClutterMap, ClutterParameters
+from radard.tracking.detections import Detection, leading_detection
+from radard.tracking.profiles import Profiles, profiles_of
+from radard.tracking.scenery import Scenery
+
+LEAST_USABLE_SHARE = 0.7
+
+
+class Survey:
+    def __init__(self, steps: Sequence[SiteStep], profile: RadarProfile) -> None:
+        self.steps, self.profile = steps, profile
+        self.scenery = Scenery(profile)
+        self._front_end = FrontEnd(profile)
+        if not self._front_end.has_angles:
+            raise InputError(
+                f"heights need all three antennas, and only {list(profile.rx_antennas)} are in use, "
+                "so there is nothing to calibrate"
+            )
+        self._check = FrameCheck(profile.frame_shape)
+        self.profiles: list[list[Profiles]] = [[] for _ in steps]
+        self._clutter = ClutterMap(ClutterParameters())
+        self._noises_counts: list[float] = []
+        self._flaw = "frames were lost"
+        self._reached_s = 0.0
+
+    def add(self, moment: Moment) -> None:
+        frame = moment.frame
+        self._reached_s = frame.t_s
+        if flaw := self._check.flaw(frame.counts):
+            self._flaw = flaw
+            return
+        for observation in self._front_end.push(frame):
+            echoes, profiles = observation.echoes, profiles_of(observation.echoes)
+            self.profiles[moment.index].append(profiles)
+            self._noises_counts.append(echoes.noise_counts)
+            if self.steps[moment.index].kind == "empty":
+                self._clutter.learn(profiles, nearest_body_m=np.inf)
+                self.scenery.look(frame.counts, echoes.noise_counts, sees_somebody=False)
+
+    def require_whole(self) -> None:
+        """The last getting up may be missing."""
+        needed_s = sum(step.duration_s for step in self.steps[:-1])
+        if self._reached_s < needed_s - 1:
+            raise InputError(
+                f"the frames end after {self._reached_s:.0f} s, but the routine takes {needed_s:.0f} s"
+            )
+        if len(self._noises_counts) * STEP_S < LEAST_USABLE_SHARE * needed_s:
+            raise InputError(f"too little of the routine was seen ({self._flaw}): run radard doctor")
+
+    @property
+    def noise_counts(self) -> float:
+        return float(np.median(self._noises_counts))
+
+    def indices(self, kind: str) -> list[int]:
+        return [index for index, step in enumerate(self.steps) if step.kind == kind]
+
+    def leading(self, step: int) -> list[Detection]:
+        """The nearest clear echo of each map. Later on, what the empty room gave is taken out."""
+        is_empty = self.steps[step].kind == "empty"
+        found = (
+            leading_detection(each, each.power if is_empty else self._clutter.taken_from(each))
+            for each in self.profiles[step]
+        )
+        return list(filter(None, found))

@@ -1,0 +1,1 @@
+"""From bodies and things in a room to raw frames."""

@@ -1,0 +1,1 @@
+"""Who comes when, what they do, and what goes on around them."""
