@@ -23,7 +23,7 @@ class GpioConfig(Section):
     @property
     def incident_types(self) -> Tuple[str, ...]:
         """Where a dead device calls, so does a blind one."""
-        blind = () if self.mode == "normally_open" else ("SENSOR_FAULT",)
+        blind = () if self.mode == "normally_open" else ("SENSOR_FAULT", "MOUNTING")
         return self.calls_for or ("LYD", "NO_MOVEMENT", "TEST", *blind)
 
 

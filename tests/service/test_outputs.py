@@ -60,6 +60,18 @@ def test_a_closed_line_also_opens_for_a_blind_or_hung_device():
     assert levels("heartbeat", {4: [state()]}, 8) == "#.#....."
 
 
+@pytest.mark.parametrize("kind", ["SENSOR_FAULT", "MOUNTING"])
+def test_a_closed_line_says_that_all_is_well_only_once_the_sensor_sees_again(kind):
+    news_by_s = {1: [state(kind)], 3: [state(kind, acknowledged=True)], 6: [state(kind, active=False)]}
+    assert levels("normally_closed", news_by_s, 8) == "#.....##"
+    assert levels("heartbeat", news_by_s, 8) == "#.....#."
+    assert levels("normally_open", news_by_s, 8) == "........"
+
+
+def test_a_fall_gives_a_new_edge_on_a_line_that_a_fault_holds_open():
+    assert levels("normally_closed", {0: [state("MOUNTING")], 2: [alarm()]}, 5) == "..#.."
+
+
 class Line(list):
     write = list.append
 

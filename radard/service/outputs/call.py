@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Sequence
 
+from radard.alerts.engine import FAULTS
 from radard.config.outputs import GpioConfig
 from radard.mqtt.topics import Message
 
@@ -46,7 +47,9 @@ class Call:
         return now_s >= self._from_s and (self._is_wanted or now_s < self._until_s)
 
     def _wants_a_call(self, incident: dict[str, Any]) -> bool:
-        is_quiet = incident["acknowledged"] or incident["staged"] or not incident["active"]
+        """A line that says "all is well" must not say so of a blind room, whoever has seen the fault."""
+        is_blind = incident["type"] in FAULTS and self._mode != "normally_open"
+        is_quiet = (incident["acknowledged"] and not is_blind) or incident["staged"] or not incident["active"]
         return incident["type"] in self._types and not is_quiet
 
     def _rings(self, alarm: dict[str, Any]) -> bool:
