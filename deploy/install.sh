@@ -166,7 +166,7 @@ build_release() {
     "${pip[@]}" --only-binary :all: --no-binary systemd-python --requirement "$pins" ${onnxruntime_wheel:+"$onnxruntime_wheel"}
     "${pip[@]}" --no-deps "$release/source" ${sdk_wheel:+"$sdk_wheel"}
     rm -r "$release/source"
-    install -m 0644 "$SOURCE/deploy/${UNIT##*/}" "$SOURCE"/deploy/*-radard.rules "$release"
+    install -m 0644 "$SOURCE/deploy/${UNIT##*/}" "$SOURCE"/deploy/{*-radard.rules,carry_state.py} "$release"
     install -m 0755 "$SOURCE/deploy/fill-core-gaps.sh" "$release"
     "$release/fill-core-gaps.sh" || say "could not bring every core online"
 }
@@ -226,14 +226,25 @@ activate() {
     sync
 }
 
+# The release that is now current may not read what the one in $1 wrote. Watching matters more than this step.
+carry_state_from() {
+    local script=$1/carry_state.py
+    [[ -e $script ]] || script=$SOURCE/deploy/carry_state.py
+    if systemd_is_running; then systemctl stop radard.service || true; fi
+    runuser --user radard -- env --chdir=/ $PREFIX/current/bin/python - $CONFIG <"$script" >&2 ||
+        say "WARNING: the state was not carried over. If systemctl status radard says that its format is newer, move $STATE/state.db away"
+}
+
 switch_to_release() {
     local previous
     previous=$(readlink $PREFIX/current || true)
     activate "$release"
+    [[ -z $rollback ]] || carry_state_from "$previous"
     if systemd_is_running && ! systemctl restart radard.service; then
         journalctl --unit radard.service --lines 15 --no-pager >&2
         [[ -n $previous ]] || refuse "the service does not start, and will keep trying"
         activate "$previous"
+        carry_state_from "$release"
         systemctl restart radard.service || refuse "neither the new release nor the previous one starts"
         refuse "the new release does not start, so the previous one is running again"
     fi

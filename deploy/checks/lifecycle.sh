@@ -81,6 +81,15 @@ mv /root/run.py radard/cli/run.py
 [[ $(readlink /opt/radard/current) == "$before" ]]
 systemctl is-active radard
 
+echo "== A rollback keeps state of a newer format, and carries its incidents over"
+systemctl stop radard
+runuser --user radard -- /opt/radard/current/bin/python -c \
+    'import sqlite3; sqlite3.connect("/var/lib/radard/state.db").execute("PRAGMA user_version = 99")'
+mosquitto_pub "${login[@]}" -q 1 -t radard/flat-12/state -r -n
+deploy/install.sh --rollback
+[[ -e /var/lib/radard/state.db.format-99-1 ]]
+eventually retained_has state TEST
+
 echo "== Uninstalling keeps the config and the state, until they are purged"
 deploy/install.sh --uninstall
 [[ -e /etc/radard/config.yaml && -d /var/lib/radard && ! -e /opt/radard/current ]]
