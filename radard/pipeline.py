@@ -192,6 +192,9 @@ class Pipeline:
         elif command.command == "acknowledge" and command.incident == EVERY_INCIDENT:
             for incident in list(alerts.incidents):
                 alerts.acknowledge(incident.id, command.by, now_s)
+        elif command.command == "amend":
+            if not alerts.amend(command.incident, command.by, command.outcome, command.note):
+                return Answer.to(command, "unknown_incident", "this room has closed no such incident lately")
         elif not alerts.knows(command.incident):
             return Answer.to(
                 command, "unknown_incident", "this room has no such incident, open or closed lately"

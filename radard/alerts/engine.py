@@ -6,7 +6,7 @@ import math
 from typing import Any, Callable, Iterable
 
 from radard.alerts.closures import Closure, Closures
-from radard.alerts.incidents import Alarm, Incident, worth_listing
+from radard.alerts.incidents import ASK_AGAIN_S, Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
 from radard.config.alerts import AlertsConfig
 from radard.tracking.falls import Change
@@ -70,8 +70,7 @@ class AlertEngine:
 
     def on_change(self, change: Change, now_s: float) -> None:
         if change.is_down:
-            incident = self._open("LYD", change.evidence, now_s)
-            incident.body, incident.remind_s = change.body, now_s + self._config.long_lie_s
+            self._open("LYD", change.evidence, now_s).body = change.body
             return
         for incident in self._active("LYD"):
             if incident.body in (change.body, None):
@@ -83,7 +82,7 @@ class AlertEngine:
         if self.closures.expire_oldest(now_s):
             self._changed()
         self._expire_maintenance(now_s)
-        for incident in self._active("LYD"):
+        for incident in self._active("LYD") + self._active("NO_MOVEMENT"):
             if now_s >= incident.remind_s:
                 self._remind(incident, now_s)
         for kind in self.faults:
@@ -106,7 +105,7 @@ class AlertEngine:
         for incident in self.incidents:
             if incident.id == incident_id and not incident.acknowledged:
                 incident.acknowledge(by)
-                incident.remind_s = now_s + self._config.acknowledge_s
+                incident.remind_s = now_s + self._quiet_s(incident)
                 self._changed()
 
     def resolve(
@@ -125,9 +124,18 @@ class AlertEngine:
         if closure := self.closures.take(incident_id):
             closure.resolved, closure.by = True, closure.by or by
             closure.outcome, closure.note = outcome or closure.outcome, note or closure.note
+            closure.recorded_by = by if outcome or note else closure.recorded_by
             self.closures.add(closure, now_s)
             self._recovered = {kind: was for kind, was in self._recovered.items() if was[0].id != incident_id}
             self._changed()
+
+    def amend(self, incident_id: str, by: str | None, outcome: str | None, note: str | None) -> bool:
+        """Replaces what was said of a closed incident, also with nothing. False for any other."""
+        closure = self.closures.get(incident_id)
+        if closure:
+            closure.outcome, closure.note, closure.recorded_by = outcome, note or "", by
+            self._changed()
+        return closure is not None
 
     def recall(self, closures: Iterable[Closure], ended_ids: Iterable[str], now_s: float) -> None:
         """What an earlier run published, and may have failed to save. A fault may rightly have returned."""
@@ -192,11 +200,24 @@ class AlertEngine:
         self._recheck_s = {kind: now_s + left_s for kind, left_s in saved["recheck_s"].items()}
         self._expire_maintenance(now_s)
 
-    def _remind(self, incident: Incident, now_s: float) -> None:
+    def _quiet_s(self, incident: Incident) -> float:
+        """From an alarm, or its acknowledgement, until the incident asks again."""
+        if incident.type != "LYD":
+            return min(self._config.acknowledge_s, ASK_AGAIN_S) if incident.acknowledged else ASK_AGAIN_S
+        return self._config.acknowledge_s if incident.acknowledged else self._config.long_lie_s
+
+    def _ask(self, incident: Incident, now_s: float) -> None:
         incident.demand_attention()
-        incident.remind_s = now_s + self._config.long_lie_s
+        incident.remind_s = now_s + self._quiet_s(incident)
+
+    def _remind(self, incident: Incident, now_s: float) -> None:
+        self._ask(incident, now_s)
         evidence = {key: value for key, value in incident.evidence.items() if key != "trace"}
-        self._alarm("LONG_LIE", incident, {**evidence, **_duration(now_s - incident.opened_s)})
+        if incident.type == "LYD":
+            self._alarm("LONG_LIE", incident, {**evidence, **_duration(now_s - incident.opened_s)})
+        else:
+            still_s = max(self._still_s, self._config.no_movement_s)
+            self._alarm(incident.type, incident, {**evidence, **_duration(still_s)})
 
     def _end_on_word(self, incident: Incident, now_s: float) -> None:
         was_active = incident.active
@@ -248,8 +269,7 @@ class AlertEngine:
         for incident in self.incidents:
             if incident.active and incident.staged:
                 incident.staged = False
-                incident.demand_attention()
-                incident.remind_s = now_s + self._config.long_lie_s
+                self._ask(incident, now_s)
                 self._alarm(incident.type, incident, incident.evidence)
 
     def _open(
@@ -260,6 +280,7 @@ class AlertEngine:
         incident = Incident(incident_id, kind, since_unix_s, now_s, self.maintenance is not None, evidence)
         self.incidents = [*(each for each in self.incidents if each.id != incident_id), incident]
         self.closures.take(incident_id)
+        self._ask(incident, now_s)
         self._alarm(kind, incident, evidence)
         return incident
 

@@ -17,6 +17,7 @@ PRIORITY = {
 }
 PRIORITY_RANK = {"low": 0, "medium": 1, "high": 2}
 MAX_ENDED_INCIDENTS = 100
+ASK_AGAIN_S = 300.0  # how often a high alarm that goes on needs a new answer
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Incident:
     acknowledged: bool = False
     acknowledged_by: str | None = None
     body: int | None = None  # of a LYD: whose getting up ends it
-    remind_s: float = 0.0  # of a LYD: when the next LONG_LIE is due
+    remind_s: float = 0.0  # of a high alarm: when it asks again
 
     def acknowledge(self, by: str | None) -> None:
         self.acknowledged, self.acknowledged_by = True, by

@@ -125,6 +125,9 @@ class Closure(_Model):
     """True after `resolve`. False when it was acknowledged, and ended by itself."""
     outcome: Optional[Outcome] = None
     note: Optional[str] = None
+    """Empty after `amend` has taken it back. Null where there is none, or it is no longer repeated."""
+    recorded_by: Optional[str] = None
+    """Who last gave or changed the outcome or the note."""
     staged: bool = False
 
 
@@ -255,6 +258,15 @@ class Resolve(_Command):
     note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
 
 
+class Amend(_Command):
+    """Replaces the outcome and the note of a closed incident. One that is left out is taken back."""
+
+    command: Literal["amend"]
+    incident: str
+    outcome: Optional[Outcome] = None
+    note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
+
+
 class RaiseTest(_Command):
     """Raises a TEST alarm."""
 
@@ -269,7 +281,7 @@ class StartMaintenance(_Command):
     """More than 60 counts as 60, and 0 ends maintenance."""
 
 
-Command = Union[Acknowledge, Resolve, RaiseTest, StartMaintenance]
+Command = Union[Acknowledge, Resolve, Amend, RaiseTest, StartMaintenance]
 COMMAND: TypeAdapter[Command] = TypeAdapter(
     Annotated[Command, Field(discriminator="command")], config=ConfigDict(defer_build=True)
 )

@@ -102,9 +102,8 @@ class MessageWriter:
 
 def read_closure(said: messages.Closure) -> Closure:
     times_unix_s = said.since.timestamp(), said.closed.timestamp()
-    return Closure(
-        said.incident, said.type, *times_unix_s, said.staged, said.by, said.resolved, said.outcome, said.note
-    )
+    answer = said.model_dump(include={"staged", "by", "resolved", "outcome", "note", "recorded_by"})
+    return Closure(said.incident, said.type, *times_unix_s, **answer)
 
 
 def _closed(closure: Closure) -> dict[str, Any]:
@@ -117,6 +116,7 @@ def _closed(closure: Closure) -> dict[str, Any]:
         "resolved": closure.resolved,
         "outcome": closure.outcome,
         "note": closure.note,
+        "recorded_by": closure.recorded_by,
         "staged": closure.staged,
     }
 

@@ -17,11 +17,12 @@ from radard.common.errors import InputError
 from radard.mqtt.topics import Message
 from radard.service.state_migration import from_version_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE_FILE = "state.db"
 STALL_FILE = "stalled"
 _ALERTS = "alerts"  # the id and the topic of the one row that is no message
 _TABLE = "CREATE TABLE IF NOT EXISTS entries (id TEXT UNIQUE, topic TEXT, body BLOB, crc32 INTEGER)"
+_KEEP_JOURNAL = "PRAGMA journal_mode = PERSIST"
 
 
 @dataclass
@@ -41,6 +42,7 @@ class StateStore:
         self._lock_fd: int | None = None
         self._is_unread = False
         self._is_newer = False
+        self._notes: set[str] = set()  # all that the files may hold
 
     def problems(self) -> list[tuple[str, str]]:
         return [("storage", detail) for detail in self._problems.values()]
@@ -60,6 +62,7 @@ class StateStore:
             self._is_unread = True  # also where the file is out of sight for now
             if os.path.exists(self._path):
                 self.give_up_file(str(error))
+        self._notes = _notes_in(saved.alerts or {})
         return saved
 
     def give_up_file(self, reason: str) -> None:
@@ -91,6 +94,7 @@ class StateStore:
         else:
             self.is_failing = False
             self._problems.pop("write", None)
+            self._wipe_dropped_notes(_notes_in(alerts))
 
     def note_stall(self) -> None:
         with suppress(OSError):
@@ -166,9 +170,9 @@ class StateStore:
             os.fsync(self._lock_fd)
 
     def _commit(self, path: Path, alerts: dict[str, Any], messages: Sequence[Message]) -> None:
-        with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
+        with closing(_connect(path)) as database:
             # The journal keeps its blocks, so a disk that others have filled can often still be written.
-            database.execute("PRAGMA journal_mode = PERSIST")
+            database.execute(_KEEP_JOURNAL)
             database.execute("PRAGMA synchronous = FULL")
             database.execute("BEGIN IMMEDIATE")
             database.execute(_TABLE)
@@ -181,6 +185,22 @@ class StateStore:
             database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
             database.execute("COMMIT")
 
+    def _wipe_dropped_notes(self, notes: set[str]) -> None:
+        """Free pages and the journal still hold what a save deleted. The next save tries again."""
+        self._notes |= notes
+        if self._notes == notes:
+            return
+        with suppress(OSError, sqlite3.Error):
+            with closing(_connect(self._path)) as database:
+                database.execute(_KEEP_JOURNAL)
+                database.execute("PRAGMA temp_store = MEMORY")
+                database.execute("VACUUM")
+            with open(f"{self._path}-journal", "r+b") as journal:
+                journal.write(bytes(os.fstat(journal.fileno()).st_size))
+                journal.flush()
+                os.fsync(journal.fileno())
+            self._notes = notes
+
     def _set_aside(self) -> None:
         names = (self._folder / f"{DATABASE_FILE}.damaged-{serial}" for serial in itertools.count(1))
         kept = next(name for name in names if not name.exists())
@@ -188,6 +208,14 @@ class StateStore:
             with suppress(FileNotFoundError):
                 os.rename(f"{self._path}{suffix}", f"{kept}{suffix}")
         self._is_unread = False
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=0.2, isolation_level=None)
+
+
+def _notes_in(alerts: dict[str, Any]) -> set[str]:
+    return {closure["note"] for closure in alerts.get("closures", ()) if closure.get("note")}
 
 
 def _row(key: str, message: Message) -> tuple[str, str, bytes, int]:

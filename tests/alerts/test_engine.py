@@ -53,14 +53,35 @@ def test_a_restart_keeps_the_incident_its_date_and_its_timer(room):
     assert [(each.id, each.since_unix_s) for each in room.engine.incidents] == [(incident, since_unix_s)]
 
 
-def test_no_movement_is_raised_once_and_only_movement_ends_it(room):
+def test_no_movement_repeats_every_five_minutes_and_only_movement_ends_it(room):
     assert room.wait(599, present=True) == []
     assert room.wait(2, present=True) == ["NO_MOVEMENT"]
     room.restart()
-    assert room.wait(700, present=True) + room.wait(60, present=False) == []
+    assert room.wait(700, present=True) + room.wait(60, present=False) == ["NO_MOVEMENT"] * 2
+    assert room.times_s("NO_MOVEMENT") == [600, 900, 1200]
     assert room.listed() == [("NO_MOVEMENT", True, False)]
     room.wait(present=True, moving=True)
     assert room.listed() == [("NO_MOVEMENT", False, False)]
+
+
+@pytest.mark.parametrize("frames", [True, False])
+def test_an_acknowledged_no_movement_asks_again(room, frames):
+    room.wait(700, present=True)
+    room.engine.acknowledge(room.engine.incidents[0].id, "Ana", room.now_s)
+    room.restart()
+    assert room.wait(299, present=True, frames=frames) == []
+    assert room.wait(2, present=True, frames=frames) == ["NO_MOVEMENT"]
+    assert room.listed() == [("NO_MOVEMENT", True, False)]
+
+
+def test_amending_takes_a_carers_words_back_and_answers_nothing(room):
+    closed, still_open = room.fall(body=1), room.fall(body=2)
+    room.engine.resolve(closed, "Ana", room.now_s, "fall", "Wet floor")
+    assert room.engine.amend(closed, "Bo", None, None) and not room.engine.amend(still_open, "Bo", None, None)
+    room.restart()
+    (closure,) = room.engine.closures
+    assert (closure.by, closure.outcome, closure.note, closure.recorded_by) == ("Ana", None, "", "Bo")
+    assert room.listed() == [("LYD", True, False)]
 
 
 def test_long_stay_counts_across_a_restart_and_ends_on_leaving(room):

@@ -256,8 +256,11 @@ def test_only_a_routine_stop_is_announced(config, bundle, carer):
     assert not carer.payloads("health")[-1]["stopping"]
 
 
-def test_the_state_and_outbox_of_release_0_1_0_open_whole(config, bundle, carer):
-    shutil.copytree(Path(__file__).parents[1] / "released" / "0.1.0" / "state", config.state_dir)
+@pytest.mark.parametrize(
+    "release, others, notes", [("0.1.0", [("TEST", False, False)], []), ("0.2.0", [], ["Monthly drill"])]
+)
+def test_the_state_and_outbox_of_each_release_open_whole(config, bundle, carer, release, others, notes):
+    shutil.copytree(Path(__file__).parents[1] / "released" / release / "state", config.state_dir)
     with closing(sqlite3.connect(config.state_dir / "state.db")) as database:
         rows = database.execute("SELECT topic, body FROM entries WHERE topic != 'alerts'").fetchall()
     assert {topic for topic, _ in rows} == {"alarm", "episode"}
@@ -267,5 +270,6 @@ def test_the_state_and_outbox_of_release_0_1_0_open_whole(config, bundle, carer)
             carer.wait_for(topic, json.loads(body).__eq__)
         assert not has_problem("storage")(carer.wait_for("health"))
         assert carer.wait_for("presence")["present"]
-    assert lists(("LYD", True, True), ("TEST", False, False))(state)
+    assert lists(("LYD", True, True), *others)(state)
+    assert [closure["note"] for closure in state["closures"]] == notes
     assert state["incidents"][0]["acknowledged_by"] == "Ana"

@@ -131,3 +131,12 @@ def test_a_first_save_that_fails_leaves_nothing_that_looks_damaged(tmp_path):
         store.save({"saved": 2}, ALARMS)
         assert store.problems() == []
     assert reopened(tmp_path).messages == ALARMS
+
+
+def test_a_note_that_is_dropped_leaves_no_trace_in_the_folder(folder):
+    for note in ("Soiled nightdress " * 500, ""):
+        with closing(StateStore(folder)) as store:
+            store.open()
+            store.save({"closures": [{"note": note}]}, ALARMS)
+        assert any(b"nightdress" in path.read_bytes() for path in folder.iterdir()) == bool(note)
+    assert reopened(folder).messages == ALARMS
