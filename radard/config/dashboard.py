@@ -43,6 +43,7 @@ class DashboardConfig(Section):
     heartbeat_url: Optional[SecretStr] = None
     notify: Tuple[NotifyConfig, ...] = ()
     notify_after_s: float = Field(default=60, ge=0, le=3600)
+    no_visit_after_h: float = Field(default=24, ge=0, le=24 * 31)  # of watched time; 0 is never
     silent_after_s: float = Field(default=60, ge=1, le=3600)
 
     @field_validator("heartbeat_url")

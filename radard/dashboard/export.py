@@ -8,9 +8,9 @@ from datetime import datetime
 from itertools import dropwhile
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
+from radard.dashboard.daily import METRICS
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import OUTCOMES, Incident
-from radard.dashboard.trends import METRICS
 
 Rows = Iterator[Sequence[Any]]
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -28,7 +28,7 @@ LABEL_WORDS = {
 
 
 def _days(history: RoomHistory, day_count: int) -> Rows:
-    days = history.days(day_count)
+    days = history.routine.days(day_count)
     # From the first day of which anything is known.
     for day in dropwhile(lambda day: not (day.watched_s or any(map(any, day.figures.values()))), days):
         hours = (round(day.watched_s / 3600, 2), round(day.unwatched_s / 3600, 2))

@@ -29,6 +29,7 @@ KINDS = {
     "NEVER_SEEN": Kind("medium", "Never heard from", "Never heard from", "Had never been heard from"),
     "UNREADABLE": Kind("medium", "Unreadable alarm", "Sent an unreadable alarm", "Sent an unreadable alarm"),
     "DUPLICATE": Kind("medium", "Name in use", "Two sensors have this name", "Two sensors had this name"),
+    "NO_VISIT": Kind("medium", "No visit", "No visit for a long time", "Had no visit for a long time"),
     "NO_BROKER": Kind("high", "No connection", "No connection to the rooms", "The rooms were cut off"),
     "TOO_MANY_ROOMS": Kind(
         "medium", "Too many rooms", "Too many rooms: some are not shown", "Too many rooms"

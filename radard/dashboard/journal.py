@@ -7,10 +7,12 @@ import sqlite3
 from collections import deque
 from typing import Any
 
+from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.dashboard.contract import Alarm
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident
 from radard.dashboard.schema import INCIDENT
+from radard.dashboard.visits import PAUSE_LABEL
 
 log = logging.getLogger(__name__)
 
@@ -128,6 +130,22 @@ class Journal:
     def save_episode(self, site: str, episode_id: str, label: str, start_s: float, end_s: float) -> None:
         values = (site, start_s, episode_id, end_s, label)
         self._write("INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?)", *values)
+
+    def save_pause(self, site: str, at_s: float, until_s: float | None) -> None:
+        """The room's word at `at_s`, which ends any pause before it."""
+        running = "site = ?1 AND start_s BETWEEN ?2 - ?3 AND ?2 AND end_s > ?2 AND label = ?4"
+        self._write(
+            f"UPDATE episodes SET end_s = ?2 WHERE {running}", site, at_s, MAX_MAINTENANCE_S, PAUSE_LABEL
+        )
+        if until_s is not None:
+            values = (
+                site,
+                at_s,
+                f"{PAUSE_LABEL} {at_s}",
+                min(until_s, at_s + MAX_MAINTENANCE_S),
+                PAUSE_LABEL,
+            )
+            self._write("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", *values)
 
     def save_visit(self, site: str, start_s: float, end_s: float | None) -> None:
         self._write("REPLACE INTO visits VALUES (?, ?, ?)", site, start_s, end_s)

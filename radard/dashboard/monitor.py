@@ -12,6 +12,7 @@ from radard.dashboard import heartbeat
 from radard.dashboard.clock import home_zone, read_clocks
 from radard.dashboard.database import Database
 from radard.dashboard.escalation import Escalation
+from radard.dashboard.routine_watch import RoutineWatch
 from radard.dashboard.subscriber import Subscriber
 from radard.dashboard.ward import Ward
 from radard.service.systemd import Notifier
@@ -30,6 +31,7 @@ class Monitor:
         self.attended_screens: set[object] = set()  # that can be seen or heard
         self.ward = Ward(self.config, database, self._send_command)
         self.escalation = Escalation(self.config, self.zone, self.ward.record_page)
+        self.routines = RoutineWatch(self.config, database, self.ward, self.zone)
         self.subscriber = Subscriber(config.mqtt, database.client_id, self.ward)
         self._notifier = Notifier()
         self._stopping = threading.Event()
@@ -65,7 +67,7 @@ class Monitor:
     def _tick_until_stopped(self) -> None:
         while not self._stopping.wait(TICK_S):
             is_well = True
-            for duty in (self.subscriber.supervise, self.ward.tick, self._escalate):
+            for duty in (self.subscriber.supervise, self.ward.tick, self._escalate, self.routines.tick):
                 try:
                     duty()
                 except Exception:  # a fault in one must not stop the paging

@@ -14,13 +14,13 @@ from radard.dashboard.incident import FAULTS
 from radard.dashboard.incident_book import IncidentBook
 from radard.dashboard.journal import Journal
 from radard.dashboard.presses import Presses, Send
+from radard.dashboard.visits import VISIT_BRIDGES_GAP_S
 
 CLOCK_TOLERANCE_S = 120
 OLDEST_BELIEVED_S = 400 * DAY_S  # a board without a clock battery starts years in the past
 ACTIVITY_FRESH_S = 5
 MAX_NOTICES = 20
 BLINDING_PROBLEMS = ("sensor", "mounting")
-VISIT_BRIDGES_GAP_S = 600
 
 
 class Room:
@@ -199,6 +199,7 @@ class Room:
         elif isinstance(message, contract.State):
             if self.incidents.on_state(message, partial(self._unix_s, now=now)):
                 self._maintenance, self.refusal = message.maintenance, None
+                self._save_pause(message, now)
         elif isinstance(message, contract.Reply):
             self.presses.on_reply(message, now)
             if message.command == "maintenance" and not message.accepted:
@@ -224,6 +225,13 @@ class Room:
         start_s = end_s - (episode.end - episode.start).total_seconds()
         if end_s > self.incidents.erased_s:
             self._journal.save_episode(self.site, episode.id, episode.label, start_s, end_s)
+
+    def _save_pause(self, state: contract.State, now: Now) -> None:
+        at_s, pause, until_s = self._unix_s(state.ts, now), state.maintenance, None
+        if isinstance(pause, contract.Maintenance) and pause.until and state.ts:
+            until_s = at_s + max((pause.until - state.ts).total_seconds(), 0)
+        if at_s >= self.incidents.erased_s:
+            self._journal.save_pause(self.site, at_s, until_s)
 
     def _on_presence(self, present: bool, at_s: float) -> None:
         self._note_gap(at_s)

@@ -1,175 +1,94 @@
-"""Daily figures for one resident, and how the last week compares with their own usual range."""
+"""How a resident's latest days compare with their own usual, for each chart."""
 
 from __future__ import annotations
 
-import math
 import statistics
-from bisect import bisect_left
-from collections import defaultdict
-from dataclasses import dataclass
-from datetime import date, tzinfo
-from itertools import takewhile
-from typing import Any, NamedTuple, Sequence
+from datetime import date, timedelta
+from typing import Any, Dict, Literal, Optional, Sequence
 
-from radard.dashboard.clock import local_hour_s
+from pydantic import BaseModel
 
-NIGHT_HOURS = (-2, 6)  # a day's night is the one that ends on its morning: 22:00 to 06:00
-WATCHED_SHARE = 0.9
+from radard.dashboard.cusum import FEWEST_DAYS, Cusum
+from radard.dashboard.daily import METRICS, Day, Metric
+
 RECENT_DAYS, RECENT_NEEDS_DAYS = 7, 3
-USUAL_DAYS, USUAL_NEEDS_DAYS = 28, 7
-RUN_DAYS = 3  # this many in a row outside the usual range are a change, whatever the week's median
-VISIT_BRIDGES_GAP_S = 600
-RESUMED_VISIT_S = 60  # a room that regains its sight takes a moment to find that nobody is there
+FRESH_DAYS = 2  # "as usual" needs a full day among so many
+OPEN_DAYS = 3  # ending with today: a room's backlog may still add to them
 
 
-class Metric(NamedTuple):
-    key: str
-    title: str
-    unit: str
-    summed_label: str | None = None
-    at_night: bool = False
-    adds_up: bool = True  # so that part of a day gives a lower bound
+class Learnt(BaseModel, frozen=True):
+    """The sums up to a day. It outlives that day's history, or a lasting change would become all there is."""
+
+    version: Literal[1] = 1
+    through: Optional[date] = None
+    sums: Dict[str, Cusum] = {}
+
+    def open_days(self, today: date, kept_days: int) -> int:
+        """How many days, ending with today, it has yet to take in."""
+        behind = (today - self.through).days if self.through else kept_days + 1
+        return max(min(behind, kept_days + 1), OPEN_DAYS)
+
+    def settled(self, days: Sequence[Day], kept_days: int) -> Learnt:
+        """`days` end with today. One that is about to be forgotten can't wait for a backlog."""
+        # Without days that were watched it stands still, so a clock that leaps takes it nowhere.
+        closed = [day for day in days[: -min(OPEN_DAYS, kept_days)] if day.watched_s]
+        if not closed:
+            return self
+        sums = {metric.key: self.sums_after(metric, closed) for metric in METRICS}
+        return Learnt(through=closed[-1].day, sums=sums)
+
+    def accepting(self, metric: Metric, days: Sequence[Day]) -> Learnt | None:
+        """With the flagged change as the new usual. None where there is none."""
+        change = self.sums_after(metric, days).change
+        if change is None:
+            return None
+        afresh = self.sums.get(metric.key, Cusum()).learnt_afresh(since=change[1])
+        return self.model_copy(update={"sums": {**self.sums, metric.key: afresh}})
+
+    def sums_after(self, metric: Metric, days: Sequence[Day]) -> Cusum:
+        sums = self.sums.get(metric.key, Cusum())
+        for day in days:
+            value, is_full = day.figures[metric.key].value, _is_full(metric, day)
+            is_new = self.through is None or day.day > self.through
+            if is_new and value is not None and (is_full or metric.adds_up):
+                sums = sums.after(day.day, value, metric.sensitivity, is_full)
+        return sums
 
 
-METRICS = (
-    Metric("visits", "Visits", ""),
-    Metric("night_visits", "Night visits", "", at_night=True),
-    Metric("seated_min", "Time seated", "min", "REST"),
-    Metric("stand_up_s", "Time to stand up", "s", adds_up=False),
-    Metric("washing_min", "Washing", "min", "FACE"),
-    Metric("teeth_min", "Brushing teeth", "min", "TEETH"),
-    Metric("hair_min", "Brushing hair", "min", "HAIR"),
-    Metric("dressing_min", "Dressing", "min", "DRESS"),
-)
-
-
-class Records(NamedTuple):
-    """Each list is in order of its first column."""
-
-    watched: Sequence[tuple[float, float]]
-    visits: Sequence[tuple[float, float | None]]
-    episodes: Sequence[tuple[float, float, str]]
-
-
-class Figure(NamedTuple):
-    value: float | None  # None: unwatched, or nothing to measure
-    watched: bool  # for nearly all of its period
-
-
-@dataclass(frozen=True)
-class Day:
-    day: date
-    watched_s: float
-    unwatched_s: float
-    night_unwatched_s: float
-    night_is_over: bool
-    figures: dict[str, Figure]
-
-
-def seen_visits(
-    visits: Sequence[tuple[float, float | None]], watched: Sequence[tuple[float, float]], now_s: float
-) -> list[tuple[float, float | None]]:
-    """Cuts the long gaps out of each visit: a room that is blind or offline cannot say that one ended."""
-    seen: list[tuple[float, float | None]] = []
-    for start_s, end_s in visits:
-        last_s = now_s if end_s is None else end_s
-        pieces = [[start_s, start_s]]
-        for from_s, until_s in [*_clipped(watched, start_s, last_s), (last_s, last_s)]:
-            if from_s - pieces[-1][1] > VISIT_BRIDGES_GAP_S:
-                pieces.append([from_s, until_s])
-            pieces[-1][1] = until_s
-        seen += [
-            (from_s, end_s if until_s == last_s else until_s)
-            for from_s, until_s in pieces
-            if from_s == start_s or until_s - from_s >= RESUMED_VISIT_S
-        ]
-    return seen
-
-
-def summarise_day(day: date, records: Records, zone: tzinfo, now_s: float) -> Day:
-    start_s, end_s = local_hour_s(day, 0, zone), local_hour_s(day, 24, zone)
-    dusk_s, dawn_s = (local_hour_s(day, hour, zone) for hour in NIGHT_HOURS)
-    durations_s = defaultdict(list)
-    for began_s, ended_s, label in _starting_in(records.episodes, start_s, end_s):
-        durations_s[label].append(ended_s - began_s)
-    visits = len(_starting_in(records.visits, start_s, end_s))
-    values: dict[str, float | None] = {
-        "visits": visits,
-        "stand_up_s": statistics.median(durations_s["STAND"]) if durations_s["STAND"] else None,
-    }
-    for metric in METRICS:
-        if metric.summed_label:
-            values[metric.key] = sum(durations_s[metric.summed_label]) / 60
-    watched_s = _overlap_s(records.watched, start_s, end_s)
-    figures = {key: _figure(value, watched_s, start_s, end_s, now_s) for key, value in values.items()}
-    night_visits = len(_starting_in(records.visits, dusk_s, dawn_s))
-    night_watched_s = _overlap_s(records.watched, dusk_s, dawn_s)
-    figures["night_visits"] = _figure(night_visits, night_watched_s, dusk_s, dawn_s, now_s)
-    unwatched_s = max(0.0, min(end_s, now_s) - start_s - watched_s)
-    night_unwatched_s = max(0.0, min(dawn_s, now_s) - dusk_s - night_watched_s)
-    return Day(day, watched_s, unwatched_s, night_unwatched_s, now_s >= dawn_s, figures)
-
-
-def compare(metric: Metric, days: Sequence[Day]) -> dict[str, Any]:
-    """`days` end with today. The usual range stops where the last week starts, so a change stands out."""
-    *figures, today = (day.figures[metric.key] for day in days)
-    usual = _usual_range(metric, figures[-RECENT_DAYS - USUAL_DAYS : -RECENT_DAYS])
-    is_over = metric.at_night and days[-1].night_is_over
-    # Today, or a day with gaps, counts as soon as it is above the range: the rest could only add to it.
-    ceiling = usual[1] if usual and metric.adds_up else math.inf
-    week = [
-        figure.value
-        for figure in (*figures[-RECENT_DAYS:], Figure(today.value, today.watched and is_over))
-        if figure.value is not None and (figure.watched or figure.value > ceiling)
-    ][-RECENT_DAYS:]
-    typical = round(statistics.median(week), 1) if len(week) >= RECENT_NEEDS_DAYS else None
-    verdict, run = None, 0
-    if usual is not None and typical is not None:
-        sides = [_side(value, usual) for value in reversed(week)]
-        in_a_row = len(list(takewhile(lambda side: side == sides[0] != "usual", sides)))
-        if in_a_row >= RUN_DAYS:
-            run, typical = in_a_row, round(statistics.median(week[-in_a_row:]), 1)
-        verdict = _side(typical, usual)
+def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, Any]:
+    """`days` end with today, and hold last week and all that `learnt` lacks."""
+    sums, today = learnt.sums_after(metric, days), days[-1]
+    usual, (verdict, since) = sums.usual, sums.change or (None, None)
+    last_over = today.day - timedelta(days=not _is_over(metric, today))
+    values = {day.day: value for day in days if (value := day.figures[metric.key].value) is not None}
+    full = [day.day for day in days if day.day in values and _is_full(metric, day)]
+    week = [day for day in full if (last_over - day).days < RECENT_DAYS]
+    if since:
+        # Part of a day may be what raised the flag.
+        telling = [day for day in values if day in week or (usual and values[day] > usual.high)]
+        week = [day for day in telling if day >= since][-RECENT_DAYS:]
+    elif len(week) < RECENT_NEEDS_DAYS:
+        week = []
+    elif usual and (last_over - week[-1]).days < FRESH_DAYS:
+        verdict = "usual"  # type: ignore[assignment]
+    digits = 1 if metric.unit else 0
     return {
-        "recent": typical,
-        "usual": usual,
+        **{name: getattr(metric, name) for name in ("key", "title", "unit", "at_night", "adds_up")},
+        "summed_label": metric.label if metric.adds_up else None,
+        "recent": round(statistics.median(values[day] for day in week), 1) if week else None,
+        "usual": usual and (round(usual.low, digits), round(usual.high, digits)),
+        "days_to_learn": max(FEWEST_DAYS - len(sums.baseline), 0),
         "verdict": verdict,
-        "run": run,
-        "today_is_over": is_over,
+        "since": since and since.isoformat(),
+        "run": (max([last_over, *week]) - since).days + 1 if since else 0,
+        "today_is_over": _is_over(metric, today),
         "unwatched_s": [round(day.night_unwatched_s if metric.at_night else day.unwatched_s) for day in days],
     }
 
 
-def _usual_range(metric: Metric, figures: Sequence[Figure]) -> tuple[float, float] | None:
-    values = [figure.value for figure in figures if figure.watched and figure.value is not None]
-    if len(values) < USUAL_NEEDS_DAYS:
-        return None
-    deciles = statistics.quantiles(values, n=10, method="inclusive")
-    digits = 1 if metric.unit else 0
-    return round(deciles[0], digits), round(deciles[-1], digits)
+def _is_over(metric: Metric, day: Day) -> bool:
+    return day.night_is_over if metric.at_night else day.is_over
 
 
-def _side(value: float, usual: tuple[float, float]) -> str:
-    shown = round(value, 1)  # as the range is
-    return "below" if shown < usual[0] else "above" if shown > usual[1] else "usual"
-
-
-def _figure(value: float | None, watched_s: float, start_s: float, end_s: float, now_s: float) -> Figure:
-    """Zero is a finding only where the room was watched. What did get through counts anyway."""
-    share = watched_s / max(min(end_s, now_s) - start_s, 1.0)
-    watched = share >= WATCHED_SHARE
-    return Figure(None if value is None or (value == 0 and not watched) else round(value, 2), watched)
-
-
-def _starting_in(rows: Sequence[Any], start_s: float, end_s: float) -> Sequence[Any]:
-    return rows[bisect_left(rows, (start_s,)) : bisect_left(rows, (end_s,))]
-
-
-def _clipped(spans: Sequence[tuple[float, float]], start_s: float, end_s: float) -> list[tuple[float, float]]:
-    first = max(0, bisect_left(spans, (start_s,)) - 1)
-    near = spans[first : bisect_left(spans, (end_s,))]
-    return [(max(from_s, start_s), min(until_s, end_s)) for from_s, until_s in near if until_s >= start_s]
-
-
-def _overlap_s(spans: Sequence[tuple[float, float]], start_s: float, end_s: float) -> float:
-    return sum(until_s - from_s for from_s, until_s in _clipped(spans, start_s, end_s))
+def _is_full(metric: Metric, day: Day) -> bool:
+    return day.figures[metric.key].watched and _is_over(metric, day)

@@ -134,6 +134,20 @@ class Ward:
             )
             self._journal.commit()
 
+    def record_action(self, site: str, action: str, carer: str) -> None:
+        with self._lock:
+            self._journal.save_action(site, self._clock().unix_s, action, None, carer)
+            self._journal.commit()
+
+    def set_problem(self, site: str, type_: str, reason: str | None) -> None:
+        """It holds while there is a reason."""
+        with self._lock:
+            room = self._room(site)
+            outline = room.outline
+            room.incidents.set_problem(type_, reason is not None, self._clock().unix_s, reason)
+            if room.outline != outline:
+                self._touch(site)
+
     def record_page(self, site: str, incident_id: str, page: Paging) -> None:
         with self._lock:
             book = self._rooms[site].incidents if site in self._rooms else self._own
@@ -160,6 +174,10 @@ class Ward:
         with self._lock:
             views = [room.view() for room in self._shown_rooms()]
         return sorted(views, key=lambda view: (view["rank"], view["site"]))
+
+    def sites(self) -> list[str]:
+        with self._lock:
+            return [room.site for room in self._shown_rooms()]
 
     def close_up(self, site: str) -> dict[str, Any]:
         with self._lock:

@@ -22,6 +22,7 @@ from starlette.staticfiles import StaticFiles
 
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.dashboard import export, incident
+from radard.dashboard.daily import METRICS
 from radard.dashboard.feed import feed
 from radard.dashboard.guard import SESSION_COOKIE, Access, Guard
 from radard.dashboard.history import RoomHistory
@@ -61,6 +62,11 @@ class Command(RootModel):
 class Erasure(BaseModel):
     site: str
     remove_room: bool = False
+
+
+class NewUsual(BaseModel):
+    site: str
+    metric: str
 
 
 class RoomQuery(BaseModel):
@@ -126,7 +132,7 @@ class Api:
     def history(self, request: Request) -> Response:
         query = _query(request, RoomQuery)
         with self._history(query.site) as history:
-            return JSONResponse(history.page(query.days))
+            return JSONResponse(history.page(query.days, self._monitor.routines.learnt(query.site)))
 
     def report(self, request: Request) -> Response:
         query = _query(request, IncidentQuery)
@@ -138,8 +144,7 @@ class Api:
         devices = self._ward.devices()
         with self._monitor.database.transaction() as connection:
             for device in devices:
-                history = RoomHistory(connection, device["site"], self._monitor.zone, time.time())
-                device.update(history.alarm_counts())
+                device.update(self._history_on(connection, device["site"]).alarm_counts())
         return JSONResponse(devices)
 
     def export(self, request: Request) -> Response:
@@ -169,13 +174,27 @@ class Api:
     async def erase(self, request: Request) -> Response:
         asked = await _body(request, Erasure)
         await run_in_threadpool(self._ward.erase, asked.site, request.state.carer, asked.remove_room)
+        await run_in_threadpool(self._monitor.routines.forget, asked.site)
+        return JSONResponse({})
+
+    async def new_usual(self, request: Request) -> Response:
+        asked, metrics = await _body(request, NewUsual), {metric.key: metric for metric in METRICS}
+        if asked.metric not in metrics:
+            raise HTTPException(400, f"metric: must be one of {', '.join(metrics)}")
+        accept = self._monitor.routines.accept
+        await run_in_threadpool(accept, asked.site, metrics[asked.metric], request.state.carer)
         return JSONResponse({})
 
     @contextmanager
     def _history(self, site: str) -> Iterator[RoomHistory]:
         self._ward.bring_history_up_to_date(site)
         with self._monitor.database.transaction() as connection:
-            yield RoomHistory(connection, site, self._monitor.zone, time.time())
+            yield self._history_on(connection, site)
+
+    def _history_on(self, connection: sqlite3.Connection, site: str) -> RoomHistory:
+        return RoomHistory(
+            connection, site, self._monitor.zone, time.time(), self._monitor.config.history_days
+        )
 
 
 def build_app(monitor: Monitor, access: Access) -> Starlette:
@@ -192,6 +211,7 @@ def build_app(monitor: Monitor, access: Access) -> Starlette:
         Route("/api/export", api.export),
         Route("/api/command", api.command, methods=["POST"]),
         Route("/api/erase", api.erase, methods=["POST"]),
+        Route("/api/usual", api.new_usual, methods=["POST"]),
         WebSocketRoute("/api/feed", partial(feed, monitor=monitor, access=access)),
         Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
     ]

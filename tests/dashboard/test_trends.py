@@ -1,166 +1,174 @@
-from datetime import date, datetime, timedelta
+"""What the charts say of a resident whose past is written straight into the history."""
+
+from contextlib import closing
+from datetime import date, timedelta
 
 import pytest
 
 pytest.importorskip("starlette")
 
-from radard.dashboard import trends
-from radard.dashboard.clock import home_zone, local_hour_s
+from radard.dashboard.clock import DAY_S, home_zone, local_hour_s
+from radard.dashboard.daily import METRICS
+from radard.dashboard.journal import Journal
+from radard.dashboard.ward import Refused
 from radard.mqtt.topics import rfc3339
-from tests.support.dashboard import NOON_S, Bench
+from tests.support.dashboard import Bench
 
-LONDON = home_zone("Europe/London")
-JUNE_15 = date(2026, 6, 15)
-ALWAYS = [(0.0, 4e9)]
-
-
-def at(text):
-    return datetime.fromisoformat(text).timestamp()
+UTC, SITE, HOUR_S = home_zone("UTC"), "flat-1", 3600
+STEADY = [1, 2] * 20
 
 
-def summarise(day=JUNE_15, watched=ALWAYS, visits=(), episodes=()):
-    return trends.summarise_day(day, trends.Records(watched, visits, episodes), LONDON, now_s=4e9)
+class Home:
+    """Its clock stands at noon. Each day has its night visits, and teeth are brushed at seven."""
+
+    def __init__(self, folder, **settings):
+        self.bench = Bench(folder, **settings)
+        self.room = self.bench.room().start()
+        self.today = date(2026, 6, 15)
+
+    def live(self, nights, unwatched_h=(7, 7), is_in=True):
+        with closing(Journal(self.bench.database)) as journal:
+            for count in nights:
+                self.today += timedelta(days=1)
+                midnight_s = local_hour_s(self.today, 0, UTC)
+                lost_s, found_s = (midnight_s + hour * HOUR_S for hour in unwatched_h)
+                journal.save_watched(SITE, midnight_s - 12 * HOUR_S + 1, lost_s)
+                journal.save_watched(SITE, found_s, midnight_s + 12 * HOUR_S)
+                for hour in [*(1 + n / 2 for n in range(count)), 7.2, 10, 11] if is_in else []:
+                    at_s = midnight_s + hour * HOUR_S
+                    if not lost_s <= at_s < found_s:
+                        journal.save_visit(SITE, at_s, at_s + 300)
+                        if hour == 7.2:
+                            journal.save_episode(SITE, str(at_s), "TEETH", at_s, at_s + 120)
+        self.wait(len(nights) * DAY_S)
+        return self
+
+    def wait(self, seconds):
+        self.bench.wait(seconds)
+        self.bench.routines.tick()
+
+    def chart(self, key="night_visits"):
+        return next(metric for metric in self.bench.page()["metrics"] if metric["key"] == key)
+
+    def says(self, key="night_visits"):
+        chart = self.chart(key)
+        return chart["verdict"], chart["recent"]
 
 
-def test_a_days_figures():
-    lengths_s = [("REST", 90), ("STAND", 2), ("REST", 60), ("STAND", 9), ("STAND", 3), ("FACE", 30)]
-    episodes = [(NOON_S + 100 * n, NOON_S + 100 * n + s, label) for n, (label, s) in enumerate(lengths_s)]
-    day = summarise(visits=[(NOON_S, NOON_S + 600)], episodes=episodes)
-    assert {key: figure.value for key, figure in day.figures.items()} == {
-        "visits": 1, "night_visits": 0, "seated_min": 2.5, "stand_up_s": 3,
-        "washing_min": 0.5, "teeth_min": 0, "hair_min": 0, "dressing_min": 0,
-    }  # fmt: skip
-
-
-def test_days_and_nights_follow_the_homes_clocks():
-    starts = ["14T21:59", "14T22:00", "15T00:30", "15T05:59", "15T06:00", "15T23:59", "16T00:00"]
-    figures = summarise(visits=[(at(f"2026-06-{start}+01:00"), None) for start in starts]).figures
-    assert (figures["visits"].value, figures["night_visits"].value) == (4, 3)
-
-
-@pytest.mark.parametrize(("day", "hours"), [(date(2026, 3, 29), 23), (date(2026, 10, 25), 25)])
-def test_a_day_on_which_the_clocks_change_is_wholly_watched(day, hours):
-    assert (summarise(day).watched_s, summarise(day).unwatched_s) == (hours * 3600, 0)
-
-
-def test_unwatched_is_not_zero():
-    afternoon = [(NOON_S, NOON_S + 3600)]
-    assert set(summarise(watched=[]).figures.values()) == {(None, False)}
-    figures = summarise(watched=afternoon, visits=afternoon).figures
-    assert (figures["visits"], figures["teeth_min"]) == ((1, False), (None, False))
-
-
-def days_with_visits(counts):
-    """Ends with a today that has had one visit. None is a day with one visit in its only watched hour."""
-    days = []
-    for offset, count in enumerate([*counts, 1]):
-        day = JUNE_15 + timedelta(days=offset)
-        noon_s = local_hour_s(day, 12, LONDON)
-        watched = [(noon_s, noon_s + 3600)] if count is None else ALWAYS
-        days.append(summarise(day, watched, [(noon_s + n, None) for n in range(count or 1)]))
-    return days
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("last_week", "verdict"),
+    ("nights", "verdict", "run"),
     [
-        ([6] * 7, "usual"),
-        ([3] * 7, "below"),
-        ([9] * 7, "above"),
-        ([None] * 4 + [6] * 3, "usual"),
-        ([None] * 7, None),
-        ([6] * 4 + [9] * 3, "above"),
-        ([6] * 4 + [3] * 3, "below"),
-        ([6] * 4 + [9, 3, 9], "usual"),
-        ([6] * 3 + [9, 9, None, 9], "above"),
+        (STEADY, "usual", 0),
+        ([*STEADY, 9], "usual", 0),
+        ([*STEADY, 9, 9], "above", 2),
+        ([*STEADY, 3, 3, 3], "above", 3),
+        ([*STEADY, 0, 0, 0, 0], "below", 4),
+        ([*STEADY, *[5] * 12], "above", 12),
+        ([*STEADY, *[5] * 4, *[1, 2] * 4], "usual", 0),
+        ([*STEADY, *[5] * 4, *[1, 2] * 9, *[5] * 4], "above", 4),
+        ([*[1, 2] * 3, *[5] * 4, *[1, 2] * 9, *[5] * 4], "above", 4),  # the first four were learnt from
+        ([*[0] * 40, 1, 0, 1], "usual", 0),
+        ([*[0] * 40, 2, 2, 2], "above", 3),
+        ([*STEADY, *(1 + (n + 15 * (n % 2)) // 15 for n in range(45))], "above", None),  # it creeps up
     ],
 )
-def test_last_week_is_set_against_the_residents_own_range(last_week, verdict):
-    result = trends.compare(trends.METRICS[0], days_with_visits([5, 6, 7, 6] * 7 + last_week))
-    assert (result["usual"], result["verdict"]) == ((5, 7), verdict)
+def test_a_change_in_night_visits_shows_by_the_morning(home, nights, verdict, run):
+    chart = home.live(nights).chart()
+    assert chart["verdict"] == verdict
+    assert run in (chart["run"], None)
 
 
-def night_verdict(counts, hour_now=8, lost_each_night_s=0):
-    """`counts` end with last night, and follow five usual weeks."""
-    dates = [JUNE_15 + timedelta(days=offset) for offset in range(35 + len(counts))]
-    ones_s = [local_hour_s(day, 1, LONDON) for day in dates]
-    visits = [(one_s + n, None) for one_s, count in zip(ones_s, [1] * 35 + counts) for n in range(count)]
-    now_s = local_hour_s(dates[-1], hour_now, LONDON)
-    watched = list(zip([0, *(one_s + lost_each_night_s for one_s in ones_s[35:])], [*ones_s[35:], now_s]))
-    days = [trends.summarise_day(day, trends.Records(watched, visits, ()), LONDON, now_s) for day in dates]
-    result = trends.compare(trends.METRICS[1], days)
-    return result["verdict"], result["run"], result["unwatched_s"][-1]
+def test_the_usual_takes_two_weeks_to_learn(home):
+    chart = home.live([1] * 13).chart()
+    assert (chart["usual"], chart["verdict"], chart["days_to_learn"]) == (None, None, 1)
+    assert home.live([1]).chart()["usual"] == (1, 1)
 
 
-def test_bad_nights_in_a_row_show_by_the_morning():
-    assert night_verdict([5, 5, 5, 5]) == ("above", 4, 0)
-    assert night_verdict([5, 5]) == ("usual", 0, 0)
-    assert night_verdict([0, 0, 0]) == ("below", 3, 0)
+def test_a_lasting_change_outlives_the_history_and_restarts_until_a_carer_accepts_it(tmp_path):
+    home = Home(tmp_path, history_days=10)
+    for nights in [[1, 2] * 2] * 5 + [[5] * 4] * 8:
+        home.live(nights).bench.restart()
+    chart = home.chart()
+    assert (chart["verdict"], chart["recent"], chart["usual"], chart["run"]) == ("above", 5, (1, 2), 32)
+
+    home.bench.routines.accept(SITE, METRICS[1], "Ann")
+    assert (home.says(), home.chart()["usual"], home.says("visits")[0]) == (("usual", 5), (5, 5), "above")
+    with pytest.raises(Refused, match="no longer flagged"):
+        home.bench.routines.accept(SITE, METRICS[1], "Bob")
+    assert home.live([10, 10]).says() == ("above", 10)
 
 
-def test_part_of_a_night_can_be_too_much_but_not_too_little():
-    assert night_verdict([5, 5, 5], hour_now=4) == ("above", 3, 0)
-    assert night_verdict([0, 0, 0], hour_now=4) == ("usual", 0, 0)
-    assert night_verdict([5, 5, 5], lost_each_night_s=7200) == ("above", 3, 7200)
-    assert night_verdict([0, 0, 0], lost_each_night_s=7200) == ("usual", 0, 7200)
+def test_forgotten_days_are_not_days_without_visits(tmp_path):
+    home = Home(tmp_path, history_days=20)
+    with closing(Journal(home.bench.database)) as journal:
+        journal.save_watched(SITE, 0.0, home.bench.now.unix_s + 20 * DAY_S)
+    chart = home.live([2] * 20).chart()
+    assert (chart["verdict"], chart["usual"], chart["figures"][0]) == ("usual", (2, 2), (None, False))
 
 
-@pytest.mark.parametrize(
-    ("visit", "watched", "seen"),
-    [
-        ((100, None), [(0, 36_000)], [(100, None)]),
-        ((100, None), [(0, 130)], [(100, 130)]),
-        ((100, 30_005), [(0, 130), (30_000, 36_000)], [(100, 130)]),
-        ((100, None), [(0, 130), (30_000, 36_000)], [(100, 130), (30_000, None)]),
-        ((100, 900), [(0, 130), (400, 36_000)], [(100, 900)]),
-        ((100, 30_000), [], [(100, 100)]),
-    ],
-)
-def test_a_visit_lasts_only_while_the_room_could_see_it(visit, watched, seen):
-    assert trends.seen_visits([visit], watched, now_s=36_000) == seen
+def test_a_clock_that_leaps_or_an_unreadable_file_hides_no_change(home):
+    now = home.live(STEADY).bench.now
+    home.bench.now = now._replace(unix_s=now.unix_s + 900 * DAY_S)
+    home.wait(60)
+    home.bench.now = now._replace(monotonic_s=now.monotonic_s + 60)
+    assert home.live([5] * 6).says() == ("above", 5)
+    (file,) = (home.bench.database.folder / "usual").iterdir()
+    for content, is_kept in (("{", False), ('{"version": 2}', True)):
+        file.write_text(content)
+        assert home.live([5]).says() == ("above", 5)
+        assert (file.read_text() == content) == is_kept
 
 
-def test_there_is_no_usual_range_before_two_weeks():
-    assert trends.compare(trends.METRICS[0], days_with_visits([6] * 13))["usual"] is None
-    assert trends.compare(trends.METRICS[0], days_with_visits([6] * 14))["usual"] == (6, 6)
+def test_a_gap_over_the_morning_wash_is_not_a_missed_wash(home):
+    home.live(STEADY).live([1, 2, 1], unwatched_h=(6, 8))
+    assert home.chart("teeth_min")["figures"][-2] == (None, False)
+    assert home.says("teeth_min")[0] is None
+    assert home.says()[0] == "usual"
 
 
-def test_outages_sensor_faults_and_the_dashboards_own_absence_are_unwatched(tmp_path):
-    bench = Bench(tmp_path)
-    room = bench.room().start()
-    bench.wait(100, room)
-    room.state(room.entry(type_="SENSOR_FAULT"))
-    bench.wait(40, room)
-    room.state()
-    bench.wait(110, room)
-    bench.wait(300)
-    bench.wait(110, room)
-    bench.restart()
-    bench.wait(40)
-    bench.wait(110, room)
-    with bench.history() as history:
-        assert history.days(1)[0].watched_s == 400
+def test_a_gap_at_another_time_leaves_a_full_day(home):
+    home.live(STEADY).live([1, 2, 1], unwatched_h=(4, 6))
+    assert home.chart("teeth_min")["figures"][-2] == (2, True)
+    assert home.live([0] * 4, is_in=False).says("teeth_min") == ("below", 0)
 
 
-def test_repeated_messages_count_once(tmp_path):
-    bench = Bench(tmp_path)
-    room = bench.room().start(present=True)
-    bench.wait(30)
-    for _ in range(2):
-        room.say("presence", present=True)
-        room.episode("TEETH", 30, id="same")
-        bench.wait(1)
-    room.say("presence", present=False)
-    today = bench.page()["today"]
-    assert (today["visits"], len(today["episodes"])) == ([[rfc3339(NOON_S), rfc3339(NOON_S + 32)]], 1)
+@pytest.mark.parametrize(("nights", "verdict"), [([5] * 3, "above"), ([0] * 5, None)])
+def test_part_of_a_night_can_be_too_much_but_not_too_little(home, nights, verdict):
+    chart = home.live(STEADY).live(nights, unwatched_h=(4, 6)).chart()
+    assert (chart["verdict"], chart["unwatched_s"][-1]) == (verdict, 7200)
 
 
-def test_a_visit_does_not_stretch_across_a_long_outage(tmp_path):
-    bench = Bench(tmp_path)
-    room = bench.room().start(present=True)
-    bench.wait(30, room)
-    room.raw("availability", b"offline")
-    bench.wait(7200)
-    room.start(present=True)
-    expected = [[rfc3339(NOON_S), rfc3339(NOON_S + 30)], [rfc3339(NOON_S + 7230), None]]
-    assert bench.page()["today"]["visits"] == expected
+@pytest.mark.parametrize(("nights", "verdict"), [(STEADY, None), ([*STEADY, 5, 5, 5], "above")])
+def test_an_unwatched_room_is_never_as_usual_and_keeps_its_flag(home, nights, verdict):
+    home.live(nights).wait(3 * DAY_S)
+    assert home.says()[0] == verdict
+    assert "usual" not in [metric["verdict"] for metric in home.bench.page()["metrics"]]
+
+
+def unvisited(home):
+    return [each for each in home.bench.unanswered() if each.type == "NO_VISIT"]
+
+
+def test_a_day_without_a_visit_tells_somebody_until_the_resident_comes(home):
+    assert not unvisited(home.live([1]))
+    (problem,) = unvisited(home.live([0], is_in=False))
+    assert problem.evidence == {"reason": "The last visit was seen on Tue 16 Jun at 11:05."}
+    home.bench.restart()
+    home.room.start().state(maintenance={"until": rfc3339(home.bench.now.unix_s + 60)})
+    for is_cleaner in (True, False):
+        home.room.say("presence", present=True)
+        home.bench.wait(50, home.room)
+        home.room.say("presence", present=False)
+        home.wait(60)
+        assert [each.id for each in unvisited(home)] == [problem.id] * is_cleaner
+
+
+def test_unwatched_hours_a_room_never_used_and_a_limit_of_zero_tell_nobody(tmp_path):
+    assert not unvisited(Home(tmp_path / "a").live([1]).live([0], unwatched_h=(0, 11), is_in=False))
+    assert not unvisited(Home(tmp_path / "b").live([0] * 3, is_in=False))
+    assert not unvisited(Home(tmp_path / "c", no_visit_after_h=0).live([1]).live([0] * 3, is_in=False))

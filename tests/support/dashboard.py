@@ -18,6 +18,7 @@ from radard.dashboard.clock import Now, home_zone
 from radard.dashboard.database import Database
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import Request
+from radard.dashboard.routine_watch import RoutineWatch
 from radard.dashboard.server import serving
 from radard.dashboard.ward import Ward
 from radard.mqtt.topics import DELIVERY, rfc3339, site_topic
@@ -80,6 +81,9 @@ class Bench:
     def _start(self):
         self.ward = Ward(self.config, self.database, self._send, lambda: self.now)
         self.ward.set_connected(True)
+        self.routines = RoutineWatch(
+            self.config, self.database, self.ward, home_zone("UTC"), lambda: self.now
+        )
 
     def _send(self, _site, command):
         self.sent.append(command)
@@ -118,11 +122,11 @@ class Bench:
     def history(self, site="flat-1"):
         self.ward.bring_history_up_to_date(site)
         with self.database.transaction() as connection:
-            yield RoomHistory(connection, site, home_zone("UTC"), self.now.unix_s)
+            yield RoomHistory(connection, site, home_zone("UTC"), self.now.unix_s, self.config.history_days)
 
     def page(self, site="flat-1"):
         with self.history(site) as history:
-            return history.page(30)
+            return history.page(30, self.routines.learnt(site))
 
 
 def room_on(subscriber, site="flat-1"):

@@ -17,7 +17,8 @@ const PERIODS_DAYS = [30, 90, 365];
 
 const readHistory = remote("history", 30_000);
 const readCloseUp = remote("room", 500);
-let erasures = 0;
+let edits = 0; // of the history, from this screen
+const onEdit = () => (edits += 1);
 let lastHistory = null; // stands while another period loads, so that the page keeps its height
 
 function provenance(trainedOn) {
@@ -43,7 +44,7 @@ const incidentTable = memo((site, incidents, aboutPerson) => {
 });
 
 const today = memo((history, isWatched) => timeline(history.today, history.incidents, isWatched));
-const charts = memo((metrics, days) => metrics.map((metric) => trend(metric, days.map(dayName))));
+const charts = memo((metrics, days) => metrics.map((metric) => trend(metric, days.map(dayName), onEdit)));
 const notices = memo((texts) => texts.map((text) => el("li", {}, text)));
 const seen = memo(evidence);
 const options = memo((periods) => periods.map((days) => new Option(`${days} days`, days)));
@@ -88,7 +89,7 @@ export const roomView = {
     find("#room-body").hidden = !room;
     find("#pause").hidden = !room || room.maintenance;
     if (!room) return void showError("#room > .error", "There is no such room.");
-    const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, erasures]));
+    const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, edits]));
     const closeUp = readCloseUp({ site });
     if (history.data || lastHistory?.site !== site) lastHistory = { site, data: history.data };
     showError("#room > .error", history.error);
@@ -114,7 +115,7 @@ function askToErase() {
   };
   ask("#erase-dialog", prepare, async ({ remove }) => {
     await post("erase", { site, remove_room: Boolean(remove) });
-    erasures += 1;
+    onEdit();
     if (remove) location.hash = "";
   });
 }

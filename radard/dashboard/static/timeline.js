@@ -38,7 +38,7 @@ export function timeline(today, incidents, isWatched) {
     spans
       .map(([from, until, label]) => [Date.parse(from), until ? Date.parse(until) : now, label])
       .filter(([, until]) => until >= start);
-  const [visits, episodes] = [inMs(today.visits), inMs(today.episodes)];
+  const [visits, staffVisits, episodes] = [today.visits, today.staff_visits, today.episodes].map(inMs);
   const gaps = unwatchedSpans(inMs(today.watched), start, now, isWatched);
   const alarms = incidents.filter((each) => each.priority === "high" && Date.parse(each.since) >= start);
   const moment = ({ since }) => [Date.parse(since), Date.parse(since)];
@@ -54,6 +54,7 @@ export function timeline(today, incidents, isWatched) {
     mark("past", [start, now]),
     gaps.map((gap) => mark("unwatched", gap)),
     visits.map((visit) => mark("bar", visit)),
+    staffVisits.map((visit) => mark("staff", visit)),
     alarms.map((each) => mark("pin", moment(each))),
   );
   const tick = (hour) => el("span", { style: { left: percent(hour - start) } }, clockTime(hour));
@@ -66,9 +67,14 @@ export function timeline(today, incidents, isWatched) {
   const length = ([from, until]) => exactDuration((until - from) / 1000);
   const entries = [
     ...visits.map((visit) => {
-      const title = `Visit, ${length(visit)}${visit[1] === now ? " so far" : ""}`;
+      // Where sight was lost, nobody knows when it ended.
+      const lost = gaps.find(([from, until]) => visit[1] === from || (visit[1] === now && until === now));
+      const title = lost
+        ? `Visit, ${length([visit[0], lost[0]])} or more`
+        : `Visit, ${length(visit)}${visit[1] === now ? " so far" : ""}`;
       return entry(visit, "", title, activities(episodes.filter(during(visit))));
     }),
+    ...staffVisits.map((visit) => entry(visit, "staff", `Visit in a pause, ${length(visit)}, not counted`)),
     ...gaps.map((gap) => entry(gap, "gap", `Unwatched for ${length(gap)}`)),
     ...alarms.map((each) => entry(moment(each), "alarm", `▼ ${incidentTitle(each)}`)),
     ...(activities(strays).length

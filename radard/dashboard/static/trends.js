@@ -1,6 +1,9 @@
 // One small chart for each measure of daily living, against the resident's own usual range.
-import { el } from "./dom.js";
-import { duration } from "./format.js";
+import { post } from "./api.js";
+import { ask } from "./dialog.js";
+import { el, setText } from "./dom.js";
+import { dayName, duration, plural } from "./format.js";
+import { route } from "./place.js";
 import { probe } from "./probe.js";
 
 const VERDICTS = { above: "▲ Above usual", below: "▼ Below usual", usual: "As usual" };
@@ -9,9 +12,10 @@ const REPORT_LAG_S = 15; // today is watched only up to the room's last report
 const amount = (value, unit) => `${Math.round(value * 10) / 10} ${unit}`.trim();
 
 function reading({ value, watched, gapS, isToday }, unit) {
-  if (value === null && !watched) return "unwatched";
+  if (value === null && !watched) return gapS ? `none seen, unwatched for ${duration(gapS)}` : "unwatched";
   const seen = value === null ? "none seen" : amount(value, unit);
-  return `${seen}${isToday ? " so far" : ""}${gapS ? `, unwatched for ${duration(gapS)}` : ""}`;
+  const missed = gapS ? `, unwatched for ${duration(gapS)}` : watched ? "" : ", paused for a time";
+  return `${seen}${isToday ? " so far" : ""}${missed}`;
 }
 
 function column({ value, watched, gapS, isToday }, height) {
@@ -21,8 +25,24 @@ function column({ value, watched, gapS, isToday }, height) {
   return el("span", { className: gapS ? "has-gap" : "" }, bar);
 }
 
-export function trend(metric, dayNames) {
-  const { key, title, unit, usual, recent, verdict, run } = metric;
+function explanation({ at_night: atNight, unit, usual, recent, verdict, since, days_to_learn: toLearn }) {
+  const period = atNight ? "night" : "day";
+  const typical = since ? `Since ${dayName(since)}` : recent !== null && "Typical last week";
+  if (!usual) return [typical, `needs ${plural(toLearn, `more full ${period}`)}`];
+  const usually = `usually ${usual[0]} to ${amount(usual[1], unit)}`;
+  return [verdict ? typical : `Too few full ${period}s of late`, usually];
+}
+
+function acceptButton({ key, title }, onAccepted) {
+  const prepare = () => setText("#usual-title", `${title}: accept the change as usual?`);
+  const send = () => post("usual", { site: route().room, metric: key }).then(onAccepted);
+  const onclick = () => ask("#usual-dialog", prepare, send);
+  const properties = { type: "button", ariaLabel: `Accept as usual: ${title}`, data: { key: `usual ${key}` } };
+  return el("button", { ...properties, onclick }, "Accept as usual…");
+}
+
+export function trend(metric, dayNames, onAccepted) {
+  const { key, title, unit, usual, recent, verdict, since } = metric;
   const gapsS = metric.unwatched_s.slice(-dayNames.length);
   const days = metric.figures.map(([value, watched], n) => {
     const isToday = n === dayNames.length - 1 && !metric.today_is_over;
@@ -43,10 +63,9 @@ export function trend(metric, dayNames) {
     at: (n + 0.5) / days.length,
     words: `${dayNames[n]}: ${reading(day, unit)}`,
   }));
-  const period = metric.at_night ? "night" : "day";
-  const inARow = run ? `, ${run} ${period}s running` : "";
   const latest = `${metric.at_night ? "Last night" : "Today"}: ${reading(days.at(-1), unit)}`;
-  const usually = usual ? `usually ${usual[0]} to ${amount(usual[1], unit)}` : "usual range needs two weeks";
+  const noVerdict = usual ? "Not known" : "Still learning";
+  const explained = explanation(metric).filter(Boolean).join("; ");
   return el(
     "article",
     { className: "trend" },
@@ -54,20 +73,13 @@ export function trend(metric, dayNames) {
     el(
       "p",
       { className: "reading" },
-      el("span", { className: "figure" }, recent === null ? "–" : amount(recent, unit)),
-      verdict && el("span", { className: `verdict is-${verdict}` }, VERDICTS[verdict], inARow),
+      el("span", { className: "figure" }, recent === null || (usual && !verdict) ? "–" : amount(recent, unit)),
+      el("span", { className: since ? "verdict flagged" : "verdict" }, VERDICTS[verdict] ?? noVerdict),
     ),
-    el(
-      "p",
-      { className: "muted" },
-      recent === null
-        ? `Too few full ${period}s last week`
-        : run
-          ? `Typical of those; ${usually}`
-          : `Typical last week; ${usually}`,
-    ),
+    el("p", { className: "muted" }, explained[0].toUpperCase() + explained.slice(1)),
     chart,
     el("p", { className: "ends muted" }, el("span", {}, dayNames[0]), el("span", {}, dayNames.at(-1))),
     probe(chart, `trend ${key}`, points, latest),
+    since && acceptButton(metric, onAccepted),
   );
 }

@@ -1,0 +1,46 @@
+"""A flagged change and a missed visit, in headless Chromium."""
+
+import time
+from contextlib import closing
+
+import pytest
+
+pytest.importorskip("starlette")
+
+from radard.dashboard.clock import DAY_S, home_zone
+from radard.dashboard.database import Database
+from radard.dashboard.journal import Journal
+from radard.demo.past import invent_past
+from tests.support.dashboard import dashboard
+from tests.support.page import PHONE, expect, tile_of
+
+
+def test_a_carer_hears_of_no_visit_accepts_a_change_and_erases_what_was_learnt(broker, page, tmp_path):
+    now_s = time.time()
+    with closing(Journal(Database(tmp_path))) as journal:
+        invent_past(journal, "flat-1", 50, home_zone("UTC"))
+        journal.save_room("flat-2", None, None, None, removed=False)
+        journal.save_watched("flat-2", now_s - 2 * DAY_S, now_s)
+        journal.save_visit("flat-2", now_s - 42 * 3600, now_s - 42 * 3600 + 60)
+        for days_ago in range(1, 6):
+            at_s = (now_s // DAY_S - days_ago) * DAY_S + 8 * 3600
+            journal.save_episode("flat-1", f"long {days_ago}", "REST", at_s, at_s + 3600)
+    page.set_viewport_size(PHONE)
+    with dashboard(broker.config, tmp_path) as client:
+        page.goto(str(client.base_url))
+        expect(tile_of(page, "flat-2")).to_contain_text("No visit for a long time")
+
+        page.goto(f"{client.base_url}#room=flat-1")
+        seated = page.locator(".trend", has_text="Time seated")
+        expect(seated).to_contain_text("Above usualSince")
+        seated.get_by_role("button", name="Accept as usual").press("Enter")
+        page.get_by_role("dialog").get_by_role("button", name="Accept as usual").press("Enter")
+        expect(seated).to_contain_text("Still learning")
+        assert "new usual: seated_min" in client.get("/api/export?site=flat-1&table=actions").text
+        assert client.post("/api/usual", json={"site": "flat-1", "metric": "mood"}).status_code == 400
+        assert client.post("/api/usual", json={"site": "flat-9", "metric": "visits"}).status_code == 404
+
+        assert any((tmp_path / "dashboard/usual").iterdir())
+        client.post("/api/erase", json={"site": "flat-1"})
+        assert not any(metric["usual"] for metric in client.get("/api/history?site=flat-1").json()["metrics"])
+        assert not any((tmp_path / "dashboard/usual").iterdir())
