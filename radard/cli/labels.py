@@ -21,17 +21,34 @@ from radard.common.errors import InputError
     help="The video's time, in seconds, at the recording's first frame.",
 )
 @click.option("--tier", help="The tier or subject to take, where there are several.")
-def command(folder: Path, table: Path, offset_s: float, tier: str | None) -> None:
+@click.option("--unit", type=click.Choice(["s", "ms"]), help="Of the times in a table with no header.")
+@click.option(
+    "--columns",
+    type=click.IntRange(1, 1000),
+    nargs=3,
+    metavar="BEGIN END LABEL",
+    help="Where they are in a table with no header, counting from 1.",
+)
+def command(
+    folder: Path,
+    table: Path,
+    offset_s: float,
+    tier: str | None,
+    unit: str | None,
+    columns: tuple[int, int, int] | None,
+) -> None:
     """Label the recording in FOLDER from a TABLE that ELAN or BORIS exported."""
     import itertools
 
     from radard.common.atomic import write_atomically
+    from radard.recordings.elan import Columns
     from radard.recordings.label_file import LABEL_FILE, cut_at, labels_as_csv
     from radard.recordings.labels import LABELS, Segment
     from radard.recordings.recording import open_recording
     from radard.recordings.video_labels import read_video_labels
 
-    recording, marked = open_recording(folder), read_video_labels(table, tier)
+    from_zero = Columns(*(column - 1 for column in columns)) if columns else None
+    recording, marked = open_recording(folder), read_video_labels(table, tier, unit, from_zero)
     shifted = (
         Segment(max(s.start_s - offset_s, 0), s.end_s - offset_s, s.label)
         for s in marked
