@@ -15,10 +15,12 @@ if TYPE_CHECKING:
         Pipeline,
         RadarProfile,
         Recording,
+        Segment,
         load_config,
         open_pipeline,
         open_recording,
         read_maps,
+        save_recording,
     )
 
 __all__ = [
@@ -30,10 +32,12 @@ __all__ = [
     "Pipeline",
     "RadarProfile",
     "Recording",
+    "Segment",
     "load_config",
     "open_pipeline",
     "open_recording",
     "read_maps",
+    "save_recording",
 ]
 
 if not TYPE_CHECKING:  # or any misspelt name would pass

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     help="Whose scenes to simulate. Choose between models on validation.",
 )
 @click.option("--plot", type=Path, help="Draw the confusion matrix into this PNG.")
+@click.option("--windows", type=Path, help="Write each window's true and predicted label into this CSV.")
 def command(
     model: str,
     against: str | None,
@@ -37,6 +38,7 @@ def command(
     share: float | None,
     split: str,
     plot: Path | None,
+    windows: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -50,8 +52,11 @@ def command(
         raise InputError("name some labelled recordings or clips, or give --scenes or --alarms")
     if share and not alarms:
         raise InputError("--share goes with --alarms")
-    if plot and not scores_labels:
-        raise InputError("--plot draws labels, so it needs recordings or --scenes")
+    for option, path in (("--plot", plot), ("--windows", windows)):
+        if path and not scores_labels:
+            raise InputError(f"{option} shows labels, so it needs recordings or --scenes")
+        if path and (path.is_dir() or not path.parent.is_dir()):  # found now, and not after an hour's work
+            raise InputError(f"{option} {path}: name a file in a folder that exists")
     bundles = [named_bundle(name) for name in (model, against) if name is not None]
     report: dict[str, Any] = {"id": bundles[0].id, "scores": {}, "alarms": {}}
     if clips:
@@ -61,7 +66,7 @@ def command(
             from radard.training.evaluate_job import evaluate_alarms, evaluate_labels
 
             corpus = take_corpus(options)
-            report["scores"] = evaluate_labels(corpus, split, bundles)
+            report["scores"] = evaluate_labels(corpus, split, bundles, windows)
             report["alarms"] = evaluate_alarms(corpus, split, bundles, (share or 1.0) if alarms else None)
     click.echo(json.dumps(report) if as_json else "\n\n".join(_paragraphs(report)))
     if plot:

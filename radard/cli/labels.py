@@ -42,19 +42,14 @@ def command(
 
     from radard.common.atomic import write_atomically
     from radard.recordings.elan import Columns
-    from radard.recordings.label_file import LABEL_FILE, cut_at, labels_as_csv
-    from radard.recordings.labels import LABELS, Segment
+    from radard.recordings.label_file import LABEL_FILE, counted_from, cut_at, labels_as_csv
+    from radard.recordings.labels import LABELS
     from radard.recordings.recording import open_recording
     from radard.recordings.video_labels import read_video_labels
 
     from_zero = Columns(*(column - 1 for column in columns)) if columns else None
     recording, marked = open_recording(folder), read_video_labels(table, tier, unit, from_zero)
-    shifted = (
-        Segment(max(s.start_s - offset_s, 0), s.end_s - offset_s, s.label)
-        for s in marked
-        if s.end_s > offset_s
-    )
-    segments = cut_at(shifted, recording.duration_s)
+    segments = cut_at(counted_from(marked, offset_s), recording.duration_s)
     if not (segments and math.isfinite(offset_s)):
         raise InputError(
             f"with --offset {offset_s:g}, no label of {marked[0].start_s:g} to {marked[-1].end_s:g} s "

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from datetime import datetime
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
+from radard.common.spreadsheet import as_csv
 from radard.dashboard.daily import METRICS
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import OUTCOMES, Incident
 
 Rows = Iterator[Sequence[Any]]
-FORMULA_STARTS = ("=", "+", "-", "@")
 LABEL_WORDS = {
     **{
         "DRESS": "Dressing",
@@ -73,17 +71,9 @@ TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
 
 def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> bytes:
     """Each room comes with its display name."""
-    text, (rows, heads) = io.StringIO(), TABLES[table]
-    # All text is quoted: some spreadsheets would start a new cell at a semicolon or a tab.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*heads, "site", "room"])
-    for name, history in rooms:
-        writer.writerows(map(_as_text, (*row, history.site, name)) for row in rows(history, day_count))
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _as_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+    rows, heads = TABLES[table]
+    body = ((*row, history.site, name) for name, history in rooms for row in rows(history, day_count))
+    return as_csv(chain([[*heads, "site", "room"]], body))
 
 
 def _paged(history: RoomHistory, incident: Incident) -> str:

@@ -29,6 +29,7 @@ class Outcomes:
     performer: np.ndarray  # of most of its labelled maps; empty unless those are captured
     in_view: np.ndarray
     steady: np.ndarray  # all its maps have one label
+    end_s: np.ndarray  # on its recording's clock
 
     @property
     def captured(self) -> np.ndarray:
@@ -87,6 +88,7 @@ def outcomes_of(takes: Sequence[Take], timing: Windowing, predict: Callable[[Tak
                 performer=np.array([each[(len(each) - 1) // 2] if each else "" for each in performers]),
                 in_view=take.in_view[rows].all(1),
                 steady=labelled.all(1),
+                end_s=take.times_s[rows[:, -1]],
             )
             parts.append(outcomes.where(truth != UNLABELLED))
     return joined(parts)

@@ -39,6 +39,12 @@ def labels_as_csv(segments: Iterable[Segment]) -> str:
     return "\n".join([",".join(COLUMNS), *rows, ""])
 
 
+def counted_from(segments: Iterable[Segment], zero_s: float) -> list[Segment]:
+    return [
+        Segment(max(s.start_s - zero_s, 0), s.end_s - zero_s, s.label) for s in segments if s.end_s > zero_s
+    ]
+
+
 def cut_at(segments: Iterable[Segment], end_s: float) -> tuple[Segment, ...]:
     return tuple(Segment(s.start_s, min(s.end_s, end_s), s.label) for s in segments if s.start_s < end_s)
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Callable, Sequence
+from pathlib import Path
+from typing import Any, Callable, Iterator, Sequence
 
 from radard.common.errors import InputError
 from radard.common.progress import note
+from radard.common.spreadsheet import as_csv
 from radard.evaluation.alarms import alarms_on_recordings, alarms_on_suite
-from radard.evaluation.scores import bundle_outcomes, score_in_parts
+from radard.evaluation.scores import Outcomes, bundle_outcomes, score_in_parts
 from radard.evaluation.takes import Take
 from radard.model.bundle import Bundle
 from radard.sensor.placement import Placement
@@ -16,16 +18,35 @@ from radard.training.corpus import Corpus
 from radard.training.recorded import fingerprint
 from radard.training.splits import unseen_by
 
+WINDOW_COLUMNS = (
+    "model",
+    "recording",
+    "person",
+    "simulated",
+    "start_s",
+    "end_s",
+    "truth",
+    "predicted",
+    "steady",
+)
 
-def evaluate_labels(corpus: Corpus, split: str, bundles: Sequence[Bundle]) -> dict[str, Any]:
+
+def evaluate_labels(
+    corpus: Corpus, split: str, bundles: Sequence[Bundle], windows_csv: Path | None = None
+) -> dict[str, Any]:
     """Scores by kind of data. `bundles` is the model, and perhaps an older one to compare it with."""
+    scored: list[tuple[Bundle, Outcomes]] = []
+
+    def on(takes: Sequence[Take], bundle: Bundle) -> dict[str, Any]:
+        outcomes = bundle_outcomes(bundle, takes)
+        scored.append((bundle, outcomes))
+        return score_in_parts(outcomes)
 
     def on_recordings(bundle: Bundle) -> dict[str, Any]:
-        return score_in_parts(bundle_outcomes(bundle, _unseen_takes(corpus, bundle, bundles)))
+        return on(_unseen_takes(corpus, bundle, bundles), bundle)
 
     def on_scenes(bundle: Bundle) -> dict[str, Any]:
-        takes = corpus.simulated(corpus.scenes, split, bundle.manifest.map_period_s)
-        return score_in_parts(bundle_outcomes(bundle, takes))
+        return on(corpus.simulated(corpus.scenes, split, bundle.manifest.map_period_s), bundle)
 
     scores = {}
     if corpus.recordings:
@@ -34,6 +55,8 @@ def evaluate_labels(corpus: Corpus, split: str, bundles: Sequence[Bundle]) -> di
     if corpus.scenes:
         origin = {"simulated": True, "split": f"{corpus.scenes} of the {split} split"}
         scores["scenes"] = {**origin, **_compared(on_scenes, bundles)}
+    if windows_csv:
+        windows_csv.write_bytes(as_csv(_window_rows(corpus, scored)))
     return scores
 
 
@@ -70,3 +93,23 @@ def _unseen_takes(corpus: Corpus, scored: Bundle, bundles: Sequence[Bundle]) -> 
     if left_out_s and scored is bundles[0]:
         note(f"Leaving out the {left_out_s / 60:.1f} minutes that were used in training")
     return unseen
+
+
+def _window_rows(corpus: Corpus, scored: Sequence[tuple[Bundle, Outcomes]]) -> Iterator[Sequence[Any]]:
+    """A simulated scene has no recording, and a person of its own."""
+    origins = {fingerprint(each): (str(each.folder), each.simulated) for each in corpus.recordings}
+    yield WINDOW_COLUMNS
+    for bundle, outcomes in scored:
+        model, window_s = bundle.id, bundle.manifest.window_maps * bundle.manifest.map_period_s
+        columns = (
+            outcomes.take,
+            outcomes.person,
+            outcomes.end_s,
+            outcomes.truth,
+            outcomes.predicted,
+            outcomes.steady,
+        )
+        for take, person, end_s, *labels, is_steady in zip(*(column.tolist() for column in columns)):
+            folder, is_simulated = origins.get(take.partition("@")[0], ("", True))
+            times_s = round(max(end_s - window_s, 0.0), 2), round(end_s, 2)
+            yield (model, folder, person, int(is_simulated), *times_s, *labels, int(is_steady))

@@ -17,6 +17,7 @@ def outcomes(truth, predicted, people):
         ~yes,
         yes,
         yes,
+        np.arange(len(truth)),
     )
 
 

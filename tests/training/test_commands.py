@@ -1,6 +1,8 @@
+import csv
 import json
 import shutil
 import stat
+from collections import Counter
 
 import pytest
 from click.testing import CliRunner
@@ -80,6 +82,25 @@ def test_evaluate_compares_labels_and_alarms(visit, tmp_path, cache):
     assert alarms["outcomes"]["LYD within 15 s"]["of"] == 1
     assert (tmp_path / "c.png").read_bytes().startswith(b"\x89PNG")
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (cache, *cache.iterdir())} == {0}
+
+
+def test_evaluate_writes_the_windows_that_it_scored(visit, tmp_path):
+    named = shutil.copytree(visit, tmp_path / "a,b")
+    sidecar = json.loads((named / "radard.json").read_text())
+    (named / "radard.json").write_text(json.dumps({**sidecar, "person": "=1+1"}))
+    (named / "labels.csv").write_text("start_s,end_s,label\n0,10,WALK\n20,30,REST\n")
+    with pytest.raises(InputError, match="a folder that exists"):
+        run("evaluate", named, "--windows", tmp_path / "absent/windows.csv")
+    report = json.loads(run("evaluate", named, "--windows", tmp_path / "windows.csv", "--json"))
+    rows = list(csv.DictReader((tmp_path / "windows.csv").read_text("utf-8-sig").splitlines()))
+    confusion = report["scores"]["recordings"]["confusion"]
+    assert Counter((row["truth"], row["predicted"]) for row in rows) == {
+        (truth, given): count for truth, row in confusion.items() for given, count in row.items() if count
+    }
+    origins = {(row["model"], row["recording"], row["person"], row["simulated"]) for row in rows}
+    assert origins == {(report["id"], str(named), "'=1+1", "1")}
+    seated_s = [(float(row["start_s"]), float(row["end_s"])) for row in rows if row["truth"] == "REST"]
+    assert (seated_s[0], seated_s[-1]) == ((20, 23.2), (26.8, 30))
 
 
 def test_a_bundle_with_one_frame_a_map_trains_and_runs(visit, tmp_path):
