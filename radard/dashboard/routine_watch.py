@@ -10,7 +10,7 @@ from datetime import date, datetime, tzinfo
 from typing import Callable, Iterator
 
 from radard.config.dashboard import DashboardConfig
-from radard.dashboard.clock import Now, read_clocks
+from radard.dashboard.clock import DAY_S, Now, read_clocks
 from radard.dashboard.daily import Metric
 from radard.dashboard.database import Database
 from radard.dashboard.learnt_files import LearntFiles
@@ -73,6 +73,8 @@ class RoutineWatch:
     def forget(self, site: str) -> None:
         with self._lock, _refusing_a_bad_disk():
             self._files.delete(site)
+            with suppress(NotFound):  # the room was removed too
+                self._ward.set_problem(site, "NO_VISIT", None)
 
     @contextmanager
     def _routine(self, site: str) -> Iterator[Routine]:
@@ -80,12 +82,14 @@ class RoutineWatch:
             yield Routine(connection, site, self._zone, self._clock().unix_s, self._config.history_days)
 
     def _look_for_a_visit(self, site: str, routine: Routine) -> None:
-        limit_h, reason = self._config.no_visit_after_h, None
-        if limit_h and (last := routine.last_visit()) and last[1] >= limit_h * 3600:
-            reason = (
-                f"The last visit was seen on {datetime.fromtimestamp(last[0], self._zone):%a %d %b at %H:%M}."
-            )
-        self._ward.set_problem(site, "NO_VISIT", reason)
+        # It must be missed before it is forgotten, and being forgotten ends nothing.
+        limit_s = min(self._config.no_visit_after_h * 3600, 0.9 * self._config.history_days * DAY_S)
+        if not limit_s:
+            self._ward.set_problem(site, "NO_VISIT", None)
+        elif last := routine.last_visit():
+            seen, watched_since_s = datetime.fromtimestamp(last[0], self._zone), last[1]
+            reason = f"The last visit was seen on {seen:%a %d %b at %H:%M}."
+            self._ward.set_problem(site, "NO_VISIT", reason if watched_since_s >= limit_s else None)
 
     def _settle(self, site: str, routine: Routine) -> None:
         if self._settled_on.get(site) != routine.today:

@@ -168,6 +168,17 @@ def test_a_day_without_a_visit_tells_somebody_until_the_resident_comes(home):
         assert [each.id for each in unvisited(home)] == [problem.id] * is_cleaner
 
 
+def test_no_visit_outlasts_a_short_history_and_ends_when_that_is_erased(tmp_path):
+    home = Home(tmp_path, history_days=1).live([1])
+    with closing(Journal(home.bench.database)) as journal:
+        journal.save_watched(SITE, home.bench.now.unix_s, home.bench.now.unix_s + 22 * HOUR_S)
+    home.wait(22 * HOUR_S)
+    (problem,) = unvisited(home)
+    assert [each.id for each in unvisited(home.live([0] * 3, is_in=False))] == [problem.id]
+    home.bench.routines.forget(SITE)
+    assert not unvisited(home)
+
+
 def test_unwatched_hours_a_room_never_used_and_a_limit_of_zero_tell_nobody(tmp_path):
     assert not unvisited(Home(tmp_path / "a").live([1]).live([0], unwatched_h=(0, 11), is_in=False))
     assert not unvisited(Home(tmp_path / "b").live([0] * 3, is_in=False))
