@@ -21,11 +21,17 @@ class Contact:
         self._silent_after_s = silent_after_s
         self._is_down = False
         self._heard: Now | None = None  # since the broker was last reached
+        self._has_had_grace = False  # since it last worked
         self._drops_s: deque[float] = deque(maxlen=FLAPS)
 
     @property
     def is_out(self) -> bool:
         return self._is_down or self._book.problem(*OUTAGES) is not None
+
+    @property
+    def is_steady(self) -> bool:
+        """So the room's own timers are running, and what they raise gets here."""
+        return self.has_pulse and not self.is_out and self._book.problem("FLAPPING") is None
 
     def on_offline(self, retained: bool, now: Now) -> None:
         """A restart that was asked for has `silent_after_s` to come back."""
@@ -39,15 +45,15 @@ class Contact:
         self._is_down, self.has_pulse, self.is_stopping = True, False, False
 
     def on_online(self, now: Now) -> None:
-        self._is_down = self.has_pulse = False
-        self._book.end_problem(self._book.problem("OFFLINE"), now.unix_s)
+        self._on_return(now)
+        self.has_pulse = False
 
     def on_pulse(self, now: Now, is_working: bool) -> None:
         """A daemon that starts over and over, and never has a frame, counts as silent."""
-        self._is_down, self.has_pulse = False, True
-        self._book.end_problem(self._book.problem("OFFLINE"), now.unix_s)
+        self._on_return(now)
+        self.has_pulse = True
         if is_working:
-            self._heard = now
+            self._heard, self._has_had_grace = now, False
             self._book.end_problem(self._book.problem(*OUTAGES), now.unix_s)
 
     def on_first_word(self, now: Now) -> None:
@@ -68,3 +74,11 @@ class Contact:
             book.raise_problem("NEVER_SEEN", now.unix_s)
         elif now.monotonic_s - last.monotonic_s >= self._silent_after_s:
             book.raise_problem("OFFLINE" if self._is_down else "SILENT", last.unix_s)
+
+    def _on_return(self, now: Now) -> None:
+        """Its silence counts afresh, but not at every turn of a loop of restarts that nobody was told of."""
+        outage = self._book.problem("OFFLINE")
+        if outage or (self._is_down and not self._has_had_grace):
+            self._heard, self._has_had_grace = now, True
+        self._is_down = False
+        self._book.end_problem(outage, now.unix_s)

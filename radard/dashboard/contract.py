@@ -77,6 +77,8 @@ class Evidence(Payload):
     descent_seen: MaybeFlag = None
     degraded: MaybeFlag = None
     reason: MaybeText = None
+    duration_s: MaybeNumber = None
+    by: MaybeName = None
     x_m: MaybeNumber = None
     y_m: MaybeNumber = None
     trace: Annotated[Optional[Trace], Dispensable] = None
@@ -117,6 +119,7 @@ class Closure(Payload):
     resolved: MaybeFlag = None
     outcome: MaybeName = None
     note: MaybeText = None
+    recorded_by: MaybeName = None
     staged: MaybeFlag = None
 
 

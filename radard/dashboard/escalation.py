@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import logging
 import time
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import partial
 from typing import Any, Callable
 
+from radard.alerts.incidents import ASK_AGAIN_S
 from radard.config.dashboard import DashboardConfig, NotifyConfig
 from radard.dashboard.clock import Now, stamp
 from radard.dashboard.incident import Incident, Paging
 from radard.dashboard.pager import Page, Words, pagers_for
 
-REMIND_EVERY_S = 300
 SETTLE_S = 5  # an old alarm from the broker's backlog may have its acknowledgement right behind it
 ROUTINE_RESTART_S = 30  # of the broker or the dashboard
 Record = Callable[[str, str, Paging], None]  # site, incident
+
+
+@dataclass
+class _Call:
+    """One rung's paging of one ask. Its times are monotonic."""
+
+    shown_s: float
+    age_s: float  # of the incident, at `shown_s`
+    sent_s: float | None = None  # when the latest page fell due
+    page: Page | None = None  # it stays on offer, for a recipient that has yet to get it
 
 
 class Rung:
@@ -25,29 +36,46 @@ class Rung:
     def __init__(self, number: int, entry: NotifyConfig, config: DashboardConfig, zone: tzinfo) -> None:
         self.name = entry.name or f"entry {number}"
         self._entry, self._config, self._zone = entry, config, zone
-        self._shown: dict[tuple[str, str, int], tuple[float, float]] = {}  # since when, and its age then
-        self._due_s: dict[tuple[str, str, int], float] = {}
+        self._calls: dict[tuple[str, str, int], _Call] = {}  # by site, incident and ask
 
     def review(self, incidents: list[Incident], now: Now, is_attended: bool) -> dict[Page, Words]:
         """The most urgent first."""
-        shown, due, self._shown, self._due_s = self._shown, self._due_s, {}, {}
+        calls, self._calls = self._calls, {}
         pages = {}
         for incident in sorted(filter(self._concerns, incidents), key=lambda found: found.urgency):
             key = incident.site, incident.id, incident.asks
             if incident.needs_answer and incident.closed_s is None:
-                shown_s, age_s = self._shown[key] = shown.get(key, (now.monotonic_s, _age_s(incident, now)))
-                wait_s = self._wait_s(incident, is_attended)
-                due_s = due.get(key, shown_s + max(wait_s - age_s, self._least_wait_s(wait_s, age_s)))
-                if now.monotonic_s >= due_s:
-                    self._due_s[key] = due_s
-                    reminders = (now.monotonic_s - due_s) // REMIND_EVERY_S if incident.is_emergency else 0
-                    kind = "reminder" if reminders else "call"
-                    pages[Page(*key[:2], kind, due_s + reminders * REMIND_EVERY_S)] = self._words(
-                        incident, kind
-                    )
+                call = self._calls[key] = calls.get(key) or self._resume(incident, now)
+                self._advance(call, incident, now, is_attended)
+                if call.page:
+                    pages[call.page] = self._words(incident, call.page.kind)
             if self._owes_all_clear(incident):
-                pages[Page(*key[:2], "all_clear", incident.ended_s or 0)] = self._words(incident, "all_clear")
+                page = Page(*key[:2], "all_clear", incident.ended_s or 0, incident.asks)
+                pages[page] = self._words(incident, "all_clear")
         return pages
+
+    def _resume(self, incident: Incident, now: Now) -> _Call:
+        """What was delivered before a restart is not sent again."""
+        call = _Call(now.monotonic_s, _age_s(incident, now))
+        mine = [page for page in incident.pages if (page.to, page.ask) == (self.name, incident.asks)]
+        sent = [page for page in mine if page.kind != "all_clear"]
+        if sent and sent[-1].delivered:
+            call.sent_s = now.monotonic_s - max(now.unix_s - sent[-1].at_s, 0)
+        return call
+
+    def _advance(self, call: _Call, incident: Incident, now: Now, is_attended: bool) -> None:
+        if call.sent_s is None:
+            wait_s = self._wait_s(incident, is_attended)
+            due_s = call.shown_s + max(wait_s - call.age_s, self._least_wait_s(wait_s, call.age_s))
+            kind = "call"
+        elif incident.is_emergency:
+            # One that fell due while the dashboard was down may have its answer in the broker's backlog.
+            due_s, kind = max(call.sent_s + ASK_AGAIN_S, call.shown_s + SETTLE_S), "reminder"
+        else:
+            return
+        if now.monotonic_s >= due_s:
+            call.sent_s = now.monotonic_s - (now.monotonic_s - due_s) % ASK_AGAIN_S
+            call.page = Page(incident.site, incident.id, kind, due_s, incident.asks)
 
     def _concerns(self, incident: Incident) -> bool:
         """Whoever is paged of any room must hear that the dashboard has lost them all."""
@@ -134,4 +162,4 @@ class Escalation:
         return {"targets": len(self._ladder), "failing": failing}
 
     def _report(self, name: str, page: Page, delivered: bool) -> None:
-        self._record(page.site, page.incident, Paging(time.time(), name, page.kind, delivered))
+        self._record(page.site, page.incident, Paging(time.time(), name, page.kind, delivered, page.ask))

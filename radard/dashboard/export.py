@@ -40,6 +40,7 @@ def _incidents(history: RoomHistory, _day_count: int) -> Rows:
             *(_local(history, each.raised_s), _local(history, each.ended_s), _offset(history, each.raised_s)),
             *(each.duration_s, _paged(history, each), each.acknowledged_after_s, each.first_acknowledged_by),
             *(each.resolved_by, each.attended_by, OUTCOMES.get(each.outcome or ""), each.note, each.staged),
+            each.end_seen if each.ended_s and each.is_about_a_person else None,
         )
 
 
@@ -50,8 +51,11 @@ def _episodes(history: RoomHistory, _day_count: int) -> Rows:
 
 
 def _actions(history: RoomHistory, _day_count: int) -> Rows:
-    for at_s, *rest in history.actions():
-        yield (_local(history, at_s), _offset(history, at_s), *rest)
+    for incident_id, each in history.actions():
+        yield (
+            *(_local(history, each.at_s), _offset(history, each.at_s), each.action, incident_id, each.by),
+            *(each.via, OUTCOMES.get(each.outcome or ""), each.note),
+        )
 
 
 TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
@@ -67,13 +71,19 @@ TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
     "episodes": (_episodes, ("label", "what", "start", "zone", "duration_s")),
     "actions": (_actions, ("time", "zone", "action", "incident", "by")),
 }
+# These follow `site` and `room`, so that no earlier column changes its place.
+LAST_HEADS = {"incidents": ("end_seen",), "actions": ("via", "outcome", "note")}
 
 
 def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> bytes:
     """Each room comes with its display name."""
     rows, heads = TABLES[table]
-    body = ((*row, history.site, name) for name, history in rooms for row in rows(history, day_count))
-    return as_csv(chain([[*heads, "site", "room"]], body))
+    body = (
+        (*row[: len(heads)], history.site, name, *row[len(heads) :])
+        for name, history in rooms
+        for row in rows(history, day_count)
+    )
+    return as_csv(chain([[*heads, "site", "room", *LAST_HEADS.get(table, ())]], body))
 
 
 def _paged(history: RoomHistory, incident: Incident) -> str:

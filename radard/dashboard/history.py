@@ -6,10 +6,11 @@ import sqlite3
 from datetime import tzinfo
 from typing import Any, Sequence
 
-from radard.dashboard.clock import DAY_S, stamp
+from radard.dashboard.clock import DAY_S
 from radard.dashboard.incident import Incident
-from radard.dashboard.journal import decode_incidents
+from radard.dashboard.record import Entry
 from radard.dashboard.routine import Routine
+from radard.dashboard.stored_incidents import ENTRY_COLUMNS, decode_entry, read_incidents
 from radard.dashboard.trends import Learnt
 
 MAX_ROWS_ON_PAGE = 200
@@ -32,11 +33,6 @@ class RoomHistory:
             "incidents": [incident.view() for incident in self._latest_incidents()],
         }
 
-    def actions_on(self, incident_id: str) -> list[dict[str, Any]]:
-        query = "SELECT at_s, action, who FROM actions WHERE site = ? AND incident = ? ORDER BY 1"
-        rows = self._read(query, incident_id)
-        return [{"at": stamp(at_s), "action": action, "by": who} for at_s, action, who in rows]
-
     def alarm_counts(self) -> dict[str, int]:
         recent = self.incidents(self._now_s - FALSE_ALARM_DAYS * DAY_S)
         real = [
@@ -46,15 +42,18 @@ class RoomHistory:
 
     def incidents(self, from_s: float = 0) -> list[Incident]:
         """The newest first."""
-        query = "SELECT fields FROM incidents WHERE site = ? AND raised_s >= ? ORDER BY raised_s DESC"
-        incidents = decode_incidents(self._read(query, from_s))
-        return [incident for incident in incidents if incident.type != "NEVER_SEEN"]
+        incidents = read_incidents(self._read, "site = ? AND raised_s >= ?", from_s)
+        return [incident for incident in incidents if incident.type != "NEVER_SEEN" and not incident.erased]
 
     def episodes(self) -> Sequence[tuple[float, float, str]]:
         return self.routine.records(from_s=0).episodes
 
-    def actions(self) -> list[tuple[float, str, str | None, str]]:
-        return self._read("SELECT at_s, action, incident, who FROM actions WHERE site = ? ORDER BY 1")
+    def actions(self) -> list[tuple[str | None, Entry]]:
+        """The whole record: each entry, with the id of its incident."""
+        rows = self._read(
+            f"SELECT incident, {ENTRY_COLUMNS} FROM actions WHERE site = ? ORDER BY at_s, rowid"
+        )
+        return [(incident_id, entry) for incident_id, *row in rows if (entry := decode_entry(row))]
 
     def _latest_incidents(self) -> list[Incident]:
         """Faults have a share of their own, so that dropouts never push a fall off the page."""

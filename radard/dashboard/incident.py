@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Optional
 
 from radard.dashboard.clock import stamp
+from radard.dashboard.record import Finding, Record
 
 
 class Kind(NamedTuple):
@@ -44,6 +45,7 @@ FAULTS = ("SENSOR_FAULT", "MOUNTING")  # one that returns soon has the same id
 PRIORITIES = ("high", "medium", "low")
 OUTCOMES = {"fall": "A real fall", "no_fall": "No fall", "test": "A test"}
 MAX_PAGES = 200
+ON_THE_ROOMS_WORD = ""  # as `Request.by`: nobody is named
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Paging:
     to: str
     kind: str  # call, reminder or all_clear
     delivered: bool
+    ask: int = 1  # which of the incident's `asks` it was about
 
 
 @dataclass
@@ -87,13 +90,16 @@ class Incident:
     refusal: Optional[str] = None
     pages: tuple[Paging, ...] = ()
     acknowledged_by: Optional[str] = None
-    acknowledged_s: Optional[float] = None  # the first time: a long lie can ask for several
-    first_acknowledged_by: Optional[str] = None
-    resolved_by: Optional[str] = None
-    outcome: Optional[str] = None
-    note: Optional[str] = None
+    quiet_from_s: Optional[float] = None  # its latest acknowledgement
+    overdue: bool = False  # the dashboard has asked again, so the room's acknowledgement is out of date
+    unstaged: bool = False  # the dashboard has ended its pause, so the room's `staged` is out of date
+    outline: Optional[dict[str, Any]] = None  # the walls, as they were known then
+    record: Record = field(default_factory=Record)  # stored in a table of its own
+    rooms_finding: Finding = field(default_factory=Finding)  # as the room last gave it
     ended_s: Optional[float] = None
+    end_seen: bool = False  # or else `ended_s` is only when somebody closed it
     closed_s: Optional[float] = None  # over and acknowledged
+    erased: bool = False  # all that is left is that this id was answered
 
     @property
     def kind(self) -> Kind:
@@ -132,25 +138,66 @@ class Incident:
 
     @property
     def acknowledged_after_s(self) -> float | None:
-        return self.acknowledged_s and round(self.acknowledged_s - self.raised_s, 1)
+        answer = self.record.first_answer
+        return None if answer is None else round(max(answer.at_s - self.raised_s, 0.0), 1)
+
+    @property
+    def first_acknowledged_by(self) -> str | None:
+        answer = self.record.first_answer
+        return answer.by if answer else None
+
+    @property
+    def resolved_by(self) -> str | None:
+        return self.record.resolved_by
+
+    @property
+    def outcome(self) -> str | None:
+        return self.record.finding.outcome
+
+    @property
+    def note(self) -> str | None:
+        return self.record.finding.note
+
+    @property
+    def lacks_outcome(self) -> bool:
+        """It is closed, and nobody has been asked what happened. "I can't say" is an answer."""
+        is_call = self.is_about_a_person and self.kind.priority == "high" and not (self.staged or self.erased)
+        was_asked = any(entry.outcome or entry.via == "dashboard" for entry in self.record.findings)
+        return is_call and self.closed_s is not None and not was_asked
 
     @property
     def attended_by(self) -> str | None:
-        return self.resolved_by or self.acknowledged_by or self.first_acknowledged_by
+        return self.record.who_came
 
     def acknowledge(self, at_s: float, by: str | None) -> None:
         if not self.acknowledged:
             self.acknowledged, self.acknowledged_by = True, by
-        if self.acknowledged_s is None:
-            self.acknowledged_s, self.first_acknowledged_by = max(at_s, self.raised_s), by
+        self.quiet_from_s, self.overdue = max(at_s, self.quiet_from_s or 0.0), False
 
     def ask_again(self) -> None:
         self.asks += self.acknowledged or not self.active
-        self.acknowledged, self.closed_s = False, None
+        self.acknowledged, self.closed_s, self.quiet_from_s = False, None, None
 
     def set_active(self, active: bool, at_s: float) -> None:
-        self.active = active
+        self.active, self.end_seen = active, self.end_seen and not active
         self.ended_s = None if active else self.ended_s or max(at_s, self.raised_s)
+
+    def see_end(self, at_s: float) -> None:
+        """The room says that it ended by itself. Of a fall, only GTU says when."""
+        self.set_active(False, at_s)
+        self.end_seen |= self.type != "LYD"
+
+    def see_rise(self, at_s: float) -> None:
+        if not self.end_seen:
+            self.active, self.ended_s, self.end_seen = False, max(at_s, self.raised_s), True
+
+    def bare(self, at_s: float) -> Incident:
+        """What erasing leaves, so that an old message can't raise it anew and the room is still told."""
+        bare = Incident(self.site, self.id, "", at_s, acknowledged=True, listed=self.listed, erased=True)
+        bare.request = self.request and replace(self.request, by=ON_THE_ROOMS_WORD)
+        bare.epoch, bare.seq = self.epoch, self.seq
+        bare.close(at_s)
+        return bare
 
     def close(self, at_s: float) -> None:
         self.set_active(False, at_s)
@@ -180,6 +227,7 @@ class Incident:
             "acknowledged_after_s": self.acknowledged_after_s,
             "detail": self.evidence.get("reason"),
             "request": self.request and {"command": self.request.command, "stage": self.request.stage},
+            "findings": len(self.record.findings),
             "rank": self.urgency,
             **{name: getattr(self, name) for name in _SHOWN_AS_THEY_ARE},
         }
@@ -189,11 +237,12 @@ class Incident:
             {"at": stamp(page.at_s), "to": page.to, "kind": page.kind, "delivered": page.delivered}
             for page in self.pages
         ]
-        details = {"evidence": self.evidence, "note": self.note, "attended_by": self.attended_by}
-        return {**self.view(), **details, "pages": pages}
+        actions = [entry.view() for entry in self.record.entries]
+        details = {"evidence": self.evidence, "outline": self.outline, "note": self.note}
+        return {**self.view(), **details, "pages": pages, "actions": actions}
 
 
 _SHOWN_AS_THEY_ARE = (
     *("active", "acknowledged", "first_acknowledged_by", "resolved_by", "outcome", "refusal"),
-    *("staged", "unconfirmed", "local", "lost", "long_lie", "asks"),
+    *("staged", "unconfirmed", "local", "lost", "long_lie", "asks", "end_seen", "attended_by"),
 )

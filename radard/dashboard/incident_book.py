@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import uuid
 from dataclasses import replace
-from typing import Callable, Iterable, Optional
+from typing import Any, Callable, Iterable, Optional
 
 from pydantic import AwareDatetime
 
+from radard.dashboard import hearsay
+from radard.dashboard.clock import DAY_S
 from radard.dashboard.contract import Alarm, Closure, ListedIncident, Ordered, State
-from radard.dashboard.incident import FAULTS, Incident, Request
+from radard.dashboard.incident import FAULTS, ON_THE_ROOMS_WORD, Incident, Request
 from radard.dashboard.journal import Journal
+from radard.dashboard.record import Entry, Finding
 
 MAX_OPEN = 2000  # above what a `state` of the largest size can list
 MAX_EPOCHS = 50
 ENDED_BY_ACKNOWLEDGING = ("UNREADABLE", "TOO_MANY_ROOMS", "DAMAGED")
-ON_THE_ROOMS_WORD = ""  # as `Request.by`: the room itself once said that it was over
+OUTCOME_ASKED_FOR_S = 7 * DAY_S
 ToUnixTime = Callable[[Optional[AwareDatetime]], float]
 
 
@@ -37,12 +40,16 @@ class IncidentBook:
     def __init__(self, site: str, journal: Journal) -> None:
         self.open: dict[str, Incident] = {}
         self.owed: dict[str, Incident] = {}  # open or closed, with a request that the room has yet to confirm
+        self.unexplained: dict[str, Incident] = {}  # closed lately, and lacking an outcome
+        self.retracted: dict[str, Finding] = {}  # where the room repeats words that the record has dropped
         self.erased_s = 0.0
         self.latest: State | None = None
-        self._site = site
+        self.site = site
         self._journal = journal
         self._seqs: dict[str, int] = {}  # the highest of each epoch
         self._closures: dict[str, Closure] = {}
+        self._outline: dict[str, Any] | None = None
+        self._before_health: set[str] | None = set()  # falls that came before the room gave its walls
 
     def by_urgency(self) -> list[Incident]:
         return sorted(self.open.values(), key=lambda incident: incident.urgency)
@@ -52,23 +59,39 @@ class IncidentBook:
 
     def find(self, incident_id: str) -> Incident | None:
         held = self.open.get(incident_id) or self.owed.get(incident_id)
-        return held or self._journal.find_incident(self._site, incident_id)
+        return held or self._journal.find_incident(self.site, incident_id)
 
-    def lists(self, incident: Incident) -> bool:
-        return self.latest is not None and any(each.incident == incident.id for each in self.latest.incidents)
+    def listing(self, incident: Incident) -> ListedIncident | None:
+        entries = self.latest.incidents if self.latest else []
+        return next((each for each in entries if each.incident == incident.id), None)
+
+    def on_outline(self, outline: dict[str, Any] | None) -> None:
+        """A fall's alarm may overtake the health that has its walls."""
+        waiting, self._outline, self._before_health = self._before_health or (), outline, None
+        for incident in filter(None, map(self.find, {*waiting, *self.open})):
+            if outline and incident.type == "LYD" and not incident.outline:
+                incident.outline = outline
+                self.save(incident)
 
     def on_alarm(self, alarm: Alarm, at_s: float, received_s: float) -> None:
-        if self._journal.has_alarm(self._site, alarm.id):
+        if self._journal.has_alarm(self.site, alarm.id):
             return
-        self._journal.save_alarm(self._site, alarm, received_s)
+        self._journal.save_alarm(self.site, alarm, received_s)
         type_ = "LYD" if alarm.type in ("GTU", "LONG_LIE") else alarm.type
-        incident = self.find(alarm.incident) or Incident(self._site, alarm.incident, type_, at_s)
+        incident = self.find(alarm.incident) or Incident(self.site, alarm.incident, type_, at_s)
         incident.long_lie |= alarm.type == "LONG_LIE"
-        if alarm.type != "GTU" and alarm.evidence and (alarm.type != "LONG_LIE" or not incident.evidence):
+        incident.type = incident.type or type_  # an erased one has none
+        is_repeat = alarm.type in ("LONG_LIE", "NO_MOVEMENT") and incident.evidence
+        if alarm.type != "GTU" and alarm.evidence and not is_repeat:
             incident.evidence = alarm.evidence.model_dump(exclude_none=True)
             incident.unconfirmed = alarm.evidence.confirmed is False
+            incident.outline = incident.outline or self._outline
+            if self._before_health is not None and type_ == "LYD" and not incident.outline:
+                self._before_health.add(incident.id)
         if not _is_older(alarm, incident):
             self._follow_alarm(incident, alarm, at_s)
+        if alarm.type == "GTU" and not (incident.active and _is_older(alarm, incident)):
+            incident.see_rise(at_s)
         self.save(incident)
 
     def on_state(self, state: State, to_unix_s: ToUnixTime) -> bool:
@@ -79,10 +102,11 @@ class IncidentBook:
             if state.seq < highest:
                 return False
         self.latest, at_s = state, to_unix_s(state.ts)
+        earlier, self._closures = self._closures, {closure.incident: closure for closure in state.closures}
+        self.retracted = {key: each for key, each in self.retracted.items() if key in self._closures}
         for closure in state.closures:
-            if self._closures.get(closure.incident) != closure:
+            if earlier.get(closure.incident) != closure:
                 self._close_on_word(closure, state, to_unix_s)
-        self._closures = {closure.incident: closure for closure in state.closures}
         for entry in state.incidents:
             self._follow(entry, state, at_s, to_unix_s(entry.since or state.ts))
         listed_ids = {entry.incident for entry in state.incidents}
@@ -91,8 +115,13 @@ class IncidentBook:
                 self._miss(incident, state, at_s)
         return True
 
-    def on_request(self, incident: Incident, request: Request, at_s: float) -> None:
+    def on_request(self, incident: Incident, request: Request, finding: Finding, at_s: float) -> None:
         """What the room lists changes only when the room says so. The rest has nobody else to answer."""
+        if request.command == "acknowledge":
+            self.enter(incident, Entry(at_s, "acknowledge", request.by))
+        else:
+            action = "resolve" if incident.closed_s is None else "amend"
+            self.enter(incident, Entry(at_s, action, request.by, "dashboard", *finding))
         incident.refusal = None
         if incident.local:
             incident.acknowledge(at_s, request.by)
@@ -100,7 +129,7 @@ class IncidentBook:
                 incident.close(at_s)
         elif not (incident.request and incident.request.command == "resolve" != request.command):
             incident.request = request
-            if incident.lost or not incident.listed or incident.closed_s is not None:
+            if incident.lost or incident.overdue or not incident.listed or incident.closed_s is not None:
                 self.take_carers_word(incident, at_s)
         self.save(incident)
 
@@ -109,16 +138,20 @@ class IncidentBook:
         if incident.request is None:
             return
         incident.acknowledge(at_s, incident.request.by or None)
-        if incident.request.command == "resolve":
-            incident.resolved_by = incident.resolved_by or incident.request.by or None
         if incident.request.command == "resolve" or not incident.active:
             incident.close(at_s)
 
     def take_rooms_word(self, incident: Incident, at_s: float) -> None:
         """The room has not obeyed, and may be right: somebody could be down under this very id."""
-        for entry in self.latest.incidents if self.latest else []:
-            if entry.incident == incident.id:
-                self._as_listed(incident, entry, at_s)
+        if entry := self.listing(incident):
+            incident.type = entry.type
+            self._as_listed(incident, entry, at_s)
+
+    def on_tick(self, now_s: float) -> None:
+        from_s = now_s - OUTCOME_ASKED_FOR_S
+        self.unexplained = {
+            key: each for key, each in self.unexplained.items() if (each.closed_s or 0) > from_s
+        }
 
     def raise_problem(
         self, type_: str, at_s: float, instead_of: tuple[str, ...] = (), reason: str | None = None
@@ -126,7 +159,7 @@ class IncidentBook:
         """One that is open already goes on, under the new name."""
         found, evidence = self.problem(type_, *instead_of), {"reason": reason} if reason else {}
         if found is None:
-            self.save(Incident(self._site, uuid.uuid4().hex, type_, at_s, local=True, evidence=evidence))
+            self.save(Incident(self.site, uuid.uuid4().hex, type_, at_s, local=True, evidence=evidence))
         elif (found.type, found.evidence) != (type_, evidence):
             self.save(replace(found, type=type_, evidence=evidence))
 
@@ -146,7 +179,11 @@ class IncidentBook:
             self.save(incident)
 
     def hold(self, incident: Incident) -> None:
-        for held, belongs in ((self.open, incident.closed_s is None), (self.owed, incident.request)):
+        for held, belongs in (
+            (self.open, incident.closed_s is None),
+            (self.owed, incident.request),
+            (self.unexplained, incident.lacks_outcome),
+        ):
             if belongs:
                 held[incident.id] = incident
             else:
@@ -156,13 +193,30 @@ class IncidentBook:
         if incident.closed_s is None and incident.id not in self.open and len(self.open) >= MAX_OPEN:
             self._raise_overflow(incident.raised_s)
             return
+        if incident.erased and incident.closed_s is not None:
+            incident = incident.bare(incident.closed_s)
+        else:
+            incident.erased = False
         self.hold(incident)
+        self._compare_words(incident.id, incident.record.finding)
         self._journal.save_incident(incident)
+
+    def enter(self, incident: Incident, *entries: Entry) -> None:
+        for entry in () if incident.erased else entries:
+            incident.record = incident.record.plus(entry)
+            self._journal.add_entry(self.site, incident.id, entry)
+
+    def _compare_words(self, incident_id: str, finding: Finding) -> None:
+        closure = self._closures.get(incident_id)
+        if closure and ((closure.outcome and not finding.outcome) or (closure.note and not finding.note)):
+            self.retracted[incident_id] = finding
+        else:
+            self.retracted.pop(incident_id, None)
 
     def _raise_overflow(self, at_s: float) -> None:
         if not self.problem("UNREADABLE"):
             evidence = {"reason": f"It has over {MAX_OPEN} open alarms, and no more are shown."}
-            self.hold(Incident(self._site, uuid.uuid4().hex, "UNREADABLE", at_s, True, evidence=evidence))
+            self.hold(Incident(self.site, uuid.uuid4().hex, "UNREADABLE", at_s, True, evidence=evidence))
 
     def _of_the_room(self, but_not: Iterable[str]) -> list[Incident]:
         return [each for each in self.open.values() if not each.local and each.id not in but_not]
@@ -186,16 +240,16 @@ class IncidentBook:
         if alarm.type == "TEST":
             incident.set_active(False, at_s)
         if not incident.listed or (alarm.staged is not None and alarm.type != "GTU" and not is_known):
-            incident.staged = bool(alarm.staged)
+            incident.staged = bool(alarm.staged) and not incident.unstaged
         incident.alarm_stamp_s, incident.epoch, incident.seq = stamp_s, alarm.epoch, alarm.seq
         latest = self.latest
-        if latest is None or incident.closed_s is not None or self.lists(incident):
+        if latest is None or incident.closed_s is not None or self.listing(incident):
             return
         if incident.lost or (latest.epoch is not None and _could_have_listed(latest, incident)):
             self._miss(incident, latest, at_s)
 
     def _follow(self, entry: ListedIncident, state: State, at_s: float, since_s: float) -> None:
-        incident = self.find(entry.incident) or Incident(self._site, entry.incident, entry.type, since_s)
+        incident = self.find(entry.incident) or Incident(self.site, entry.incident, entry.type, since_s)
         if _is_older(state, incident):
             return
         before = replace(incident)
@@ -203,6 +257,7 @@ class IncidentBook:
         incident.raised_s = min(incident.raised_s, since_s)
         request = incident.request
         if request and request.command == "acknowledge" and entry.acknowledged:
+            self.enter(incident, *hearsay.of_acknowledgement(incident, entry.acknowledged_by, at_s))
             incident.acknowledge(at_s, entry.acknowledged_by or request.by)
             incident.request = request = None
         if incident.closed_s is not None and entry.type not in FAULTS and incident.acknowledged:
@@ -219,36 +274,43 @@ class IncidentBook:
 
     def _as_listed(self, incident: Incident, entry: ListedIncident, at_s: float) -> None:
         if entry.staged is not None:
-            incident.staged = entry.staged
-        if entry.acknowledged:
+            incident.unstaged &= entry.staged
+            incident.staged = entry.staged and not incident.unstaged
+        incident.overdue &= entry.acknowledged
+        if entry.acknowledged and not (incident.acknowledged or incident.overdue):
+            self.enter(incident, *hearsay.of_acknowledgement(incident, entry.acknowledged_by, at_s))
             incident.acknowledge(at_s, entry.acknowledged_by)
-        elif incident.acknowledged or (entry.active and not incident.active):
+        elif not entry.acknowledged and (incident.acknowledged or (entry.active and not incident.active)):
             incident.ask_again()
         incident.closed_s = None
-        incident.set_active(entry.active, at_s)
+        if entry.active:
+            incident.set_active(True, at_s)
+        else:
+            incident.see_end(at_s)
 
     def _close_on_word(self, closure: Closure, state: State, to_unix_s: ToUnixTime) -> None:
         closed_s, incident = to_unix_s(closure.closed or state.ts), self.find(closure.incident)
         if incident is None:
+            if closed_s <= self.erased_s:
+                self._compare_words(closure.incident, Finding())
             if closed_s <= self.erased_s or closure.type is None:
                 return
-            incident = Incident(self._site, closure.incident, closure.type, to_unix_s(closure.since))
+            incident = Incident(self.site, closure.incident, closure.type, to_unix_s(closure.since))
             incident.staged = bool(closure.staged)
         has_returned = incident.type in FAULTS and state.epoch != incident.epoch and incident.active
         if _is_older(state, incident) or (has_returned and (incident.alarm_stamp_s or 0) > _stamp_s(state)):
             return
         before = replace(incident)
+        self.enter(incident, *hearsay.of_closure(incident, closure, closed_s, to_unix_s(state.ts)))
+        incident.rooms_finding = hearsay.rooms_finding(incident, closure)
+        if closure.resolved is False and not incident.end_seen and not incident.erased:
+            incident.see_end(closed_s)
         incident.acknowledge(closed_s, closure.by)
         incident.close(closed_s)
-        if closure.resolved:
-            incident.resolved_by = incident.resolved_by or closure.by
         is_told = closure.resolved and incident.outcome in (None, closure.outcome)
         if incident.request is None or incident.request.command == "acknowledge" or is_told:
-            incident.outcome, incident.note = (
-                closure.outcome or incident.outcome,
-                closure.note or incident.note,
-            )
             incident.request = None
+        self._compare_words(incident.id, incident.record.finding)
         incident.lost = False
         if incident != before:
             incident.epoch, incident.seq = state.epoch, state.seq

@@ -11,7 +11,9 @@ from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.dashboard.contract import Alarm
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident
+from radard.dashboard.record import Entry
 from radard.dashboard.schema import INCIDENT
+from radard.dashboard.stored_incidents import ENTRY_COLUMNS, read_incidents
 from radard.dashboard.visits import PAUSE_LABEL
 
 log = logging.getLogger(__name__)
@@ -19,28 +21,17 @@ log = logging.getLogger(__name__)
 MAX_WAITING_WRITES = 200_000
 LOCK_WAIT_S = 0.25  # alarms wait behind a commit
 
-# For each table of history, the column that says how old a row is. Open incidents and visits have NULL.
+# For each plain table of history, the column that says how old a row is. An open visit has NULL.
 AGE_COLUMNS = {
     "alarms": "received_s",
-    "incidents": "closed_s",
-    "actions": "at_s",
     "episodes": "start_s",
     "visits": "end_s",
     "watched": "end_s",
 }
 
-
 ERASURES = "('erase', 'remove')"
-
-
-def decode_incidents(rows: list[tuple[Any, ...]]) -> list[Incident]:
-    incidents = []
-    for (fields,) in rows:
-        try:
-            incidents.append(INCIDENT.validate_json(fields))
-        except ValueError:
-            log.error("an incident in the history is damaged")
-    return incidents
+_IS_OWED = "json_extract(fields, '$.request') IS NOT NULL"
+_OF_NO_INCIDENT = "NOT EXISTS (SELECT 1 FROM incidents WHERE site = actions.site AND id = actions.incident)"
 
 
 class Journal:
@@ -93,15 +84,21 @@ class Journal:
         query = f"SELECT site, max(at_s) FROM actions WHERE action IN {ERASURES} AND typeof(at_s) = 'real'"
         return self._read(f"{query} GROUP BY 1")
 
-    def unfinished_incidents(self) -> list[Incident]:
-        is_owed = "json_extract(fields, '$.request') IS NOT NULL"
-        return decode_incidents(
-            self._read(f"SELECT fields FROM incidents WHERE closed_s IS NULL OR {is_owed}")
-        )
+    def unfinished_incidents(self, closed_from_s: float) -> list[Incident]:
+        """With those closed since then, which may still lack an outcome."""
+        return read_incidents(self._read, f"closed_s IS NULL OR closed_s >= ? OR {_IS_OWED}", closed_from_s)
+
+    def closed_incidents(self, site: str) -> list[Incident]:
+        self.commit()
+        saved = read_incidents(self._read, "site = ? AND closed_s IS NOT NULL", site)
+        latest = {**{(each.site, each.id): each for each in saved}, **self._unsaved_incidents}
+        return [each for each in latest.values() if each.site == site and each.closed_s is not None]
 
     def find_incident(self, site: str, incident_id: str) -> Incident | None:
-        rows = self._read("SELECT fields FROM incidents WHERE site = ? AND id = ?", site, incident_id)
-        return self._unsaved_incidents.get((site, incident_id)) or next(iter(decode_incidents(rows)), None)
+        unsaved = self._unsaved_incidents.get((site, incident_id))
+        return unsaved or next(
+            iter(read_incidents(self._read, "site = ? AND id = ?", site, incident_id)), None
+        )
 
     def has_alarm(self, site: str, alarm_id: str) -> bool:
         query = "SELECT 1 FROM alarms WHERE site = ? AND id = ?"
@@ -120,12 +117,15 @@ class Journal:
     def save_incident(self, incident: Incident) -> None:
         values = (incident.site, incident.id, incident.raised_s, incident.closed_s)
         self._unsaved_incidents[incident.site, incident.id] = incident
-        self._write(
-            "REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", *values, INCIDENT.dump_json(incident).decode()
-        )
+        fields = INCIDENT.dump_json(incident, exclude={"record"}).decode()
+        self._write("REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", *values, fields)
 
-    def save_action(self, site: str, at_s: float, action: str, incident_id: str | None, who: str) -> None:
-        self._write("INSERT INTO actions VALUES (?, ?, ?, ?, ?)", site, at_s, action, incident_id, who)
+    def add_entry(self, site: str, incident_id: str | None, entry: Entry) -> None:
+        insert = f"INSERT INTO actions (site, incident, {ENTRY_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self._write(insert, site, incident_id, *entry)
+
+    def drop_entries(self, site: str, incident_id: str) -> None:
+        self._write("DELETE FROM actions WHERE site = ? AND incident = ?", site, incident_id)
 
     def save_episode(self, site: str, episode_id: str, label: str, start_s: float, end_s: float) -> None:
         values = (site, start_s, episode_id, end_s, label)
@@ -154,6 +154,12 @@ class Journal:
         self._write("REPLACE INTO watched VALUES (?, ?, ?)", site, start_s, end_s)
 
     def forget(self, site: str, before_s: float) -> None:
+        """An incident's entries stay as long as it does."""
+        self._write(
+            f"DELETE FROM incidents WHERE site = ? AND closed_s < ? AND NOT {_IS_OWED}", site, before_s
+        )
+        is_due = "(at_s < ? OR incident IS NOT NULL)"
+        self._write(f"DELETE FROM actions WHERE site = ? AND {is_due} AND {_OF_NO_INCIDENT}", site, before_s)
         for table, column in AGE_COLUMNS.items():
             self._write(f"DELETE FROM {table} WHERE site = ? AND {column} < ?", site, before_s)
 
@@ -163,7 +169,8 @@ class Journal:
             "UPDATE alarms SET incident = NULL, type = NULL, received_s = ? WHERE site = ?", now_s, site
         )
         self._write(f"DELETE FROM actions WHERE site = ? AND action NOT IN {ERASURES}", site)
-        for table in AGE_COLUMNS.keys() - {"alarms", "actions"}:
+        self._write("DELETE FROM incidents WHERE site = ? AND closed_s IS NOT NULL", site)
+        for table in AGE_COLUMNS.keys() - {"alarms"}:
             self._write(f"DELETE FROM {table} WHERE site = ? AND {AGE_COLUMNS[table]} IS NOT NULL", site)
 
     def scrub(self) -> bool:

@@ -48,6 +48,20 @@ class Logins:
             connection.execute("DELETE FROM sessions WHERE name = ?", (name,))
             require_login(connection)
 
+    def names(self) -> list[str]:
+        with self._database.transaction() as connection:
+            return [name for (name,) in connection.execute("SELECT name FROM users ORDER BY name")]
+
+    def has(self, name: str) -> bool:
+        """Raises InputError for another spelling of a carer's name, which may be another person."""
+        with self._database.transaction() as connection:
+            found = connection.execute("SELECT name FROM users WHERE name = ?", (_tidy(name),)).fetchone()
+        if found and found[0] != _tidy(name):
+            raise InputError(
+                f"{found[0]} has a login already: use another name, or {found[0]!r} for a new password"
+            )
+        return found is not None
+
     def remove(self, name: str) -> None:
         with self._database.transaction() as connection:
             if not connection.execute("DELETE FROM users WHERE name = ?", (_tidy(name),)).rowcount:

@@ -26,6 +26,7 @@ class Page(NamedTuple):
     incident: str
     kind: str  # call, reminder or all_clear
     due_s: float
+    ask: int = 1
 
 
 class Words(NamedTuple):

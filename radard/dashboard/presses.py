@@ -12,6 +12,7 @@ from radard.dashboard.incident import Incident
 from radard.dashboard.incident_book import IncidentBook
 
 RESEND_S = 8.0
+RETRACT_EVERY_S = 60.0
 Send = Callable[[dict[str, Any]], bool]  # false when it could not publish
 
 
@@ -22,6 +23,7 @@ class Presses:
         self._send = send
         self._sent_s: dict[str, float] = {}  # by incident, since the room was last out of reach
         self._sent_blindly: set[str] = set()  # while nothing showed that the room is alive
+        self._retracted_s: dict[str, float] = {}
 
     def press(self, incident: Incident, now: Now) -> None:
         self._sent_s.pop(incident.id, None)
@@ -33,6 +35,7 @@ class Presses:
         owed = list(self._book.owed.values())
         self._sent_s = {each.id: self._sent_s[each.id] for each in owed if each.id in self._sent_s}
         self._sent_blindly &= self._sent_s.keys()
+        self._retract(now)
         has_changed = False
         for incident in owed:
             before = replace(incident)
@@ -44,7 +47,7 @@ class Presses:
 
     def on_reply(self, reply: Reply, now: Now) -> None:
         incident = self._book.owed.get(reply.incident or "")
-        if incident is None or reply.accepted or reply.refusal == "too_many":
+        if incident is None or reply.accepted or reply.refusal == "too_many" or reply.command == "amend":
             return
         if reply.refusal == "unknown_incident":
             incident.lost = True
@@ -62,7 +65,8 @@ class Presses:
         if request is None or (is_reachable and sent_s is not None and now.monotonic_s - sent_s < RESEND_S):
             return
         if is_reachable and sent_s is not None and self._contact.has_pulse:
-            if not self._book.lists(incident):
+            listing = self._book.listing(incident)
+            if listing is None or (listing.acknowledged and request.command == "acknowledge"):
                 incident.request = None
                 return
             incident.request = replace(request, stage="unconfirmed")
@@ -75,6 +79,19 @@ class Presses:
             incident.request = replace(request, stage="kept")
             if request.stage != "kept":
                 self._book.take_carers_word(incident, now.unix_s)
+
+    def _retract(self, now: Now) -> None:
+        """Words that were cleared or erased here must also leave the room, and with that the broker."""
+        retracted = self._book.retracted if self._contact.has_pulse else {}
+        self._retracted_s = {
+            key: at_s
+            for key, at_s in self._retracted_s.items()
+            if key in retracted and now.monotonic_s - at_s < RETRACT_EVERY_S
+        }
+        for key in retracted.keys() - self._retracted_s.keys():
+            words = {name: value for name, value in retracted[key]._asdict().items() if value}
+            if self._send({"command": "amend", "incident": key, **words}):
+                self._retracted_s[key] = now.monotonic_s
 
     def _command(self, incident: Incident) -> dict[str, Any]:
         assert incident.request

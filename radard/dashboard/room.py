@@ -10,10 +10,14 @@ from radard.config.dashboard import DashboardConfig
 from radard.dashboard import contract
 from radard.dashboard.clock import DAY_S, Now, stamp
 from radard.dashboard.contact import Contact
+from radard.dashboard.erasure import erase_history
 from radard.dashboard.incident import FAULTS
 from radard.dashboard.incident_book import IncidentBook
 from radard.dashboard.journal import Journal
+from radard.dashboard.pause import Pause
 from radard.dashboard.presses import Presses, Send
+from radard.dashboard.record import Entry
+from radard.dashboard.reminders import remind
 from radard.dashboard.visits import VISIT_BRIDGES_GAP_S
 
 CLOCK_TOLERANCE_S = 120
@@ -30,15 +34,14 @@ class Room:
         self.incidents = IncidentBook(site, journal)
         self.contact = Contact(self.incidents, config.silent_after_s)
         self.presses = Presses(self.incidents, self.contact, send)
+        self.pause = Pause(send)
         self.present: bool | None = None
         self.present_since_s: float | None = None
         self.trained_on: str | None = None
         self.known = False  # heard from, now or in an earlier run
         self.removed = False
-        self.refusal: str | None = None  # of the last pause
         self._journal = journal
         self._config = config
-        self._maintenance: Any = None
         self._health = contract.Health()
         self._has_frames = False
         self._clock_error_s = 0.0
@@ -60,14 +63,19 @@ class Room:
         elif not self.watched:
             self._stop_watching()
 
-    def on_tick(self, listening_since: Now | None, now: Now) -> bool:
+    def on_tick(self, listening_since: Now | None, has_caught_up: bool, now: Now) -> bool:
         """True when its view has changed."""
         outline = self.outline
         if listening_since is not None:
             self.contact.on_tick(listening_since, self.known, now)
         if not self.watched:
             self._stop_watching()
-        return self.presses.on_tick(now) or self.outline != outline
+        self.incidents.on_tick(now.unix_s)
+        self.pause.on_tick(self.contact.is_steady, now)
+        has_asked = has_caught_up and remind(
+            self.incidents, self.contact.is_steady, self.pause.is_on, now.unix_s
+        )
+        return self.presses.on_tick(now) or has_asked or self.outline != outline
 
     def on_broker_lost(self) -> None:
         self.contact.on_broker_lost()
@@ -79,16 +87,14 @@ class Room:
 
     def erase_history(self, now: Now) -> None:
         self._watched_from_s = self._lost_sight_s = None
-        self.incidents.erased_s = now.unix_s
-        for incident in [each for each in self.incidents.owed.values() if each.closed_s is not None]:
-            self.incidents.end_problem(incident, now.unix_s)
-        self._journal.erase(self.site, now.unix_s)
+        erase_history(self.incidents, self._journal, now.unix_s)
         if not self.present:
             self.present_since_s = None
             self._save()
 
     def remove(self, now: Now) -> None:
         for incident in list(self.incidents.open.values()):
+            incident.acknowledged = False  # so that it sounds again, should the room return with it
             self.incidents.end_problem(incident, now.unix_s)
         if self.present and self.present_since_s is not None:
             self._journal.save_visit(self.site, self.present_since_s, self.present_since_s)
@@ -114,13 +120,14 @@ class Room:
     @property
     def outline(self) -> tuple[Any, ...]:
         """All of `view` that an activity, a health message or time can change, and cheap to compare."""
-        return (self.status, self._blindness, tuple(self.incidents.open), bool(self._clock_error_s))
+        held = tuple(self.incidents.open), tuple(self.incidents.unexplained)
+        return (self.status, self._blindness, held, bool(self._clock_error_s), self.pause.view())
 
     def view(self) -> dict[str, Any]:
         """For the ward's screen, which may hang in a corridor: nothing of what anybody is doing."""
         incidents = self.incidents.by_urgency()
         calm_rank = (2, int(self.watched), int(not self.present), 0, 0)
-        pause = self._maintenance if isinstance(self._maintenance, contract.Maintenance) else None
+        unexplained = sorted(self.incidents.unexplained.values(), key=lambda each: -each.raised_s)
         return {
             "site": self.site,
             "name": self.name,
@@ -129,16 +136,14 @@ class Room:
             "watched": self.watched,
             "present": self.present if self.watched else None,
             "present_since": stamp(self.present_since_s) if self.watched else None,
-            "maintenance": bool(self._maintenance),
-            "maintenance_until": pause
-            and pause.until
-            and stamp(pause.until.timestamp() + self._clock_error_s),
-            "maintenance_by": pause and pause.by,
-            "refusal": self.refusal,
+            **self.pause.view(),
             "removable": self.is_removable,
             "clock_wrong": bool(self._clock_error_s),
             "incidents": [incident.view() for incident in incidents if not incident.local],
             "problems": [incident.view() for incident in incidents if incident.local],
+            "lacking_outcome": [incident.view() for incident in unexplained[:MAX_NOTICES]],
+            "erased": stamp(self.incidents.erased_s or None),
+            "holds_erased_words": bool(self.incidents.retracted),
             "rank": incidents[0].urgency if incidents else calm_rank,
         }
 
@@ -162,6 +167,12 @@ class Room:
             "site": self.site,
             "name": self.name,
             "status": self.status,
+            "clock_wrong": bool(self._clock_error_s),
+            "faults": [
+                each.headline
+                for each in self.incidents.by_urgency()
+                if each.active and not each.is_about_a_person and each.type != "NO_VISIT"
+            ],
             "reported": health["ts"],
             "problems": [notice.model_dump() for notice in self._notices],
             "health": {key: health[key] for key in ("noise_counts", "mounting")},
@@ -197,13 +208,24 @@ class Room:
         elif isinstance(message, contract.Alarm):
             self.incidents.on_alarm(message, self._unix_s(message.ts, now), now.unix_s)
         elif isinstance(message, contract.State):
-            if self.incidents.on_state(message, partial(self._unix_s, now=now)):
-                self._maintenance, self.refusal = message.maintenance, None
-                self._save_pause(message, now)
+            self._on_state(message, retained, now)
         elif isinstance(message, contract.Reply):
             self.presses.on_reply(message, now)
-            if message.command == "maintenance" and not message.accepted:
-                self.refusal = f"The room refused the pause: {message.detail or message.refusal}."
+            self.pause.on_reply(message)
+
+    def _on_state(self, state: contract.State, retained: bool, now: Now) -> None:
+        is_first, told_s = self.incidents.latest is None, self._unix_s(state.ts, now)
+        if not self.incidents.on_state(state, partial(self._unix_s, now=now)):
+            return
+        is_news = self.pause.on_state(state, told_s) and not (retained or is_first)
+        if told_s < self.incidents.erased_s:
+            return
+        self._journal.save_pause(
+            self.site, told_s, max(self.pause.until_s, told_s) if self.pause.is_on else None
+        )
+        if is_news:
+            action = "pause" if self.pause.is_on else "end pause"
+            self._journal.add_entry(self.site, None, Entry(told_s, action, self.pause.by, "mqtt"))
 
     def _on_health(self, health: contract.Health, retained: bool, now: Now) -> None:
         if retained and self.contact.has_pulse:
@@ -213,6 +235,7 @@ class Room:
             self.trained_on = trained_on
             self._save()
         self._health = health
+        self.incidents.on_outline(health.room.model_dump() if health.room else None)
         self.contact.is_stopping = bool(health.stopping) and not retained
         duplicated = any(notice.kind == "duplicate_site" for notice in self._notices)
         self.incidents.set_problem("DUPLICATE", duplicated, now.unix_s)
@@ -225,13 +248,6 @@ class Room:
         start_s = end_s - (episode.end - episode.start).total_seconds()
         if end_s > self.incidents.erased_s:
             self._journal.save_episode(self.site, episode.id, episode.label, start_s, end_s)
-
-    def _save_pause(self, state: contract.State, now: Now) -> None:
-        at_s, pause, until_s = self._unix_s(state.ts, now), state.maintenance, None
-        if isinstance(pause, contract.Maintenance) and pause.until and state.ts:
-            until_s = at_s + max((pause.until - state.ts).total_seconds(), 0)
-        if at_s >= self.incidents.erased_s:
-            self._journal.save_pause(self.site, at_s, until_s)
 
     def _on_presence(self, present: bool, at_s: float) -> None:
         self._note_gap(at_s)

@@ -13,6 +13,8 @@ from pydantic import AfterValidator, Field, TypeAdapter
 from typing_extensions import Annotated
 
 from radard.dashboard.incident import Incident
+from radard.dashboard.record import LAST_DATE_S, Date
+from radard.dashboard.record_migration import move_answers_to_the_record
 
 # Each brings the version before it up by one.
 MIGRATIONS = (
@@ -35,6 +37,12 @@ CREATE TABLE users (name TEXT PRIMARY KEY COLLATE NOCASE, password_hash TEXT NOT
 CREATE TABLE sessions (token_hash TEXT PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, expires_s REAL);
 """,
     "CREATE TABLE flags (name TEXT PRIMARY KEY);",
+    """
+ALTER TABLE actions ADD COLUMN via TEXT DEFAULT 'dashboard';
+ALTER TABLE actions ADD COLUMN outcome TEXT;
+ALTER TABLE actions ADD COLUMN note TEXT;
+CREATE INDEX actions_by_incident ON actions (site, incident);
+""",
 )
 VERSION = len(MIGRATIONS)
 # Version 1 renamed a fall that lasted, and knew of logins only while a carer had one.
@@ -56,10 +64,8 @@ TABLES = (
     "episodes",
     "flags",
 )
-LAST_DATE_S = 2e11
 
 INCIDENT = TypeAdapter(Incident)
-_Date = Annotated[float, Field(ge=0, le=LAST_DATE_S)]
 
 
 def _is_an_incident(fields: str) -> str:
@@ -72,9 +78,9 @@ def _is_an_incident(fields: str) -> str:
 # What the live view rests on. SQLite's own check does not look inside a row.
 _ROWS: dict[str, TypeAdapter[Any]] = {
     "identity": TypeAdapter(tuple[Annotated[str, Field(pattern=r"^[\w-]+$")]]),
-    "rooms": TypeAdapter(tuple[str, Optional[int], Optional[_Date], Optional[str], int]),
+    "rooms": TypeAdapter(tuple[str, Optional[int], Optional[Date], Optional[str], int]),
     "incidents": TypeAdapter(
-        tuple[str, str, _Date, Optional[_Date], Annotated[str, AfterValidator(_is_an_incident)]]
+        tuple[str, str, Date, Optional[Date], Annotated[str, AfterValidator(_is_an_incident)]]
     ),
     "users": TypeAdapter(tuple[str, str]),
 }
@@ -87,6 +93,8 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
     if version == 0:  # the broker keeps our session under this id, so it must outlive the process
         connection.execute("INSERT INTO identity VALUES (?)", (f"dashboard-{uuid.uuid4().hex[:12]}",))
     _check_columns(connection)
+    if version < 3:
+        move_answers_to_the_record(connection)
 
 
 def require_login(connection: sqlite3.Connection) -> None:
@@ -110,14 +118,18 @@ def salvage(path: Path, into: sqlite3.Connection) -> bool:
     failures: list[Exception] = []
     with into:
         for table in TABLES:
+            columns = [name for (name,) in into.execute("SELECT name FROM pragma_table_info(?)", (table,))]
             for row in _sound_rows(uri, table, failures):
                 try:
                     if table == "identity":
                         into.execute("DELETE FROM identity")
-                    into.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+                    names = ", ".join(columns[: len(row)])  # an older version has fewer
+                    into.execute(f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(row))})", row)
                 except sqlite3.Error as error:
                     failures.append(error)
     into.executescript(FROM_VERSION_1)
+    with into:
+        move_answers_to_the_record(into)
     try:
         with _reader(uri) as old:
             check(old)

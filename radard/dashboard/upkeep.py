@@ -6,6 +6,8 @@ from collections import deque
 from typing import Mapping
 
 from radard.dashboard.clock import DAY_S, Now
+from radard.dashboard.erasure import forget_history
+from radard.dashboard.incident_book import IncidentBook
 from radard.dashboard.journal import Journal
 from radard.dashboard.room import Room
 
@@ -21,9 +23,9 @@ class Upkeep:
         self._save_at_s = now.monotonic_s + SAVE_EVERY_S
         self._purge_at_s = now.monotonic_s + PURGE_EVERY_S
         self._date_offsets_s = deque([now.unix_s - now.monotonic_s], maxlen=CLOCK_READINGS)
-        self._to_purge: list[str] = []
+        self._to_purge: list[IncidentBook] = []
 
-    def on_tick(self, now: Now, rooms: Mapping[str, Room], *other_sites: str) -> None:
+    def on_tick(self, now: Now, rooms: Mapping[str, Room], own: IncidentBook) -> None:
         if now.monotonic_s >= self._save_at_s:
             self._save_at_s = now.monotonic_s + SAVE_EVERY_S
             for room in rooms.values():
@@ -32,8 +34,8 @@ class Upkeep:
         if now.monotonic_s >= self._purge_at_s and not self._journal.failing:
             self._purge_at_s = now.monotonic_s + PURGE_EVERY_S
             self._date_offsets_s.append(now.unix_s - now.monotonic_s)
-            self._to_purge = [*other_sites, *rooms]
+            self._to_purge = [own, *(room.incidents for room in rooms.values())]
         if self._to_purge:  # one room a tick, so that alarms never wait long
             # The earliest date that the clock has lately claimed: one that leaps ahead must erase nothing.
             earliest_s = min(now.monotonic_s + min(self._date_offsets_s), now.unix_s)
-            self._journal.forget(self._to_purge.pop(), earliest_s - self._kept_s)
+            forget_history(self._to_purge.pop(), self._journal, earliest_s - self._kept_s)

@@ -13,8 +13,9 @@ from radard.dashboard import contract
 from radard.dashboard.clock import Now, read_clocks
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident, Paging, Request
-from radard.dashboard.incident_book import IncidentBook
+from radard.dashboard.incident_book import OUTCOME_ASKED_FOR_S, IncidentBook
 from radard.dashboard.journal import Journal
+from radard.dashboard.record import Entry, Finding
 from radard.dashboard.room import Room
 from radard.dashboard.upkeep import Upkeep
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 THE_DASHBOARD = ""  # stands for a site in the dashboard's own problems; no room can have this name
 MAX_ROOMS = 2000
 ALL_CLEAR_WITHIN_S = 3600.0  # after that, one that could not be delivered is given up
+BACKLOG_S = 10.0  # after the start, until the broker has said what happened meanwhile
 Send = Callable[[str, dict[str, Any]], bool]  # a command to a site; false when it could not publish
 
 
@@ -34,6 +36,14 @@ class Refused(Exception):
 
 class NotFound(Refused):
     status = 404
+
+
+class Outdated(Refused):
+    """Somebody else has recorded a finding that this carer has not seen."""
+
+    def __init__(self, findings: list[Entry]) -> None:
+        super().__init__("Somebody else has recorded what happened meanwhile.")
+        self.details = {"findings": len(findings), "latest": findings[-1].view()}
 
 
 class Ward:
@@ -52,6 +62,7 @@ class Ward:
         self._changed_in: dict[str, int] = {}  # site: revision
         self._listeners: set[Callable[[], Any]] = set()
         self._paged_s: dict[tuple[str, str], float] = {}  # by site and incident: when it was last seen open
+        self._started_s = clock().monotonic_s
         self._upkeep = Upkeep(self._journal, config.history_days, clock())
         self._restore()
         if database.damage:
@@ -88,10 +99,11 @@ class Ward:
     def tick(self) -> None:
         with self._lock:
             now, problems = self._clock(), set(self._own.open)
+            has_caught_up = now.monotonic_s - self._started_s >= BACKLOG_S
             for room in self._shown_rooms():
-                if room.on_tick(self._listening_since, now):
+                if room.on_tick(self._listening_since, has_caught_up, now):
                     self._touch(room.site)
-            self._upkeep.on_tick(now, self._rooms, THE_DASHBOARD)
+            self._upkeep.on_tick(now, self._rooms, self._own)
             if self._listening_since is None and not self._own.problem("NO_BROKER"):
                 self._own.raise_problem("NO_BROKER", now.unix_s)
             self._journal.commit()
@@ -106,37 +118,43 @@ class Ward:
         request: Request,
         outcome: str | None = None,
         note: str | None = None,
+        findings: int | None = None,
     ) -> None:
-        """Acknowledges or resolves. Of a closed incident, resolving records only what was found."""
+        """Acknowledges or resolves. Of a closed incident, resolving records only what was found.
+
+        With `findings`, the number that the carer has seen, an outcome or a note that is None is cleared.
+        """
         with self._lock:
             book, now = self._book(site), self._clock()
             incident = book.find(incident_id)
-            if incident is None or (incident.closed_s is not None and not (outcome or note)):
+            has_words = outcome or note or findings is not None
+            if incident is None or incident.erased or (incident.closed_s is not None and not has_words):
                 raise NotFound("That alarm is already closed.")
             if incident.local and request.command == "resolve":
                 raise Refused("This ends by itself when the fault is put right.")
-            incident.outcome, incident.note = outcome or incident.outcome, note or incident.note
-            book.on_request(incident, request, now.unix_s)
+            if findings is None:
+                outcome, note = outcome or incident.outcome, note or incident.note
+            elif findings < len(incident.record.findings):
+                raise Outdated(incident.record.findings)
+            book.on_request(incident, request, Finding(outcome, note or None), now.unix_s)
             if not incident.local:
                 self._room(site).presses.press(incident, now)
-            self._journal.save_action(site, now.unix_s, request.command, incident_id, request.by)
             self._journal.commit()
             self._touch(site)
 
     def pause(self, site: str, minutes: float, carer: str) -> None:
         """It is never kept for later, when it would silence a room that is in use."""
         with self._lock:
-            command = {"command": "maintenance", "minutes": minutes, "by": carer}
-            if self._room(site).contact.is_out or not self._send(site, command):
+            room, now = self._room(site), self._clock()
+            if room.contact.is_out or not room.pause.press(minutes, carer, now):
                 raise Refused("Not sent: the room cannot be reached.")
-            self._journal.save_action(
-                site, self._clock().unix_s, "pause" if minutes else "end pause", None, carer
-            )
+            self._journal.add_entry(site, None, Entry(now.unix_s, "pause" if minutes else "end pause", carer))
             self._journal.commit()
+            self._touch(site)
 
     def record_action(self, site: str, action: str, carer: str) -> None:
         with self._lock:
-            self._journal.save_action(site, self._clock().unix_s, action, None, carer)
+            self._journal.add_entry(site, None, Entry(self._clock().unix_s, action, carer))
             self._journal.commit()
 
     def set_problem(self, site: str, type_: str, reason: str | None) -> None:
@@ -156,8 +174,8 @@ class Ward:
                 book.save(incident)
                 self._paged_s[site, incident_id] = self._clock().monotonic_s
 
-    def erase(self, site: str, carer: str, remove_room: bool = False) -> None:
-        """Erases a resident's history. Open incidents stay, unless the room is removed too."""
+    def erase(self, site: str, carer: str, remove_room: bool = False) -> bool:
+        """Open incidents stay, unless the room is removed too. True if the room can't yet drop its copies."""
         with self._lock:
             room, now = self._room(site), self._clock()
             if remove_room:
@@ -165,10 +183,13 @@ class Ward:
                     raise Refused("Only a room that is offline and not in dashboard.rooms can be removed.")
                 room.remove(now)
             room.erase_history(now)
-            self._journal.save_action(site, now.unix_s, "remove" if remove_room else "erase", None, carer)
+            self._journal.add_entry(
+                site, None, Entry(now.unix_s, "remove" if remove_room else "erase", carer)
+            )
             self._touch(site)
             if not self._journal.scrub():
                 raise Refused("The erasing is not finished, because the disk is busy or full. Try again.")
+            return bool(room.incidents.retracted) and not room.contact.has_pulse
 
     def rooms(self) -> list[dict[str, Any]]:
         with self._lock:
@@ -189,10 +210,10 @@ class Ward:
 
     def report(self, site: str, incident_id: str) -> dict[str, Any]:
         with self._lock:
-            room = self._room(site).close_up(self._clock())
-            if (incident := self._book(site).find(incident_id)) is None:
+            room = self._room(site)
+            if (incident := room.incidents.find(incident_id)) is None or incident.erased:
                 raise NotFound("There is no such incident on record.")
-            return {**incident.report(), **{key: room[key] for key in ("site", "name", "outline")}}
+            return {**incident.report(), "site": site, "name": room.name}
 
     def bring_history_up_to_date(self, site: str) -> None:
         with self._lock:
@@ -234,21 +255,23 @@ class Ward:
             self._journal.close()
 
     def _restore(self) -> None:
+        now = self._clock()
         for site, present, since_s, trained_on, removed in self._journal.rooms():
             room = self._add_room(site)
             room.known, room.removed, room.trained_on = True, bool(removed), trained_on
             room.present, room.present_since_s = None if present is None else bool(present), since_s
         for site in self._config.rooms:
             (self._rooms.get(site) or self._add_room(site)).removed = False
-        for incident in self._journal.unfinished_incidents():
-            self._paged_s[incident.site, incident.id] = self._clock().monotonic_s
+        for incident in self._journal.unfinished_incidents(now.unix_s - OUTCOME_ASKED_FOR_S):
+            if incident.pages and now.unix_s - (incident.closed_s or now.unix_s) < ALL_CLEAR_WITHIN_S:
+                self._paged_s[incident.site, incident.id] = now.monotonic_s
             if incident.site == THE_DASHBOARD:
                 self._own.hold(incident)
             else:
                 (self._rooms.get(incident.site) or self._add_room(incident.site)).incidents.hold(incident)
         for site, erased_s in self._journal.erasures_s():
             if site in self._rooms:
-                self._rooms[site].incidents.erased_s = min(erased_s, self._clock().unix_s)
+                self._rooms[site].incidents.erased_s = min(erased_s, now.unix_s)
 
     def _deliver(self, room: Room, topic: str, message: contract.Message | None, retained: bool) -> None:
         now, outline = self._clock(), room.outline

@@ -47,6 +47,7 @@ class Answer(BaseModel):
     command: Literal["acknowledge", "resolve"]
     outcome: Optional[Outcome] = None
     note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
+    findings: Optional[int] = Field(None, ge=0)
 
 
 class Pause(BaseModel):
@@ -136,9 +137,7 @@ class Api:
 
     def report(self, request: Request) -> Response:
         query = _query(request, IncidentQuery)
-        report = self._ward.report(query.site, query.incident)
-        with self._history(query.site) as history:
-            return JSONResponse({**report, "actions": history.actions_on(query.incident)})
+        return JSONResponse(self._ward.report(query.site, query.incident))
 
     def devices(self, _request: Request) -> Response:
         devices = self._ward.devices()
@@ -166,16 +165,18 @@ class Api:
         if isinstance(asked, Pause):
             await run_in_threadpool(self._ward.pause, asked.site, asked.minutes, carer)
         else:
-            found = (asked.outcome, asked.note) if asked.command == "resolve" else (None, None)
+            found = (asked.outcome, asked.note, asked.findings) if asked.command == "resolve" else ()
             press = incident.Request(asked.command, carer)
             await run_in_threadpool(self._ward.answer, asked.site, asked.incident, press, *found)
         return JSONResponse({}, 202)
 
     async def erase(self, request: Request) -> Response:
         asked = await _body(request, Erasure)
-        await run_in_threadpool(self._ward.erase, asked.site, request.state.carer, asked.remove_room)
+        is_left = await run_in_threadpool(
+            self._ward.erase, asked.site, request.state.carer, asked.remove_room
+        )
         await run_in_threadpool(self._monitor.routines.forget, asked.site)
-        return JSONResponse({})
+        return JSONResponse({"left_on_broker": is_left})
 
     async def new_usual(self, request: Request) -> Response:
         asked, metrics = await _body(request, NewUsual), {metric.key: metric for metric in METRICS}
@@ -227,7 +228,7 @@ def _explain(_request: Request, error: Exception) -> Response:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return JSONResponse({"error": ": ".join([*map(str, first["loc"]), first["msg"]])}, 400)
-    return JSONResponse({"error": str(error)}, getattr(error, "status", 409))
+    return JSONResponse({"error": str(error), **getattr(error, "details", {})}, getattr(error, "status", 409))
 
 
 def _query(request: Request, model: type[Parsed]) -> Parsed:

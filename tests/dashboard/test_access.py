@@ -160,6 +160,22 @@ def test_the_command_adds_and_removes_a_carer(tmp_path):
     assert Logins(Database(tmp_path)).are_required()
 
 
+def test_the_command_lists_carers_and_replaces_no_password_in_silence(tmp_path):
+    config = tmp_path / "config.yaml"
+    config.write_text(f"state_dir: {tmp_path}\n")
+    Logins(Database(tmp_path)).set_password(*ANN.values())
+
+    def run(*options):
+        return CliRunner().invoke(
+            command, ["--config", str(config), *options], input="another password\n" * 2
+        )
+
+    assert "Ann has a login already" in str(run("--add-carer", "ann").exception)
+    assert Logins(Database(tmp_path)).log_in(*ANN.values(), address="")
+    assert "Its password is changed" in run("--add-carer", "Ann").output
+    assert run("--list-carers").output == "Ann\n"
+
+
 def test_a_wrong_set_up_names_its_cause(broker, tmp_path):
     def refused(cause, folder=tmp_path / "other", **settings):
         with pytest.raises(InputError, match=cause), dashboard(broker.config, folder, **settings):

@@ -9,16 +9,9 @@ from hypothesis import strategies as st
 
 pytest.importorskip("starlette")
 
-from radard.model.bundle import load_bundle
-from radard.model.classifier import Classifier
 from tests.support.chain import Chain
 
 EVENTS = [name for name in vars(Chain) if not name.startswith("_")]
-
-
-@pytest.fixture(scope="module")
-def classifier():
-    return Classifier(load_bundle())
 
 
 @settings(max_examples=int(os.environ.get("RADARD_SEQUENCES", 150)), derandomize=True, deadline=None)

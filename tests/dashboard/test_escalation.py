@@ -32,7 +32,7 @@ def pager_on(bench, is_attended=True, entry=None, **settings):
         new = {page: words for page, words in pages.items() if page not in seen}
         for page in new:
             bench.ward.record_page(
-                page.site, page.incident, Paging(bench.now.unix_s, rung.name, page.kind, True)
+                page.site, page.incident, Paging(bench.now.unix_s, rung.name, page.kind, True, page.ask)
             )
         seen.update(pages)
         return [words.line for words in new.values()]
@@ -109,6 +109,39 @@ def test_whoever_was_paged_gets_one_all_clear_and_the_report_says_so(bench, page
     assert pages_after(1) == ["flat-1: Was on the floor (Mon 12:00). Over now, answered by Ann."]
     assert pages_after(20, room) == never_paged(700, room) == []
     assert [page["kind"] for page in bench.ward.report("flat-1", "fall")["pages"]] == ["call", "all_clear"]
+
+
+@pytest.mark.parametrize("down_s", [60, 360])
+def test_getting_up_and_a_restart_page_nobody_again(bench, pages_after, down_s):
+    room = bench.room().start()
+    room.fall()
+    pages_after(60, room)
+    pages_after(down_s - 60, room)
+    bench.wait(1)
+    room.alarm("GTU")
+    room.state(room.entry(active=False))
+    assert pages_after(1, room) == ["flat-1: Was on the floor (Mon 12:00). Over now."]
+    bench.restart()
+    assert pager_on(bench)(600, room) == []
+
+
+def test_a_restart_keeps_the_pace_of_reminders_and_repeats_no_outage(bench, pages_after):
+    room = bench.room().start()
+    room.fall()
+    room.raw("availability", b"offline")
+    assert len(pages_after(60)) == 2
+    bench.wait(100)
+    bench.restart()
+    pages_after = pager_on(bench)
+    assert [len(pages_after(seconds)) for seconds in (199, 1)] == [0, 1]
+
+
+def test_a_page_that_failed_is_tried_again_after_a_restart(bench):
+    room = bench.room().start()
+    room.state(room.entry(active=False))
+    bench.ward.record_page("flat-1", "fall", Paging(NOON_S, "entry 1", "call", delivered=False))
+    bench.restart()
+    assert len(pager_on(bench)(60, room)) == 1
 
 
 def test_a_daemon_that_keeps_crashing_is_one_problem_and_pages_once(bench, pages_after):

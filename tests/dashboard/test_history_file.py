@@ -3,7 +3,7 @@ import random
 import resource
 import shutil
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -53,11 +53,37 @@ def test_the_history_of_0_1_0_opens_whole(released, tmp_path):
         assert len(history.episodes()) == len(history.actions()) == 2
 
 
+@pytest.mark.parametrize("is_salvaged", [False, True])
+def test_the_history_of_0_2_0_opens_whole(released, tmp_path, is_salvaged):
+    shutil.copy(RELEASED.parents[2] / "0.2.0/history/history.sqlite", released)
+    with full_disk() if is_salvaged else nullcontext():
+        bench = Bench(tmp_path)
+    bench.wait(60)
+    bench.restart()
+    assert bench.database.client_id == "dashboard-20c1c8fbe78e" and not list(
+        released.parent.glob("*damaged*")
+    )
+    assert Logins(bench.database).log_in("Ann", "correct horse", address="")
+    columns = "incident", "acknowledged_after_s", "who_came", "outcome", "note", "end_seen"
+    assert [tuple(map(row.get, columns)) for row in bench.csv("incidents") if row["type"] == "LYD"] == [
+        ("got-up", "12.0", "Ann", "A real fall", "Wet floor", "True"),
+        ("by-phone", "20.0", "Cy", "No fall", "A towel", "False"),
+        ("open", "60.0", "Bo", "", "", ""),
+    ]
+    assert [f"{row['action']} {row['by']} {row['via']}" for row in bench.csv("actions")] == [
+        *("acknowledge Ann dashboard", "amend Manager dashboard", "acknowledge Cy mqtt", "resolve Di mqtt"),
+        *("pause Ann dashboard", "acknowledge Bo dashboard"),
+    ]
+    assert [page["to"] for page in bench.report("open")["pages"]] == ["entry 1"]
+    owed = bench.report(site="flat-2")
+    assert (owed["resolved_by"], owed["note"], owed["request"]["command"]) == ("Ann", "Helped up", "resolve")
+
+
 def test_history_is_private_and_a_newer_one_is_left_alone(tmp_path):
     database = Database(tmp_path)
     assert database.path.stat().st_mode & 0o077 == database.folder.stat().st_mode & 0o077 == 0
     with database.transaction() as connection:
-        connection.execute("PRAGMA user_version = 3")
+        connection.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="newer radard"):
         Database(tmp_path)
 
@@ -136,7 +162,7 @@ def test_queued_messages_bring_no_erased_history_back(tmp_path):
     page = bench.page()
     assert page["incidents"] == page["today"]["episodes"] == page["today"]["visits"] == []
     with bench.history() as history:
-        assert [who for *_, who in history.actions()] == ["Ann", "Bo"]
+        assert [entry.by for _, entry in history.actions()] == ["Ann", "Bo"]
 
 
 def test_removing_the_last_carer_leaves_the_login_on(tmp_path):

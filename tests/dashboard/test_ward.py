@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 pytest.importorskip("starlette")
 
 from radard.dashboard import contract
+from radard.dashboard.record import Entry
 from radard.dashboard.ward import Refused
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
@@ -165,6 +166,27 @@ def test_silence_is_a_problem_after_a_minute_and_retained_messages_do_not_end_it
     assert (bench.problems(), bench.view()["present"]) == ([], False)
 
 
+@pytest.mark.parametrize("is_routine, away_s, outages", [(False, 90, 1), (True, 90, 1), (True, 58, 0)])
+def test_a_room_that_returns_has_time_to_start(bench, room, is_routine, away_s, outages):
+    room.say("health", stopping=is_routine)
+    room.raw("availability", b"offline")
+    bench.wait(away_s)
+    room.raw("availability", b"online")
+    room.say("health", frame_rate_hz=0)
+    bench.wait(5)
+    room.say("health", frame_rate_hz=20)
+    assert [row["type"] for row in bench.csv("incidents")] == ["OFFLINE"] * outages
+
+
+def test_a_room_that_restarts_for_ever_and_never_has_a_frame_is_missed(bench, room):
+    for _ in range(5):
+        room.say("health", stopping=True, frame_rate_hz=0)
+        room.raw("availability", b"offline")
+        room.raw("availability", b"online")
+        bench.wait(20)
+    assert bench.problems() == ["SILENT"]
+
+
 def test_a_backlog_does_not_bring_an_offline_room_back(bench, room):
     room.raw("availability", b"offline", retained=True)
     room.alarm()
@@ -301,7 +323,7 @@ def test_erasing_leaves_no_trace_in_the_files_and_spares_the_rest(bench, room):
     assert not any(b"SECRET_HABIT" in path.read_bytes() for path in bench.database.folder.iterdir())
     assert len(bench.view()["incidents"]) == len(bench.page("flat-2")["today"]["episodes"]) == 1
     with bench.history() as history:
-        assert history.actions() == [(NOON_S, "erase", None, "Ann")]
+        assert history.actions() == [(None, Entry(NOON_S, "erase", "Ann"))]
 
 
 def test_only_an_offline_room_can_be_removed_and_it_returns_when_it_speaks(bench, room):

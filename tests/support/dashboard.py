@@ -1,5 +1,7 @@
 """Rooms that send the least that the contract allows, a ward on a test's clock, and a live dashboard."""
 
+import csv
+import io
 import itertools
 import json
 import shutil
@@ -16,6 +18,7 @@ from radard.config import Config
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard.clock import Now, home_zone
 from radard.dashboard.database import Database
+from radard.dashboard.export import to_csv
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import Request
 from radard.dashboard.routine_watch import RoutineWatch
@@ -91,6 +94,14 @@ class Bench:
 
     def unanswered(self):
         return [each for each in self.ward.to_page() if each.needs_answer and each.closed_s is None]
+
+    def report(self, incident="fall", site="flat-1"):
+        return self.ward.report(site, incident)
+
+    def csv(self, table, site="flat-1"):
+        with self.history(site) as history:
+            text = to_csv([(site, history)], table, 90).decode("utf-8-sig")
+        return list(csv.DictReader(io.StringIO(text)))
 
     def restart(self):
         self.ward.close()

@@ -8,8 +8,8 @@ async function request(path, options) {
     throw new Error("The dashboard’s server did not answer.");
   }
   if (response.ok) return response.json();
-  const { error } = await response.json().catch(() => ({ error: "The dashboard’s server had a fault." }));
-  throw Object.assign(new Error(error), { status: response.status });
+  const { error, ...details } = await response.json().catch(() => ({ error: "The dashboard’s server had a fault." }));
+  throw Object.assign(new Error(error), { ...details, status: response.status });
 }
 
 export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);

@@ -1,11 +1,13 @@
 // Chooses the view, and draws it whenever anything changes.
 import { post } from "./api.js";
 import { devicesView } from "./devices.js";
-import { find, setText } from "./dom.js";
+import { find, findAll, setText } from "./dom.js";
 import { refreshElapsed } from "./format.js";
+import { keepHeights } from "./hold.js";
 import { connect, live, onChange } from "./live.js";
 import { restoreScroll, route, watchPlace } from "./place.js";
 import { reportView } from "./report.js";
+import { forgetErasedDrafts } from "./resolve.js";
 import { roomView } from "./room.js";
 import * as sound from "./sound.js";
 import { drawOutOfSight, drawStatus, soundAlarms } from "./status.js";
@@ -15,12 +17,21 @@ import { wardView } from "./ward.js";
 
 // Each view has `draw(route)`, which is true once it is complete, and may have `leave()`.
 const VIEWS = { ward: wardView, room: roomView, report: reportView, devices: devicesView };
+// All that the server says is drawn into elements that are empty at first.
+const SLOTS = findAll(":is(main, dialog, #floating) :empty");
 let frame = null;
+let showsRooms = false;
 
 function viewName({ room, incident, view }) {
   if (live.link === "logged-out" || !live.hasRooms) return null;
   if (room !== undefined) return incident === undefined ? "room" : "report";
   return view === "devices" ? "devices" : "ward";
+}
+
+// Whoever stands at a screen that was logged out must find nothing of the residents on it.
+function wipe() {
+  for (const slot of SLOTS) slot.replaceChildren();
+  location.replace("#");
 }
 
 // The sound cannot wait for a frame, since a background tab gets none. The rest can, and so never falls behind.
@@ -35,6 +46,9 @@ function drawPage() {
   let isComplete = false;
   steadily(() => {
     if (shown === null) find("dialog[open]")?.close();
+    if (showsRooms && !live.hasRooms) wipe();
+    showsRooms = live.hasRooms;
+    forgetErasedDrafts();
     find("#login").hidden = live.link !== "logged-out";
     find("#log-out").hidden = shown === null || !live.session.carer;
     setText("#log-out", `Log out ${live.session?.carer}`);
@@ -45,6 +59,7 @@ function drawPage() {
     }
     isComplete = VIEWS[shown]?.draw(route());
     refreshElapsed();
+    keepHeights();
   });
   if (isComplete) restoreScroll();
   steadily(drawOutOfSight);

@@ -2,6 +2,7 @@
 import { post } from "./api.js";
 import { el, icon } from "./dom.js";
 import { clockTime, elapsed } from "./format.js";
+import { concernKey } from "./hold.js";
 import { nameOf, needsAnswer, redraw } from "./live.js";
 import { linkTo } from "./place.js";
 import { askToResolve } from "./resolve.js";
@@ -24,11 +25,10 @@ const ADVICE = new Map([
 const STAGES = {
   sent: "Waiting for the room to confirm…",
   unconfirmed: "The room has not confirmed, and is being asked again. Check it in person.",
-  kept: "The room cannot be reached. It will be told when it returns.",
+  kept: "Out of reach. It will be told when it returns.",
 };
 
 const sending = new Set();
-export const concernKey = (site, concern) => JSON.stringify([site, concern.incident]);
 export const isSending = (site, concern) => sending.has(concernKey(site, concern));
 
 export function compareRanks(a, b) {
@@ -92,7 +92,7 @@ export function concernBlock(site, concern) {
   const line = (className, ...words) => words[0] && el("p", { className }, ...words);
   return el(
     "div",
-    { className: "concern", data: { incident: concern.incident } },
+    { className: "concern", data: { incident: concern.incident, held: concernKey(site, concern) } },
     icon(symbol),
     el(
       "div",
@@ -102,12 +102,14 @@ export function concernBlock(site, concern) {
       line("", advice(concern)),
       line("detail", concern.detail),
       line("status", status(concern)),
-      progress && el("p", { className: "progress", role: "status" }, progress),
     ),
+    !concern.acknowledged && el("p", { className: "progress", role: "status" }, progress),
     el(
       "div",
       { className: "buttons" },
-      !concern.acknowledged && button(site, concern, "Acknowledge", "primary", acknowledge),
+      concern.acknowledged
+        ? progress && el("p", { className: "progress", role: "status" }, progress)
+        : button(site, concern, "Acknowledge", "primary", acknowledge),
       isResolvable && button(site, concern, "Resolve", "resolve", askToResolve),
     ),
   );

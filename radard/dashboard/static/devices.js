@@ -15,13 +15,25 @@ const flagged = (words, isAmiss) => (isAmiss ? el("span", { className: "amiss" }
 const small = (words) => words && el("span", { className: "muted small" }, words);
 const number = (value, digits, unit) => (Number.isFinite(value) ? `${value.toFixed(digits)}${unit}` : null);
 const isUncalibrated = ({ health }) => !["calibrated", "learnt"].includes(health?.mounting?.source);
-const needsLook = (device) => device.status !== "watching" || device.problems.length || isUncalibrated(device);
+const troubles = ({ status, faults, clock_wrong: isClockWrong }) => [
+  ...new Set([status !== "watching" && STATUSES[status], ...faults, isClockWrong && "Its clock is wrong"].filter(Boolean)),
+];
 
-function state({ status, reported, problems }) {
+// 0 for a room that needs no work, and most for one that is not watched.
+function need(device) {
+  if (device.status !== "watching") return 3;
+  return troubles(device).length || device.problems.length ? 2 : Number(isUncalibrated(device));
+}
+
+function state(device) {
+  const { status, reported, problems } = device;
+  const [first, ...others] = troubles(device);
   return [
-    flagged(STATUSES[status], status !== "watching"),
+    flagged(first ?? STATUSES[status], first),
     status !== "watching" && reported && small(`Last report ${dateAndTime(reported)}`),
-    ...problems.map(({ detail }) => el("span", { className: "amiss small" }, `▲ ${detail}`)),
+    ...[...others, ...problems.map(({ detail }) => detail)].map((words) =>
+      el("span", { className: "amiss small" }, `▲ ${words}`),
+    ),
   ];
 }
 
@@ -56,9 +68,9 @@ const deviceTable = memo((devices) =>
 export const devicesView = {
   draw() {
     const { data, error } = readDevices();
-    const devices = [...(data ?? [])].sort(byName);
+    const devices = [...(data ?? [])].sort((a, b) => need(b) - need(a) || byName(a, b));
     const versions = new Set(devices.map(({ version }) => version).filter(Boolean));
-    const toLookAt = devices.filter(needsLook).length;
+    const toLookAt = devices.filter(need).length;
     const parts = [
       plural(devices.length, "device"),
       toLookAt && `${toLookAt} to look at`,

@@ -3,13 +3,17 @@ import { find } from "./dom.js";
 import { redraw } from "./live.js";
 import { focusKeys, focusOn, steadily } from "./steady.js";
 
-// `prepare` fills in the emptied form, and `send` gets its fields.
-export function ask(id, prepare, send) {
+// `prepare` fills in the emptied form, and `send` gets its fields. `onSettled` is called once it is sent or cancelled.
+export function ask(id, prepare, send, onSettled = () => {}) {
   const dialog = find(id);
   const [form, error, opener] = [find("form", dialog), find(".error", dialog), focusKeys()];
   let isSending = false;
-  const close = () => steadily(() => dialog.close());
+  const close = () => {
+    onSettled();
+    steadily(() => dialog.close());
+  };
   form.reset();
+  dialog.returnValue = "";
   error.textContent = "";
   prepare(form);
   const submit = async (event) => {
@@ -22,13 +26,13 @@ export function ask(id, prepare, send) {
     );
     isSending = false;
     if (form.onsubmit !== submit) return; // it has been opened again, about something else
-    error.textContent = failure;
+    steadily(() => (error.textContent = failure));
     if (failure === null) close();
   };
   form.onsubmit = submit;
   find(".cancel", dialog).onclick = close;
   dialog.onclose = () => {
-    focusOn(...opener);
+    if (dialog.returnValue !== "elsewhere") focusOn(...opener);
     redraw();
   };
   steadily(() => dialog.showModal());

@@ -78,7 +78,7 @@ function plan({ x_m: x, y_m: y }, outline) {
       "p",
       { className: "muted" },
       words,
-      hasWalls ? ` The room is ${roomWidth.toFixed(1)} by ${metres(roomDepth)}.` : " Its walls are not known.",
+      hasWalls ? ` The room is ${roomWidth.toFixed(1)} by ${metres(roomDepth)}.` : " The walls at that time are not known.",
     ),
   );
 }

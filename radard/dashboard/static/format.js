@@ -40,6 +40,12 @@ export function exactDuration(seconds) {
   return told.map(([unit, count]) => `${count} ${unit}`).join(" ") || "0 s";
 }
 
+// An alarm that a carer closed says nothing of how long its cause lasted.
+export function lasted({ duration_s: seconds, about_person: aboutPerson, end_seen: isSeen }) {
+  if (seconds === null) return "Still going on";
+  return aboutPerson && !isSeen ? "Not known" : exactDuration(seconds);
+}
+
 export const secondsBetween = (from, until) => (Date.parse(until) - Date.parse(from)) / 1000;
 
 const formats = new Map();

@@ -40,6 +40,7 @@ export async function connect() {
     if (link === "lost" || live.link === "up")
       live.lostAt ??= new Date(Date.now() + home.clockAheadMs).toISOString();
     live.link = link;
+    if (link === "logged-out") Object.assign(live, { hasRooms: false, rooms: new Map(), problems: [], notify: null });
     redraw();
     setTimeout(connect, RETRY_MS);
   };

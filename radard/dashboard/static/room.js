@@ -4,13 +4,14 @@ import { reportLink } from "./concern.js";
 import { ask } from "./dialog.js";
 import { arrange, el, find, findAll, memo, setText, showError, table } from "./dom.js";
 import { evidence } from "./evidence.js";
-import { activityName, dateAndTime, dayName, exactDuration, incidentTitle, OUTCOMES } from "./format.js";
+import { activityName, dateAndTime, dayName, exactDuration, incidentTitle, lasted, OUTCOMES } from "./format.js";
 import { live, nameOf, redraw } from "./live.js";
 import { askToPause } from "./pause.js";
 import { changeRoute, route } from "./place.js";
 import { remote } from "./remote.js";
 import { tile } from "./tile.js";
 import { timeline } from "./timeline.js";
+import { say } from "./toast.js";
 import { trend } from "./trends.js";
 
 const PERIODS_DAYS = [30, 90, 365];
@@ -34,10 +35,10 @@ const incidentTable = memo((site, incidents, aboutPerson) => {
   const columns = {
     What: (each) => reportLink(site, each, incidentTitle(each)),
     Raised: (each) => dateAndTime(each.since),
-    Lasted: (each) => (each.duration_s === null ? "Still going on" : exactDuration(each.duration_s)),
+    Lasted: lasted,
     "Time to acknowledge": (each) =>
       each.acknowledged_after_s === null ? "Not acknowledged" : exactDuration(each.acknowledged_after_s),
-    "Answered by": (each) => each.resolved_by ?? each.first_acknowledged_by,
+    "Answered by": (each) => each.attended_by,
     ...(aboutPerson && { Outcome: (each) => OUTCOMES[each.outcome] ?? "Not recorded" }),
   };
   return table(columns, incidents);
@@ -67,7 +68,7 @@ function drawCloseUp(room, { data: closeUp, error }) {
   setText("#provenance", closeUp ? provenance(closeUp.trained_on) : "");
   arrange(find("#notices"), notices("shown", closeUp?.notices ?? []));
   const fall = closeUp?.incidents.find((each) => each.type === "LYD");
-  const figures = fall && seen("shown", fall.evidence, closeUp.outline, fall.incident);
+  const figures = fall && seen("shown", fall.evidence, fall.outline, fall.incident);
   find("#room-evidence").hidden = !figures;
   arrange(find("#room-evidence div"), figures ? [figures] : []);
 }
@@ -89,9 +90,11 @@ export const roomView = {
     find("#room-body").hidden = !room;
     find("#pause").hidden = !room || room.maintenance;
     if (!room) return void showError("#room > .error", "There is no such room.");
-    const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, edits]));
-    const closeUp = readCloseUp({ site });
-    if (history.data || lastHistory?.site !== site) lastHistory = { site, data: history.data };
+    const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, edits]), room.erased);
+    const closeUp = readCloseUp({ site }, null, room.erased);
+    if (history.data || lastHistory?.site !== site || lastHistory.erased !== room.erased)
+      lastHistory = { site, erased: room.erased, data: history.data };
+    find("#erased-words").hidden = !room.holds_erased_words;
     showError("#room > .error", history.error);
     arrange(find("#room-tile"), [tile(room)]);
     drawCloseUp(room, closeUp);
@@ -114,8 +117,8 @@ function askToErase() {
     find("#remove-room").hidden = !live.rooms.get(site).removable;
   };
   ask("#erase-dialog", prepare, async ({ remove }) => {
-    await post("erase", { site, remove_room: Boolean(remove) });
-    onEdit();
+    const { left_on_broker: isLeft } = await post("erase", { site, remove_room: Boolean(remove) });
+    if (isLeft) say("Erased here. The room is out of reach, so the broker still holds its last day’s notes.");
     if (remove) location.hash = "";
   });
 }

@@ -1,7 +1,8 @@
 // What goes with every view: the summary, the banners, the sound, and a pointer to what sounds out of sight.
-import { concernBlock, concernKey, isSending, loudestFirst, priorityNow, tone } from "./concern.js";
+import { concernBlock, isSending, loudestFirst, priorityNow, tone } from "./concern.js";
 import { arrange, el, find, findAll, icon, memo, setText } from "./dom.js";
 import { clockTime, plural } from "./format.js";
+import { concernKey } from "./hold.js";
 import { concerns, live, nameOf, needsAnswer, setAttended } from "./live.js";
 import { linkTo } from "./place.js";
 import * as sound from "./sound.js";
@@ -10,6 +11,8 @@ import { allMoved, focusOn } from "./steady.js";
 const POINTER_PX = 110; // the foot of the screen, which the pointer itself may cover
 
 let causes = []; // of the sound, the loudest first
+let pointedAt = null; // the call that is out of sight
+let tabbedTo = null;
 
 const banner = memo((className, symbol, headline, text, key) =>
   el(
@@ -32,6 +35,7 @@ function findCauses() {
       .map((concern) => ({ ...concern, site: room.site })),
   );
   const lost = { key: "lost", call: live.lostAt, site: "", priority: "high", words: "Not connected." };
+  if (live.link === "logged-out") lost.words = "Logged out.";
   return [
     ...(live.lostAt ? [lost] : []),
     ...open.sort(loudestFirst).map((concern) => ({
@@ -58,11 +62,16 @@ export function soundAlarms() {
 function banners() {
   const { lostAt, notify } = live;
   const lost =
-    lostAt && `Alarms cannot reach it, and what it shows is from ${clockTime(lostAt)}. Trying again…`;
+    live.link === "logged-out"
+      ? ["This screen is logged out.", "It shows no alarms until somebody logs in."]
+      : [
+          "This screen has lost its connection.",
+          lostAt && `Alarms cannot reach it, and what it shows is from ${clockTime(lostAt)}. Trying again…`,
+        ];
   const blocked = "This browser blocks it until you press something.";
   const failed = notify?.failing > 0 && `The last message failed at ${notify.failing} of ${notify.targets}.`;
   return [
-    lost && banner("lost", "high unanswered", "alarm", "This screen has lost its connection.", lost, "lost"),
+    lostAt && banner("lost", "high unanswered", "alarm", ...lost, "lost"),
     ...live.problems.map((problem) => problemBanner(problem.type, problem, isSending("", problem))),
     sound.isBlocked() && banner("sound", "medium unanswered", "muted", "Sound is off.", blocked),
     failed && banner("failing", "medium", "fault", "Phones are not being reached.", failed),
@@ -95,7 +104,7 @@ export function drawStatus() {
 }
 
 function show(cause, element) {
-  find("dialog[open]")?.close();
+  find("dialog[open]")?.close("elsewhere");
   if (!element) return void (location.hash = cause.site ? linkTo({ room: cause.site }) : "");
   element.scrollIntoView({ block: "center" });
   allMoved();
@@ -106,7 +115,7 @@ function show(cause, element) {
 export function drawOutOfSight() {
   const dialog = find("dialog[open]");
   const [floating, host] = [find("#floating"), dialog ?? document.body];
-  if (floating.parentElement !== host) host.append(floating); // a modal dialog covers all but its own children
+  if (floating.parentElement !== host) host.prepend(floating); // a modal dialog covers all but its own children
 
   const drawn = findAll("[data-cause]").filter((element) => !element.closest("[hidden]"));
   const elements = new Map(drawn.map((element) => [element.dataset.cause, element]));
@@ -117,9 +126,18 @@ export function drawOutOfSight() {
   };
   const [first, ...others] = causes.filter((cause) => !isInSight(cause));
   find("#out-of-sight").hidden = !first;
+  pointedAt = first && !dialog ? first.call : null;
   if (!first) return;
   find("#out-of-sight").className = `banner ${first.priority} unanswered`;
   setText("#out-of-sight b", first.words);
   setText("#out-of-sight span", others.length ? `And ${others.length} more.` : "");
   find("#out-of-sight button").onclick = () => show(first, elements.get(first.key));
 }
+
+// Once for each alarm that is out of sight, the next Tab goes straight to it.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Tab" || event.shiftKey || pointedAt === null || pointedAt === tabbedTo) return;
+  event.preventDefault();
+  tabbedTo = pointedAt;
+  find("#out-of-sight button").focus();
+});

@@ -4,9 +4,13 @@ import { say } from "./toast.js";
 
 const SETTLE_MS = 1000; // longer than it takes to see a change and stop a finger
 const NUDGE_PX = 8;
+const DOUBLE_TAP_MS = 700;
+const FINGER_PX = 24;
 
 let places = new Map(); // of each guarded button on show, by its key
 let settling = null;
+let lastTap = null;
+let cover = { dialog: null, since: 0 }; // what takes the taps, and since when
 
 const isShown = (element) => element.getClientRects().length > 0;
 
@@ -14,6 +18,7 @@ const isShown = (element) => element.getClientRects().length > 0;
 function guardMoved() {
   const [dialog, now, before] = [find("dialog[open]"), performance.now(), places];
   places = new Map();
+  if (cover.dialog !== dialog) cover = { dialog, since: now };
   for (const button of findAll("[data-guarded]", dialog ?? document).filter(isShown)) {
     const box = button.getBoundingClientRect();
     const [x, y] = [box.x, box.y + (dialog ? 0 : scrollY)];
@@ -56,14 +61,23 @@ export function steadily(redraw) {
   guardMoved();
 }
 
+// The first tap opened or closed a dialog, so the second lands on something that nobody aimed at.
+function isSecondTap({ clientX: x, clientY: y }) {
+  const isAfterChange = lastTap && lastTap.dialog !== cover.dialog && performance.now() - cover.since < DOUBLE_TAP_MS;
+  if (isAfterChange && Math.hypot(x - lastTap.x, y - lastTap.y) < FINGER_PX) return true;
+  lastTap = { x, y, dialog: cover.dialog };
+  return false;
+}
+
 addEventListener(
   "click",
   (event) => {
-    const isByKeyboard = event.detail === 0;
-    if (isByKeyboard || !event.target.closest("[data-guarded][aria-disabled=true]")) return;
+    if (event.detail === 0) return; // by keyboard
+    const isStray = isSecondTap(event);
+    if (!isStray && !event.target.closest("[data-guarded][aria-disabled=true]")) return;
     event.preventDefault();
     event.stopPropagation();
-    say("That button had just moved, so the press did nothing. Check the room’s name, and press again.");
+    if (!isStray) say("That button had just moved, so the press did nothing. Check the room’s name, and press again.");
   },
   { capture: true },
 );

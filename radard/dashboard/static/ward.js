@@ -1,19 +1,17 @@
 // The ward view: the rooms that need attention, the most urgent first, then the others by name.
 import { compareRanks } from "./concern.js";
 import { arrange, find } from "./dom.js";
+import { isHeld } from "./hold.js";
 import { byName, concerns, live } from "./live.js";
 import { askToPause } from "./pause.js";
 import { tile } from "./tile.js";
 
-const HOLD_MS = 3000;
-
 let attention = []; // sites, as last drawn
-let heldUntil = 0;
 
 // After a press every tile keeps its place for a while, and newcomers go behind them.
 function needingAttention(rooms) {
   const open = rooms.filter((room) => concerns(room).length).sort(compareRanks);
-  const held = performance.now() < heldUntil ? attention.filter((site) => live.rooms.has(site)) : [];
+  const held = isHeld() ? attention.filter((site) => live.rooms.has(site)) : [];
   return new Set([...held, ...open.map(({ site }) => site)]);
 }
 
@@ -39,7 +37,4 @@ export const wardView = {
   },
 };
 
-find("#attention").addEventListener("pointerdown", ({ target }) => {
-  if (target.closest("button")) heldUntil = performance.now() + HOLD_MS;
-});
 find("#pause-any").onclick = () => askToPause("");

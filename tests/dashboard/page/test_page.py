@@ -1,5 +1,7 @@
 """The whole page in headless Chromium: from a room and back, its own problems, and logging in."""
 
+import re
+
 import pytest
 
 pytest.importorskip("starlette")
@@ -175,7 +177,7 @@ def test_text_from_mqtt_stays_text_and_fits_a_phone(subscriber, client, page):
 
 def test_logging_in_and_out(broker, subscriber, page, tmp_path):
     Logins(Database(tmp_path)).set_password("Ann", "correct horse")
-    room_on(subscriber).start()
+    room = room_on(subscriber).start()
     with dashboard(broker.config, tmp_path) as client:
         page.goto(str(client.base_url))
         page.get_by_label("Name", exact=True).fill("Ann")
@@ -189,3 +191,17 @@ def test_logging_in_and_out(broker, subscriber, page, tmp_path):
         page.get_by_role("button", name="Log out Ann").click()
         expect(page.get_by_label("Password")).to_be_visible()
         expect(page.get_by_text("flat-1")).to_have_count(0)
+
+        room.fall()
+        page.get_by_label("Name", exact=True).fill("Ann")
+        page.get_by_label("Password").fill("correct horse")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Details").click()
+        page.get_by_role("button", name="Resolve").press("Enter")
+        page.get_by_label("Note").fill("Bruised")
+        Logins(Database(tmp_path)).remove("Ann")
+        expect(page.locator("#banners")).to_contain_text("This screen is logged out")
+        expect(page.locator("body")).not_to_contain_text(re.compile("flat-1|on the floor"))
+        expect(page.get_by_label("Note")).to_have_value("")
+        expect(page).not_to_have_url(re.compile("flat-1"))
+        expect_sound(page, True)

@@ -106,6 +106,38 @@ def test_the_report_explains_a_fall_and_takes_its_outcome_afterwards(subscriber,
     expect(report.get_by_role("img", name="out from")).to_be_visible()
 
 
+def test_two_carers_write_one_fall_up_and_an_erasure_reaches_the_other_screen(subscriber, client, page):
+    room = room_on(subscriber).start()
+    room.alarm("NO_MOVEMENT", evidence={"duration_s": 600})
+    room.state(room.entry(type_="NO_MOVEMENT", acknowledged=True, acknowledged_by="Cy"))
+    room.state(closures=[{"incident": "fall", "by": "Cy", "resolved": False}])
+    page.goto(str(client.base_url))
+    page.get_by_role("button", name="What happened?").click()
+    dialog, report = page.get_by_role("dialog"), page.locator("#report-body")
+    dialog.get_by_label("No fall").check()
+    dialog.get_by_label("Note").fill("Asleep")
+    other = {"site": "flat-1", "incident": "fall", "command": "resolve", "outcome": "fall", "note": "Dizzy"}
+    client.post("/api/command", json=other).raise_for_status()
+    dialog.get_by_role("button", name="Save").press("Enter")
+    expect(dialog).to_contain_text("has just recorded: A real fall, “Dizzy”")
+    dialog.get_by_role("button", name="Save").press("Enter")
+    expect(dialog).to_be_hidden()
+    expect(page.get_by_role("button", name="What happened?")).to_be_hidden()
+
+    page.goto(f"{client.base_url}#room=flat-1&incident=fall")
+    for words in ("Who cameCy", "no movement but breathing, for 10 min", "NoteDizzy Asleep", "Cy, over MQTT"):
+        expect(report).to_contain_text(words)
+    page.get_by_role("button", name="Change the outcome").click()
+    dialog.get_by_label("I can’t say").check()
+    dialog.get_by_label("Note").clear()
+    dialog.get_by_role("button", name="Save").press("Enter")
+    expect(report).to_contain_text(re.compile("OutcomeNot recorded.*NoteNone.*Dizzy"))
+
+    client.post("/api/erase", json={"site": "flat-1"}).raise_for_status()
+    expect(page.locator("#report")).to_contain_text("no such incident")
+    expect(page.locator("body")).not_to_contain_text("Dizzy")
+
+
 def test_the_devices_page_shows_up_an_uncalibrated_room_and_exports_all_rooms(subscriber, client, page):
     for site, source in (("flat-1", "calibrated"), ("flat-2", "typed")):
         room = room_on(subscriber, site).start()
@@ -118,11 +150,21 @@ def test_the_devices_page_shows_up_an_uncalibrated_room_and_exports_all_rooms(su
     page.get_by_role("link", name="Devices").click()
     expect(page.locator("#devices-summary")).to_have_text("2 devices · 1 to look at")
     for words in ("0.2.0", "20.0 Hz", "3.2 counts", "1.40 m high", "Not calibrated"):
-        expect(page.locator("#device-table tr").last).to_contain_text(words)
+        expect(page.locator("#device-table tbody tr").first).to_contain_text(words)
     assert not page.evaluate(OVERFLOWS)
     with page.expect_download() as download:
         page.get_by_role("link", name="Incidents (CSV)").click()
-    assert re.findall(r"(flat-\d)\"$", download.value.path().read_text(), re.MULTILINE) == [
+    assert re.findall(r"(flat-\d)\",\"\"$", download.value.path().read_text(), re.MULTILINE) == [
         "flat-1",
         "flat-2",
     ]
+
+    restless, early = (room_on(subscriber, site).start() for site in ("flat-3", "flat-4"))
+    for _ in range(3):
+        restless.raw("availability", b"offline")
+        restless.start()
+    early.say("health", ts="2001-01-01T00:00:00Z")
+    wait_for_room(client, lambda view: view["clock_wrong"], site="flat-4")
+    page.reload()
+    states = ["▲ Keeps dropping out", "▲ Its clock is wrong", "Watching", "Watching"]
+    expect(page.locator("#device-table [data-title=State]")).to_have_text(states)

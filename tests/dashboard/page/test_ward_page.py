@@ -49,6 +49,7 @@ def test_a_tap_never_lands_on_a_room_that_slid_under_the_finger(subscriber, clie
     expect(page.locator(".tile h3")).to_have_text(["flat-1", "flat-2"])
 
     # When it does give way, its successor takes no tap at first.
+    page.clock.fast_forward(17_000)
     while page.locator(".tile h3").first.inner_text() == "flat-1":
         page.clock.run_for(250)
     page.touchscreen.tap(*spot)
@@ -58,6 +59,69 @@ def test_a_tap_never_lands_on_a_room_that_slid_under_the_finger(subscriber, clie
     with page.expect_request("**/api/command"):
         page.touchscreen.tap(*spot)
     assert [body["site"] for body in posted] == ["flat-1", "flat-2"]
+
+
+def test_answering_one_alarm_moves_no_other_button(subscriber, client, page):
+    page.set_viewport_size({**PHONE, "height": 1400})
+    first, second = open_ward(page, client, subscriber, 2)
+    down, over = first.entry(), first.entry("over", active=False)
+    fault = first.entry("fault", "SENSOR_FAULT")
+    first.state(down, over, fault)
+    second.state(second.entry("stay", "LONG_STAY"))
+    acknowledge = page.get_by_role("button", name="Acknowledge")
+    expect(page.locator(".primary[aria-disabled=false]:visible")).to_have_count(4)
+    stop_the_clock(page)
+    spots, seen = (
+        [middle(button) for button in acknowledge.all()],
+        {"acknowledged": True, "acknowledged_by": "Margaret"},
+    )
+    answers = [[down | seen, over, fault], [down | seen, fault], [down | seen, fault | seen]]
+
+    def heights():
+        return [middle(button)[1] for button in acknowledge.all()]
+
+    for done, (spot, entries) in enumerate(zip(spots, answers), start=1):
+        page.touchscreen.tap(*spot)
+        draw_until(page, page.get_by_text("Waiting for the room"))
+        assert heights() == pytest.approx([y for _, y in spots[done - 1 :]], abs=1)
+        first.state(*entries)
+        draw_until(page, page.locator("main").filter(has_not_text="Waiting for the room"))
+        page.clock.fast_forward(4000)
+        page.clock.run_for(17)
+        assert heights() == pytest.approx([y for _, y in spots[done:]], abs=1)
+    page.touchscreen.tap(*spots[-1])
+    subscriber.wait_for("command", lambda command: command.get("incident") == "stay")
+
+
+def test_a_draft_outlasts_show_and_a_double_tap_stays_in_its_dialog(subscriber, client, page):
+    page.set_viewport_size(PHONE)
+    room, other = open_ward(page, client, subscriber, 2)
+    room.fall()
+    resolve, dialog = page.get_by_role("button", name="Resolve").first, page.get_by_role("dialog")
+    resolve.press("Enter")
+    dialog.get_by_label("No fall").check()
+    dialog.get_by_label("Note").fill("Looking for")
+    other.fall()
+    dialog.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("button", name="Acknowledge").last).to_be_focused()
+    resolve.press("Enter")
+    expect(dialog.get_by_label("Note")).to_have_value("Looking for")
+    expect(dialog.get_by_label("No fall")).to_be_checked()
+
+    stop_the_clock(page)
+    page.evaluate("document.addEventListener('click', () => (window.clicks = (window.clicks ?? 0) + 1))")
+    spot = middle(dialog.get_by_role("button", name="Cancel"))
+    for _ in range(2):
+        page.touchscreen.tap(*spot)
+        expect(dialog).to_be_hidden()
+    assert page.evaluate("clicks") == 1
+
+    page.clock.resume()
+    page.get_by_role("link", name="flat-2").press("Enter")
+    expect(page.get_by_role("heading", name="flat-2", level=1)).to_be_focused()
+    expect(page.locator("#out-of-sight")).to_contain_text("flat-1")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Show")).to_be_focused()
 
 
 def test_resolving_asks_what_was_found_and_keeps_the_note_through_a_failure(subscriber, client, page):
@@ -144,13 +208,18 @@ def test_a_failed_press_is_said_and_then_goes(subscriber, client, page):
     expect(page.locator("#toast")).to_be_hidden(timeout=1)
 
 
-def test_a_pause_for_cleaning_shows_until_it_is_ended(subscriber, client, page):
+def test_a_pause_for_cleaning_shows_until_it_is_ended(subscriber, client, page, monkeypatch):
+    monkeypatch.setattr("radard.dashboard.pause.RESEND_S", 0.1)
     _, room = open_ward(page, client, subscriber, 2)
     page.get_by_role("button", name="Pause a room").click()
     page.get_by_role("dialog").get_by_label("Room").select_option("flat-2")
     page.get_by_role("button", name="Pause alarms").press("Enter")
     assert subscriber.wait_for("command")["minutes"] == 20
+    expect(tile_of(page, "flat-2")).to_contain_text("Not paused: the room has not confirmed")
     room.state(maintenance={"until": "2099-01-01T10:20:00Z", "by": "Ann"})
     expect(tile_of(page, "flat-2")).to_contain_text("Alarms paused until")
     page.get_by_role("button", name="End pause: flat-2").click()
     subscriber.wait_for("command", lambda command: command["minutes"] == 0)
+    expect(tile_of(page, "flat-2")).to_contain_text("Still paused: the room has not confirmed")
+    room.state()
+    expect(tile_of(page, "flat-2")).not_to_contain_text("pause")
