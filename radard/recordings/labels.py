@@ -10,6 +10,7 @@ from typing import Mapping, Sequence
 
 STUDY_LABELS = ("DRESS", "FACE", "HAIR", "TEETH", "SIT", "STAND", "REST", "WALK", "LYD", "GTU")
 LABELS = (*STUDY_LABELS, "EMPTY", "FLOOR", "OTHER")
+POSTURES = ("upright", "seated", "low", "propped", "flat")  # the last two are on the floor
 MAX_LABELS = 100  # with a researcher's own
 TRANSITIONS = ("LYD", "GTU", "SIT", "STAND")
 TRANSITION_NEEDS_S = 0.4

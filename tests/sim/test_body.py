@@ -8,7 +8,8 @@ import pytest
 from radard.sim.motion import body, grooming, postures
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.gait import walk
-from radard.sim.motion.person import draw_breathing, draw_person
+from radard.sim.motion.life_signs import draw_breathing
+from radard.sim.motion.person import draw_person
 from radard.sim.motion.room import Spot, draw_room
 from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Timeline
@@ -92,7 +93,7 @@ def test_fittings_are_inside_the_room_and_clear_of_the_sensor():
 
 
 def test_a_room_takes_the_size_it_is_given():
-    room = draw_room(np.random.default_rng(0), width_m=3, depth_m=2.5, centred=True)
+    room = draw_room(np.random.default_rng(0), width_m=3, depth_m=2.5, sensor="mid_wall")
     assert (room.left_m, room.right_m, room.depth_m) == (-1.5, 1.5, 2.5)
 
 

@@ -7,9 +7,9 @@ from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
 from radard.sim.echoes.paths import Paths
+from radard.sim.echoes.points import Points
 from radard.sim.echoes.receiver import beat_signal
 from radard.sim.echoes.render import render
-from radard.sim.echoes.surface import Points
 from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.tracking.people import Parameters, People

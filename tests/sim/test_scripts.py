@@ -2,6 +2,7 @@
 
 import functools
 import os
+import zlib
 
 import numpy as np
 import pytest
@@ -15,15 +16,13 @@ from radard.sim.motion.room import draw_room
 from radard.sim.scenes.scripts import SCRIPTS, make_visit
 
 SEEDS = range(4)
-# A new script goes last, so that the others keep their draws.
-SEED_ORDER = sorted(SCRIPTS, key="toilet".__eq__)
 SHORTENED_S = {"still": 60, "still:apnoea": 60, "long_stay": 200}
 FALLS = [script for script in SCRIPTS if script.startswith("fall")]
 PELVIS, CHEST, HEAD = JOINT["pelvis"], JOINT["chest"], JOINT["head"]
 
 
 def acted(script, seed, library=None, room=None, **options):
-    rng = np.random.default_rng([seed, SEED_ORDER.index(script)])
+    rng = np.random.default_rng([seed, zlib.crc32(script.encode())])
     room = room or draw_room(rng)
     person = draw_person(int(rng.integers(1000)))
     return room, make_visit(script, room, person, rng, library, SHORTENED_S.get(script), **options)
@@ -89,7 +88,7 @@ def assert_truthful(visit):
         assert pelvis[round(descent.start_s * RATE_HZ)] > 0.24
         assert pelvis[round(descent.floor_s * RATE_HZ)] < (0.22 if descent.captured else 0.2)
         assert during(pelvis, descent.floor_s, descent.rising_s or visit.duration_s).max() < 0.36
-        if descent.standing_s:
+        if descent.standing_s and "fall:onto_seat" not in visit.tags:
             assert height(people[0], HEAD)[round(descent.standing_s * RATE_HZ)] > 0.8
 
 
@@ -167,7 +166,7 @@ def test_the_fallen_stay_down_and_then_stay_up(script):
 
 
 def test_a_fall_lands_where_it_is_asked_to():
-    room = draw_room(np.random.default_rng(0), width_m=3, depth_m=3, centred=True)
+    room = draw_room(np.random.default_rng(0), width_m=3, depth_m=3, sensor="mid_wall")
     for seed, at_m in enumerate([(0, 1.5), (-1, 2.5), (0.9, 0.8), (0, 0.9)]):
         (descent,) = acted("fall", seed, room=room, at_m=at_m)[1].descents
         assert descent.position_m[:2] == pytest.approx(at_m, abs=0.15)

@@ -2,59 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Callable, Optional
+from typing import Callable
 
 import numpy as np
 
+from radard.sim.echoes.points import Mover, Points, along, faded, unit
 from radard.sim.echoes.site import Site
-from radard.sim.echoes.surface import Points, unit
 from radard.sim.motion.body import placed
-from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.curves import ease
 from radard.sim.motion.room import free_wall_spot
-from radard.sim.motion.visit import Actor
 
 GRAVITY_M_S2 = 9.81
-Mover = Callable[[np.ndarray, float], Optional[Points]]  # frame times and a burst's length, in seconds
-Path = Callable[[np.ndarray], np.ndarray]  # (frames, 1) seconds to (frames, points, xyz) metres
+TOWEL_LIES_S = 60.0
 
 
-def _along(path: Path, points: int, level_db: float | np.ndarray, step_s: float | None = None) -> Mover:
-    """`level_db` is of all the points against a person. Speed is taken over `step_s`, or a whole burst."""
-
-    def mover(times_s: np.ndarray, burst_s: float) -> Points:
-        position_m = path(times_s[:, None])
-        velocity_m_s = (path(times_s[:, None] + (step_s or burst_s)) - position_m) / (step_s or burst_s)
-        amplitude = np.full(position_m.shape[:2], 10 ** (level_db / 20) / np.sqrt(points))
-        return Points(position_m, velocity_m_s, amplitude)
-
-    return mover
-
-
-def _faded(mover: Mover, strength: Callable[[np.ndarray], np.ndarray]) -> Mover:
-    def faded(times_s: np.ndarray, burst_s: float) -> Points | None:
-        share = strength(times_s)[:, None]
-        points = mover(times_s, burst_s) if share.any() else None
-        return points and replace(points, amplitude=points.amplitude * share)
-
-    return faded
-
-
-def later(mover: Mover, by_s: float) -> Mover:
-    return lambda times_s, burst_s: mover(times_s + by_s, burst_s)
-
-
-def _around(value: float, factor: float, rng: np.random.Generator) -> float:
+def around(value: float, factor: float, rng: np.random.Generator) -> float:
     return value * factor ** rng.uniform(-1, 1)
 
 
-def _by_a_wall(site: Site, rng: np.random.Generator, height_m: float) -> np.ndarray:
+def by_a_wall(site: Site, rng: np.random.Generator, height_m: float) -> np.ndarray:
     room = site.room
     if rng.random() < 0.4:
         return np.array([rng.uniform(room.left_m, room.right_m), room.depth_m - 0.1, height_m])
     x_m = room.left_m + 0.1 if rng.random() < 0.5 else room.right_m - 0.1
-    return np.array([x_m, rng.uniform(0.7, room.depth_m), height_m])
+    return np.array([x_m, rng.uniform(room.near_m + 0.7, room.depth_m), height_m])
 
 
 def _gusts(rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
@@ -64,7 +35,7 @@ def _gusts(rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
 
 
 def fan(site: Site, rng: np.random.Generator) -> Mover:
-    hub_m = _by_a_wall(site, rng, rng.choice([0.3, 1.0, 2.1]) + rng.uniform(-0.15, 0.15))
+    hub_m = by_a_wall(site, rng, rng.choice([0.3, 1.0, 2.1]) + rng.uniform(-0.15, 0.15))
     first, second = np.linalg.qr(rng.normal(size=(3, 2)))[0].T
     radii_m = rng.uniform(0.03, 0.15) * np.tile([0.5, 1.0], 4)[:, None]
     blades, turns_hz = np.repeat(np.arange(4) * np.pi / 2, 2), rng.uniform(3, 25)
@@ -73,12 +44,12 @@ def fan(site: Site, rng: np.random.Generator) -> Mover:
         angle = (2 * np.pi * (turns_hz * t_s + 0.3 * np.sin(0.7 * t_s)) + blades)[..., None]
         return hub_m + radii_m * (np.cos(angle) * first + np.sin(angle) * second)
 
-    return _along(path, 8, rng.uniform(-24, -6), step_s=1e-4)
+    return along(path, 8, rng.uniform(-24, -6), step_s=1e-4)
 
 
 def towel(site: Site, rng: np.random.Generator) -> Mover:
     hang_m = rng.uniform(0.1, 0.8, 6)
-    rest_m = _by_a_wall(site, rng, rng.uniform(0.9, 1.7)) + rng.uniform(-0.12, 0.12, (6, 3))
+    rest_m = by_a_wall(site, rng, rng.uniform(0.9, 1.7)) + rng.uniform(-0.12, 0.12, (6, 3))
     rest_m[:, 2] -= hang_m
     swing = unit(rng.normal(size=3) * [1, 1, 0]) * hang_m[:, None] * 10 ** rng.uniform(-1.8, -0.7)
     rate_hz, gusts = rng.uniform(0.5, 1.1), _gusts(rng)
@@ -86,7 +57,7 @@ def towel(site: Site, rng: np.random.Generator) -> Mover:
     def path(t_s: np.ndarray) -> np.ndarray:
         return rest_m + swing * (gusts(t_s) * np.sin(2 * np.pi * rate_hz * t_s - hang_m))[..., None]
 
-    return _along(path, 6, rng.uniform(-22, -8))
+    return along(path, 6, rng.uniform(-22, -8))
 
 
 def door(site: Site, rng: np.random.Generator) -> Mover:
@@ -102,15 +73,15 @@ def door(site: Site, rng: np.random.Generator) -> Mover:
         x_m, y_m = spot.x_m + widths_m * np.cos(angle), spot.y_m + widths_m * np.sin(angle)
         return np.stack([x_m, y_m, np.broadcast_to(heights_m, x_m.shape)], axis=-1)
 
-    return _along(path, 8, rng.uniform(-16, -3))
+    return along(path, 8, rng.uniform(-16, -3))
 
 
 def vibration(site: Site, rng: np.random.Generator) -> Mover:
     """A pipe or a cistern: strong, and moving by about a tenth of a millimetre."""
-    rest_m = np.array([_by_a_wall(site, rng, rng.uniform(0.1, 1.5)) for _ in range(2)])
+    rest_m = np.array([by_a_wall(site, rng, rng.uniform(0.1, 1.5)) for _ in range(2)])
     stroke_m = unit(site.sensor_m - rest_m) * rng.uniform(2e-5, 1.5e-4, (2, 1))
     rates_hz = 10 ** rng.uniform(0.4, 1.7, 2)
-    return _along(
+    return along(
         lambda t_s: rest_m + stroke_m * np.sin(2 * np.pi * rates_hz * t_s)[..., None], 2, rng.uniform(-8, 8)
     )
 
@@ -122,33 +93,33 @@ def curtain(site: Site, rng: np.random.Generator) -> Mover:
     length_m = rng.uniform(1.1, 1.85)
     rest_m = placed(np.column_stack([rng.uniform(-0.4, 0.4, 10), np.zeros(10), 2 - length_m * hang]), spot)
     direction = unit(placed(np.array([rng.normal(0, 0.5), 1, 0]), spot) - (spot.x_m, spot.y_m, 0))
-    sway_m = direction * (hang / hang.mean())[:, None] * _around(0.015, 2.5, rng)
-    rate_hz, lags, gusts = _around(0.4, 1.8, rng), rng.uniform(0, 1.5, 10), _gusts(rng)
+    sway_m = direction * (hang / hang.mean())[:, None] * around(0.015, 2.5, rng)
+    rate_hz, lags, gusts = around(0.4, 1.8, rng), rng.uniform(0, 1.5, 10), _gusts(rng)
 
     def path(t_s: np.ndarray) -> np.ndarray:
         return rest_m + sway_m * (gusts(t_s) * np.sin(2 * np.pi * rate_hz * t_s - lags))[..., None]
 
-    return _along(path, 10, rng.uniform(-18, -6))
+    return along(path, 10, rng.uniform(-18, -6))
 
 
 def plants(site: Site, rng: np.random.Generator) -> Mover:
     """Leaves that stir with no rhythm, so that their echo is unlike itself after a few tenths of a second."""
-    rest_m = _by_a_wall(site, rng, rng.uniform(0.35, 1.5)) + rng.uniform(-1, 1, (12, 3)) * [0.1, 0.1, 0.3]
+    rest_m = by_a_wall(site, rng, rng.uniform(0.35, 1.5)) + rng.uniform(-1, 1, (12, 3)) * [0.1, 0.1, 0.3]
     rates_hz, phases = 10 ** rng.uniform(-0.8, 0.4, (12, 8)), rng.uniform(0, 6.3, (12, 8))
-    strokes_m = _around(0.006, 1.5, rng) / (2 * np.pi * rates_hz) / 2  # eight sines make that RMS speed
+    strokes_m = around(0.006, 1.5, rng) / (2 * np.pi * rates_hz) / 2  # eight sines make that RMS speed
     towards = unit(site.sensor_m - rest_m)
 
     def path(t_s: np.ndarray) -> np.ndarray:
         stir_m = (strokes_m * np.sin(2 * np.pi * rates_hz * t_s[..., None] + phases)).sum(axis=-1)
         return rest_m + towards * stir_m[..., None]
 
-    return _along(path, 12, rng.uniform(-24, -6))
+    return along(path, 12, rng.uniform(-24, -6))
 
 
 def draught(site: Site, rng: np.random.Generator) -> Mover:
     """Light things anywhere, from right by the sensor to the far wall, each stirred by its own gusts."""
     things, count = int(rng.integers(2, 7)), 4
-    walls_m = np.array([_by_a_wall(site, rng, rng.uniform(0.1, 2)) for _ in range(things)]) - site.sensor_m
+    walls_m = np.array([by_a_wall(site, rng, rng.uniform(0.1, 2)) for _ in range(things)]) - site.sensor_m
     nearness = rng.uniform(0.1, 1.6, (things, 1)).clip(max=1.2)
     rest_m = np.repeat(walls_m * nearness, count, 0) * rng.uniform(0.88, 1.12, (things * count, 1))
     rates_hz, phases = 10 ** rng.uniform(-0.8, 0.5, (len(rest_m), 5)), rng.uniform(0, 6.3, (len(rest_m), 5))
@@ -162,28 +133,7 @@ def draught(site: Site, rng: np.random.Generator) -> Mover:
         stir_m = gusts * (strokes_m * np.sin(2 * np.pi * rates_hz * t_s[..., None] + phases)).sum(axis=-1)
         return site.sensor_m + rest_m + unit(rest_m) * stir_m[..., None]
 
-    return _along(path, count, levels_db)
-
-
-def washer(site: Site, spin_s: tuple[float, float] | None, rng: np.random.Generator) -> Mover:
-    """It stands there whether it spins or not. `rng` is the visit's, and draws the load and the programme."""
-    room, own = site.room, site.rng_of("washer")
-    front = free_wall_spot(room, own, 0.5, [room.door, room.toilet, room.basin, room.shower])
-    rest_m = placed(own.uniform((-0.3, -0.3, 0.1), (0.3, 0, 0.85), (8, 3)), front)
-    stroke_m = unit(unit(site.sensor_m - rest_m) + own.normal(0, 0.3, (8, 3))) * _around(3e-4, 2.2, own)
-    stroke_m *= _around(1, 1.3, rng)
-    on_s, off_s = spin_s or (0.0, 0.0)
-    clock_s = np.arange(on_s, off_s + 1, 0.05)
-    speed = ease(np.minimum(clock_s - on_s, off_s - clock_s) / rng.uniform(3, 8))
-    top_hz = own.uniform(700, 1300) / 60 * rng.uniform(0.9, 1.1)
-    turns = np.cumsum(top_hz * speed * (1 + 0.01 * np.sin(rng.uniform(0.2, 0.8) * clock_s))) * 0.05
-    lags = own.uniform(0, 1.5, 8)
-
-    def path(t_s: np.ndarray) -> np.ndarray:
-        shake = np.interp(t_s, clock_s, speed) * np.sin(2 * np.pi * np.interp(t_s, clock_s, turns) - lags)
-        return rest_m + stroke_m * shake[..., None]
-
-    return _along(path, 8, own.uniform(-6, 6))
+    return along(path, count, levels_db)
 
 
 def flush(site: Site, running_s: tuple[float, float], rng: np.random.Generator) -> Mover:
@@ -191,33 +141,16 @@ def flush(site: Site, running_s: tuple[float, float], rng: np.random.Generator) 
     own, (on_s, off_s) = site.rng_of("flush"), running_s
     rest_m = placed(own.uniform(-1, 1, (6, 3)) * [0.08, 0.1, 0.02], site.room.toilet.ahead(0.1))
     rest_m[:, 2] += own.uniform(0.15, 0.35)
-    ripple_m = unit(unit(site.sensor_m - rest_m) + own.normal(0, 0.3, (6, 3))) * _around(0.003, 2, own)
-    rates_hz, phases = _around(3, 1.5, own) * rng.uniform(0.8, 1.25, 6), rng.uniform(0, 6.3, 6)
-    rush_s, trickle = _around(8, 1.5, own), _around(0.12, 2, own)
+    ripple_m = unit(unit(site.sensor_m - rest_m) + own.normal(0, 0.3, (6, 3))) * around(0.003, 2, own)
+    rates_hz, phases = around(3, 1.5, own) * rng.uniform(0.8, 1.25, 6), rng.uniform(0, 6.3, 6)
+    rush_s, trickle = around(8, 1.5, own), around(0.12, 2, own)
 
     def path(t_s: np.ndarray) -> np.ndarray:
         rushing = 1 - (1 - trickle) * ease((t_s - on_s - rush_s) / 2)
         return rest_m + ripple_m * (rushing * np.sin(2 * np.pi * rates_hz * t_s + phases))[..., None]
 
-    rippling = _along(path, 6, own.uniform(-27, -13))
-    return _faded(rippling, lambda t_s: ease((t_s - on_s) / 0.5) * ease((off_s - t_s) / 3))
-
-
-def wheelchair(actor: Actor, rng: np.random.Generator) -> Mover:
-    """Its frame goes along with the hips, and stays where it was left."""
-    assert actor.wheeling is not None
-    clock_s = np.arange(len(actor.wheeling)) / RATE_HZ
-    parked = np.maximum.accumulate(np.where(actor.wheeling, np.arange(len(clock_s)), 0))
-    left, right = (actor.joints_m[parked, JOINT[hip], :2] @ [1, 1j] for hip in ("left_hip", "right_hip"))
-    across_m, ahead_m, heights_m = rng.uniform((-0.32, -0.3, 0.05), (0.32, 0.4, 0.7), (10, 3)).T
-
-    def path(t_s: np.ndarray) -> np.ndarray:
-        middle, axle = (np.interp(t_s, clock_s, each) for each in ((left + right) / 2, right - left))
-        plan_m = middle + axle / np.abs(axle) * (across_m + 1j * ahead_m)
-        return np.stack([plan_m.real, plan_m.imag, np.broadcast_to(heights_m, plan_m.shape)], axis=-1)
-
-    frame = _along(path, 10, rng.uniform(-10, 0))
-    return _faded(frame, lambda t_s: np.interp(t_s, clock_s, actor.visibility))
+    rippling = along(path, 6, own.uniform(-27, -13))
+    return faded(rippling, lambda t_s: ease((t_s - on_s) / 0.5) * ease((off_s - t_s) / 3))
 
 
 def dropped_towel(start_s: float, from_m: tuple[float, float, float], rng: np.random.Generator) -> Mover:
@@ -230,8 +163,11 @@ def dropped_towel(start_s: float, from_m: tuple[float, float, float], rng: np.ra
         share = np.minimum(fallen_m / np.maximum(held_m[:, 2] - 0.03, 0.01), 1)[..., None]
         return held_m + share * (drift_m - held_m * [0, 0, 1] + [0, 0, 0.03])
 
-    falling = _along(path, 8, rng.uniform(-16, -6))
-    return lambda times_s, burst_s: falling(times_s, burst_s) if times_s[-1] >= start_s else None
+    def strength(t_s: np.ndarray) -> np.ndarray:
+        """It fades too slowly to be seen to."""
+        return (t_s >= start_s) * ease((start_s + TOWEL_LIES_S - t_s) / (TOWEL_LIES_S - 2))
+
+    return faded(along(path, 8, rng.uniform(-16, -6)), strength)
 
 
 def water(site: Site, kind: str, frames: int, rng: np.random.Generator) -> Points:
@@ -267,30 +203,8 @@ def water(site: Site, kind: str, frames: int, rng: np.random.Generator) -> Point
     )
 
 
-def shadows(site: Site, actor: Actor, rng: np.random.Generator) -> Mover:
-    """A body before a wall dims and delays its echo, which real recordings show as slow movement."""
-    behind_m = np.array([_by_a_wall(site, rng, rng.uniform(0.5, 1.8)) for _ in range(6)])
-    rays, lengths_m = unit(behind_m - site.sensor_m), np.linalg.norm(behind_m - site.sensor_m, axis=-1)
-    strength, delay_m = site.indirect_share * 10 ** rng.uniform(-1, 0, 6), rng.uniform(0.5e-3, 2e-3, 6)
-
-    def mover(times_s: np.ndarray, burst_s: float) -> Points | None:
-        samples = np.minimum((times_s * RATE_HZ).round().astype(int), len(actor.joints_m) - 1)
-        if not actor.visibility[samples].any():
-            return None
-        chest_m = actor.joints_m[samples, JOINT["chest"]] - site.sensor_m
-        along_m = chest_m @ rays.T
-        miss2_m2 = (chest_m**2).sum(axis=-1, keepdims=True) - along_m**2
-        cover = np.exp(-miss2_m2 / 0.08) * (lengths_m - along_m).clip(0, 0.3) / 0.3
-        position_m = behind_m + rays * (cover * delay_m)[..., None]
-        return Points(
-            position_m, np.zeros_like(position_m), cover * strength * actor.visibility[samples, None]
-        )
-
-    return mover
-
-
 def furniture(site: Site, rng: np.random.Generator) -> Points:
-    position_m = np.array([[_by_a_wall(site, rng, rng.uniform(0, 2.2)) for _ in range(24)]])
+    position_m = np.array([[by_a_wall(site, rng, rng.uniform(0, 2.2)) for _ in range(24)]])
     return Points(position_m, np.zeros_like(position_m), 10 ** rng.uniform(-0.8, 0.3, (1, 24)))
 
 

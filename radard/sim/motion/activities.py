@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Callable
 
 from radard.recordings.labels import LABELS
-from radard.sim.motion import chores, grooming, postures
+from radard.sim.motion import chores, grooming, postures, seats
 from radard.sim.motion.clip import Clip
-from radard.sim.motion.room import Spot
+from radard.sim.motion.room import Spot, draw_wall_spot
 from radard.sim.motion.stage import Stage, draw_spots
 from radard.sim.motion.take import Take
 
@@ -17,8 +18,12 @@ from radard.sim.motion.take import Take
 @dataclass(frozen=True)
 class Activity:
     act: Callable[[Take, float], None]
-    places: tuple[str, ...] = ("anywhere",)  # or here, basin, toilet, shower
+    places: tuple[str, ...] = ("anywhere",)  # or here, basin, toilet, shower, wall
     captured_kind: str | None = None
+
+
+def _sit_on(heights_m: tuple[float, float], take: Take, duration_s: float) -> None:
+    seats.use_seat(take, take.rng.uniform(*heights_m), duration_s)
 
 
 ACTIVITIES = {
@@ -40,6 +45,9 @@ ACTIVITIES = {
     "kneel": Activity(chores.kneel),
     "stumble": Activity(chores.stumble, captured_kind="stumble"),
     "towel": Activity(chores.drop_towel),
+    "chair": Activity(partial(_sit_on, seats.CHAIR_M), ("wall", "wall", "anywhere")),
+    "shower_chair": Activity(partial(_sit_on, seats.CHAIR_M), ("shower",)),
+    "stool": Activity(partial(_sit_on, seats.STOOL_M), ("wall", "shower", "anywhere")),
 }
 OTHERS = ("stand", "reach", "wipe", "dry", "bend", "crouch", "kneel")
 BENDS = {
@@ -94,6 +102,9 @@ def spots_at(stage: Stage, place: str) -> list[Spot]:
         return [room.basin.ahead(-back_m) for back_m in (0, 0.1, 0.2, 0.3)]
     if place == "shower":
         return [room.shower.turned(angle_rad) for angle_rad in rng.uniform(-math.pi, math.pi, 16)]
+    if place == "wall":  # side-on to it, or with the back to it
+        turn_rad = rng.choice([-1, 0, 1]) * math.pi / 2
+        return [draw_wall_spot(room, rng, rng.uniform(0.35, 0.7)).turned(turn_rad) for _ in range(24)]
     spots = draw_spots(room, rng, 120)
     if place == "here":  # or as near as there is space
         spots.sort(key=lambda spot: math.hypot(spot.x_m - stage.spot.x_m, spot.y_m - stage.spot.y_m))

@@ -14,14 +14,14 @@ from radard.common.errors import InputError
 from radard.recordings.labels import Segment
 from radard.sim.motion.capture_skeleton import Piece, load_take
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
-from radard.sim.motion.joint_clips import INDEX_CSV, read_joint_pieces
+from radard.sim.motion.joint_clips import INDEXES, read_joint_pieces
 
 SEGMENTS_CSV = Path(radard.models.__file__).with_name("segments.csv")
-SPLITS = ("train", "validation", "test")
+SPLITS = ("train", "validation", "test", "strange_development", "strange_test")
 # Any stretch of a lasting activity will do. The others have a beginning and an end, and stay whole.
 LASTING_KINDS = ("walk", "idle", "clean", "groom", "stumble", "crawl", "dress", "teeth", "hair", "dog")
 KINDS = (*LASTING_KINDS, "sit", "bend", "crouch", "lie_down", "fall", "get_up")
-TRAINING_EMPHASIS = 2.0  # capture is drawn this much more often, or a model learns only the generator
+EMPHASIS = 2.0  # capture is drawn so much more often, or a model learns, or is judged on, only the generator
 LONGEST_S = 15.0
 FURTHEST_M = 2.5
 PELVIS = JOINT["pelvis"]
@@ -50,8 +50,9 @@ class MotionLibrary:
             raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
         self.split, self._folder = split, Path(folder or "")
         pieces = [] if folder is None else read_pieces(table)
-        if pieces and (self._folder / INDEX_CSV).is_file():
-            pieces += read_joint_pieces(self._folder, {piece.subject: piece.split for piece in pieces})
+        known_splits = {piece.subject: piece.split for piece in pieces}
+        for index in (self._folder / name for name in INDEXES):
+            pieces += read_joint_pieces(index, known_splits) if known_splits and index.is_file() else []
         self.pieces = [piece for piece in pieces if piece.split == split]
         missing = sorted({piece.clip for piece in self.pieces if not (self._folder / piece.clip).is_file()})
         if missing:
@@ -62,7 +63,7 @@ class MotionLibrary:
     def emphasis(self, kind: str) -> float:
         """None for what one person alone shows, or a model learns that person."""
         performers = {piece.subject for piece in self.pieces if piece.kind == kind}
-        return TRAINING_EMPHASIS if self.split == "train" and len(performers) > 1 else 1.0
+        return EMPHASIS if self.split not in ("validation", "test") and len(performers) > 1 else 1.0
 
     def draw(self, kind: str, rng: np.random.Generator, stature_m: float, tempo: float = 1.0) -> Clip | None:
         """None if the split has no such motion. A `tempo` below 1 is slower; a dog keeps its own size."""

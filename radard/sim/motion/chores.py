@@ -19,9 +19,14 @@ def sit_down(take: Take) -> np.ndarray:
         return sitting.sit_down_anyhow(take)
     seat = at(postures.seated(take.rng.uniform(0.38, 0.5) / take.person.scale), y_m=-SEAT_BEHIND_M)
     seat = take.varied(seat)
-    half_way, touching = _over_seat(take, seat)
-    take.move("SIT", min(take.paced(1.1, 2.4), 4), half_way, touching, seat, shares=(1.2, 1, 0.8))
+    lower_onto(take, seat)
     return seat
+
+
+def lower_onto(take: Take, seat: np.ndarray, duration_s: float | None = None) -> None:
+    half_way, touching = _over_seat(take, seat)
+    duration_s = duration_s or min(take.paced(1.1, 2.4), 4)
+    take.move("SIT", duration_s, half_way, touching, seat, shares=(1.2, 1, 0.8))
 
 
 def stand_up(take: Take, seat: np.ndarray) -> None:
@@ -198,6 +203,8 @@ def stumble(take: Take, duration_s: float) -> None:
         right_foot=(0.11 + x_m, y_m, ANKLE_M),
         hands=(0.25, 0.45, -0.1),
     )
-    take.move("OTHER", take.rng.uniform(0.55, 0.9), take.varied(lurch, 2), take.varied(caught, 2))
+    # The catch is the longer way, and legs can brake a body only so hard.
+    keys = take.varied(lurch, 2), take.varied(caught, 2)
+    take.move("OTHER", take.rng.uniform(0.8, 1.1), *keys, shares=(1, 1.4))
     take.move("OTHER", take.paced(0.9, 1.6), at(take.standing, x_m, y_m))
     take.sustain("OTHER", min(duration_s, 3))

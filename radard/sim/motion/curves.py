@@ -46,3 +46,8 @@ def rhythm(rng: np.random.Generator, samples: int, rate_hz: float, jitter: float
 
 def wrapped(angle_rad: float) -> float:
     return (angle_rad + np.pi) % (2 * np.pi) - np.pi
+
+
+def between(rng: np.random.Generator, least: float, most: float) -> float:
+    """Each doubling is as likely as the next."""
+    return least * (most / least) ** rng.random()

@@ -5,16 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from radard.sim.motion import postures
-from radard.sim.motion.body import ANKLE_M, changed, solve
+from radard.sim.motion.body import ANKLE_M, FIELDS, changed, solve
 from radard.sim.motion.chores import rest, sit_down
-from radard.sim.motion.clip import JOINT
+from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.gait import walk
 from radard.sim.motion.postures import SEAT_BEHIND_M, at, bent, lying
 from radard.sim.motion.room import Spot
+from radard.sim.motion.seats import sit_down_on
 from radard.sim.motion.take import Take
 
 FALLS = ("trip", "slip", "faint", "toilet", "wall_slide")
-FROM_A_SEAT = ("toilet", "wheelchair")
+FROM_A_SEAT = ("toilet", "wheelchair", "seat")
 RAGDOLL_SHARE = 0.75
 WALL_BEHIND_M = 0.3  # from the pelvis at the start of a wall slide
 FASTEST_M_S = 3.0  # on average between two keys
@@ -22,12 +23,15 @@ BRACING = (0.1, 0.5, -0.05)
 
 
 def descend(take: Take, kind: str) -> None:
-    """`kind` is one of FALLS, wheelchair, lie_down, or captured (a lie-down when there is none to play)."""
+    """`kind` is one of FALLS or FROM_A_SEAT, topple, lie_down, or captured (a lie-down if there is none)."""
     if kind == "wheelchair":
         take.pose = at(take.pose, y_m=-SEAT_BEHIND_M)  # where a seat is, for one who sat down at the origin
         rest(take, take.pose, take.rng.uniform(2, 8))
     if kind == "toilet":
         rest(take, sit_down(take), 2 + 26 * take.rng.random() ** 2)
+    if kind == "seat":
+        sit_down_on(take, take.rng.uniform(0.35, 0.55))
+        rest(take, take.pose, take.rng.uniform(2, 15))
     clip = None
     if kind == "captured":
         first, second = take.pick(("fall", "lie_down"), ("lie_down", "fall"))
@@ -122,6 +126,29 @@ def _faint(take: Take) -> None:
     _hit_floor(take, take.rng.uniform(1.1, 2.4), take.varied(buckled, 2), *keys)
 
 
+def _topple(take: Take) -> None:
+    """Stiffly, as a pole does, in any direction. It is kept from training."""
+    rng, start = take.rng, take.pose
+    bearing_rad, pull_rad_s2 = rng.uniform(-np.pi, np.pi), rng.uniform(1.5, 8)
+    tilts_rad, speed_rad_s = [0.0], 0.0
+    while tilts_rad[-1] < 1.3:
+        speed_rad_s += pull_rad_s2 * np.sin(tilts_rad[-1] + 0.05) / RATE_HZ
+        tilts_rad.append(tilts_rad[-1] + speed_rad_s / RATE_HZ)
+    tilts_rad += (1.47 - (1.47 - tilts_rad[-1]) * np.exp(-np.arange(1, 30) * speed_rad_s / 10)).tolist()
+    tilt, right, ahead = np.array(tilts_rad)[:, None], np.sin(bearing_rad), np.cos(bearing_rad)
+    legs_m = start[2] - ANKLE_M
+    pelvis_m = legs_m * np.hstack([right * np.sin(tilt), ahead * np.sin(tilt), np.cos(tilt)]) + [
+        0,
+        0,
+        ANKLE_M,
+    ]
+    stiff = {"pitch": np.arctan2(ahead * np.sin(tilt), np.cos(tilt)), "lean": np.arcsin(right * np.sin(tilt))}
+    poses = start * np.where(np.arange(len(start)) < FIELDS["twist"].start, np.cos(tilt) ** 2, 1)
+    poses += changed(np.zeros_like(poses), **stiff)
+    take.add("LYD", changed(poses, pelvis=pelvis_m))
+    take.hold("FLOOR", 0.5)
+
+
 def _off_seat(take: Take) -> None:
     slumped = take.but(
         pitch=0.8, bend=0.5, nod=0.5, lean=take.rng.uniform(0, 0.4), hands=postures.hanging(1.2)
@@ -168,6 +195,8 @@ _KEYFRAMED = {
     "faint": _faint,
     "toilet": _off_seat,
     "wheelchair": _off_seat,
+    "seat": _off_seat,
+    "topple": _topple,
     "wall_slide": _wall_slide,
     "lie_down": _lie_down,
 }

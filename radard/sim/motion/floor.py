@@ -33,6 +33,44 @@ def lie(take: Take, duration_s: float, still_first_s: float = 0.0) -> None:
             _roll_over(take)
 
 
+def struggle(take: Take, duration_s: float) -> None:
+    """Never still: thrash about, roll over, and push up to the knees only to sink back."""
+    rng, end_s = take.rng, take.now_s + duration_s
+    while take.now_s < end_s - 0.1:
+        chance = rng.random()
+        if chance < 0.2 and end_s - take.now_s > 8:
+            fail_to_rise(take, rng.uniform(0.5, 4))
+        elif chance < 0.7 or _is_sitting(take):
+            _stir(take, rng.uniform(2, 6), vigour=rng.uniform(0.7, 1.5))
+        else:
+            _roll_over(take)
+
+
+def seize(take: Take, duration_s: float) -> None:
+    rng = take.rng
+    take.recentre()
+    jerk = rng.uniform(0.01, 0.05)
+    strokes = {"hands": jerk * np.array([0.5, 1, 0.6j]), "roll": jerk, "nod": 2 * jerk, "bend": jerk}
+    feet = {name: jerk * np.array([0.3, 0.8, 0]) for name in ("left_foot", "right_foot")}
+    take.sustain("FLOOR", duration_s, 0.3, rng.uniform(1.5, 5), **strokes, **feet)
+
+
+def fail_to_rise(take: Take, held_s: float) -> None:
+    """As far as all fours, or the knees."""
+    route = _to_all_fours(take)
+    kneeling = at(changed(postures.KNEELING, pitch=take.rng.uniform(0.3, 0.9)), *route[-1][[0, 1, 3]])
+    route += [kneeling] * (take.rng.random() < 0.4)
+    take.move("FLOOR", take.paced(1.1, 1.7) * len(route), *route)
+    take.sustain("FLOOR", held_s, 1.5)
+    _sink_down(take)
+
+
+def _sink_down(take: Take) -> None:
+    take.recentre(head_first=True)
+    take.move("FLOOR", take.paced(1.2, 2.2), at(lying(take.rng.uniform(-1.5, 1.5), 0.5), y_m=0.1))
+    take.recentre()
+
+
 def _is_sitting(take: Take) -> bool:
     return math.cos(take.value("pitch")) * math.cos(take.value("lean")) > math.cos(SITTING_PITCH_RAD)
 
@@ -97,9 +135,7 @@ def crawl(take: Take, distance_m: float) -> None:
     else:
         travel_m = np.linalg.norm(clip.joints_m[:, JOINT["pelvis"], :2], axis=1)
         take.play(clip, lead_in="FLOOR", most_s=max((travel_m < distance_m).sum() / RATE_HZ, 1.0))
-    take.recentre(head_first=True)
-    take.move("FLOOR", take.paced(1.2, 2.2), at(lying(take.rng.uniform(-1.5, 1.5), 0.5), y_m=0.1))
-    take.recentre()
+    _sink_down(take)
 
 
 def _creep(take: Take, distance_m: float) -> None:
@@ -170,4 +206,14 @@ def get_up(take: Take) -> None:
         route += [at(pose, x_m, y_m, yaw_rad) for pose in (*rising, at(take.standing, y_m=0.15))]
     duration_s = float(np.clip(len(route) * take.paced(0.6, 1.3), 3, 12))
     take.hesitantly("GTU", duration_s, *(take.varied(pose) for pose in route[:-1]), route[-1])
+    take.recentre()
+
+
+def get_onto_seat(take: Take) -> None:
+    """By the knees, and never upright."""
+    route = _to_all_fours(take)
+    seat = at(postures.seated(take.rng.uniform(0.4, 0.52) / take.person.scale), 0.1, 0.1, 1.2)
+    climbing = changed(postures.HALF_KNEELING, pitch=0.7), changed(seat, pitch=0.7), seat
+    route += [at(pose, *route[-1][[0, 1, 3]]) for pose in climbing]
+    take.hesitantly("GTU", len(route) * take.paced(1.0, 1.6), *route)
     take.recentre()

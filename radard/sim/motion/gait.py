@@ -72,7 +72,8 @@ def walk(person: Person, rng: np.random.Generator, stops: Sequence[Spot]) -> np.
     field["nod"] += 0.25 * wander(rng, samples, 0.4) * active[:, None]
     for side, sign in SIDES:
         hand = field[f"{side}_hand"]
-        if rng.random() < 0.2:  # carries something, or feels for a wall or a frame
+        holds_aid = person.aid == "frame" or (person.aid == "stick" and side == "right")
+        if rng.random() < 0.2 or holds_aid:  # or carries something, or feels for a wall
             hand += np.outer(envelope(samples, 0.9), (rng.uniform(-0.1, 0.15), 0.28, rng.uniform(0.15, 0.35)))
         else:
             hand[:, 1] -= sign * person.arm_swing * stride_m

@@ -12,13 +12,16 @@ from radard.common.errors import InputError
 from radard.recordings.labels import Segment
 from radard.sim.motion.capture_skeleton import Piece
 
-INDEX_CSV = "joints-index.csv"
+INDEXES = ("joints-index.csv", "kinect-index.csv")
 # People who have no split in models/segments.csv. The rest of them are trained on.
 HELD_OUT = {
     "validation": ("accad_male1", "uiprmd5", "uiprmd6", "uiprmd7", "cmu62", "cmu74", "cmu138"),
     "test": ("accad_female1", "uiprmd8", "uiprmd9", "uiprmd10", "cmu70", "cmu76", "cmu86"),
 }
-UNUSABLE = ("a limb jerks", "legs guessed", "exercise on the floor")
+# NW-UCLA has no licence, so it only ever judges, as a source that no model has seen.
+STRANGE_SOURCE = "nw-ucla"
+STRANGE_DEVELOPMENT = ("ucla01", "ucla03", "ucla05", "ucla07", "ucla09")
+UNUSABLE = ("a limb jerks", "legs guessed", "exercise on the floor", "hand too high")
 LOW_POSTURES = ("bend", "crouch", "kneel", "all_fours")
 UPRIGHT_KINDS = {
     "NEG_stumble": "stumble",
@@ -35,16 +38,22 @@ Span = Tuple[str, float, float]
 Cut = Tuple[str, List[Segment]]  # a kind of motion, and its labels
 
 
-def read_joint_pieces(folder: Path, known_splits: Mapping[str, str]) -> list[Piece]:
+def read_joint_pieces(index: Path, known_splits: Mapping[str, str]) -> list[Piece]:
     """No clip is opened."""
     splits = {**{person: split for split, people in HELD_OUT.items() for person in people}, **known_splits}
+
+    def split_of(row: Mapping[str, str]) -> str:
+        if row["source"] == STRANGE_SOURCE:
+            return "strange_development" if row["person"] in STRANGE_DEVELOPMENT else "strange_test"
+        return splits.get(row["person"], "train")
+
     try:
-        with (folder / INDEX_CSV).open(newline="", encoding="utf-8-sig") as file:
+        with index.open(newline="", encoding="utf-8-sig") as file:
             return [
                 Piece(
                     row["file"],
                     row["person"],
-                    splits.get(row["person"], "train"),
+                    split_of(row),
                     *cut,
                     float(row["stature_m"]),
                 )
@@ -55,7 +64,7 @@ def read_joint_pieces(folder: Path, known_splits: Mapping[str, str]) -> list[Pie
                 )
             ]
     except (KeyError, ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"{folder / INDEX_CSV} is not an index of joint clips ({error!r})") from error
+        raise InputError(f"{index} is not an index of joint clips ({error!r})") from error
 
 
 def _spans(text: str) -> list[Span]:
@@ -73,6 +82,8 @@ def _cuts(tags: list[str], spans: list[Span], end_s: float) -> Iterator[Cut]:
     elif "GTU" in tags:
         from_s, to_s = first["get_up"]
         yield "get_up", _labelled([max(from_s - 0.5, 0), from_s, min(to_s + 1, end_s)], ["FLOOR", "GTU"])
+    elif "dress" in first:
+        yield "dress", [Segment(*first["dress"], "DRESS")]
     elif "seated" in first:
         yield "sit", _sitting(first, end_s)
     elif "FLOOR" not in tags:

@@ -1,4 +1,4 @@
-"""Somebody who goes to bed behind a stud wall, and gets up again."""
+"""People who are not in the room: one who goes to bed behind a stud wall, and one who passes the door."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from radard.sim.motion import body, postures
 from radard.sim.motion.chores import rest, sit_down, stand_up
 from radard.sim.motion.clip import RATE_HZ
+from radard.sim.motion.curves import ease
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import SEAT_BEHIND_M
 from radard.sim.motion.room import Room, Spot
@@ -56,7 +57,7 @@ def neighbour_visit(
     stage.wait(1)
     actor = stage.actor(samples)
     joints_m = body.placed(actor.joints_m - (BED_ALONG_M, 0, 0), bedroom.wall).astype(np.float32)
-    return replace(actor, joints_m=joints_m, kind="neighbour", level_db=-bedroom.loss_db)
+    return replace(actor, joints_m=joints_m, kind="neighbour", level_db=-bedroom.loss_db, aid=None)
 
 
 def _go_to_bed(bedroom: Bedroom, person: Person, seed: int, enters_s: float, sleeps_s: float) -> Stage:
@@ -81,3 +82,19 @@ def _go_to_bed(bedroom: Bedroom, person: Person, seed: int, enters_s: float, sle
     stage.perform(take, [beside_bed])
     stage.leave()
     return stage
+
+
+def passer_by(room: Room, person: Person, rng: np.random.Generator) -> Actor:
+    """Along the corridor, and now and then stopping outside the door."""
+    outside, side = room.door.ahead(-rng.uniform(0.6, 1.3)), rng.choice([-1, 1])
+    middle = outside.turned(side * math.pi / 2)
+    stage = Stage(Room(-9, 9, 9, room.ceiling_m, middle, middle, middle, middle, -9, 0.0), person, rng)
+    stage.spot, stage.is_inside = middle.ahead(-1.8), True
+    if rng.random() < 0.3:
+        stage.walk_to(outside)
+        stage.wait(rng.uniform(0.5, 10))
+    stage.walk_to(middle.ahead(1.8))
+    actor = stage.actor(len(stage.labels))
+    along_m = body.relative_to(actor.joints_m[:, 0], middle)[:, 1]
+    seen = max(room.seen_beyond_door, 0.1) * ease(1.6 - np.abs(along_m))
+    return replace(actor, visibility=seen.astype(np.float32), kind="neighbour", aid=None)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from radard.sim.motion.body import REFERENCE_STATURE_M
-from radard.sim.motion.curves import rhythm, wander
+from radard.sim.motion.life_signs import LifeSigns, draw_life_signs
 from radard.sim.motion.quirks import Quirks, draw_quirks
+from radard.sim.motion.visit import Aid
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Person:
     standing_sway_m: float
     seated_sway_m: float
     quirks: Quirks | None = None
+    aid: Aid | None = None
+    signs: LifeSigns | None = None  # without them the breath is nearly even, and the echo never fades
 
     @property
     def scale(self) -> float:
@@ -59,8 +62,17 @@ def draw_person(person: int, has_quirks: bool = False) -> Person:
     )
 
 
-def draw_breathing(rng: np.random.Generator, samples: int, per_min: float, depth_m: float) -> np.ndarray:
-    """How far the chest wall stands out: uneven in rate and depth, with a rest after breathing out."""
-    phase = rhythm(rng, samples, per_min / 60, jitter=0.3)
-    filled = (0.5 - 0.5 * np.cos(phase + 0.3 * np.cos(phase))) ** rng.uniform(1.0, 1.6)
-    return (depth_m * filled * (1 + 0.4 * wander(rng, samples, 0.08)))[:, 0].astype(np.float32)
+def draw_resident(person: int, has_quirks: bool = False) -> Person:
+    """As in a care home: some are very small or stooped, or lean on an aid, and nobody breathes evenly."""
+    rng, drawn = np.random.default_rng([person, 0xCA2E]), draw_person(person, has_quirks)
+    is_small, is_stooped, has_aid = rng.random(3) < (0.15, 0.18, 0.25)
+    aids: tuple[Aid, ...] = ("frame", "frame", "stick")
+    return replace(
+        drawn,
+        stature_m=rng.uniform(1.3, 1.5) if is_small else drawn.stature_m,
+        stoop_rad=rng.uniform(0.7, 1.4) if is_stooped else drawn.stoop_rad,
+        walk_m_s=min(drawn.walk_m_s, rng.uniform(0.25, 0.7)) if has_aid else drawn.walk_m_s,
+        breath_depth_m=drawn.breath_depth_m * rng.choice([1, 1, 1, 0.4]),
+        aid=aids[rng.integers(len(aids))] if has_aid else None,
+        signs=draw_life_signs(rng),
+    )

@@ -13,7 +13,7 @@ from radard.sim.motion import body
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, sample_count, wander
 from radard.sim.motion.gait import route
-from radard.sim.motion.person import draw_breathing
+from radard.sim.motion.life_signs import draw_breathing
 from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, visibility
 from radard.sim.motion.take import CAPTURED_SHARE
@@ -52,9 +52,13 @@ def pet_visit(
     enters_s: float,
     gone_s: float | None,
     sleeps: bool,
+    build: float | None = None,
 ) -> Actor:
-    """It is out of the door again by `gone_s`, given some 30 s for its visit; with None it stays."""
-    door, species, build = room.door, PETS[name], rng.random()
+    """It is out of the door again by `gone_s`, given some 30 s for its visit; with None it stays.
+
+    `build` runs from the smallest of its kind, 0, to the largest, 1.
+    """
+    door, species, build = room.door, PETS[name], rng.random() if build is None else build
     pet = _Pet(door, float(np.interp(build, (0, 1), species.height_m)), rng)
     pet.stay(enters_s)
     pet.trot(door.ahead(-0.3), door.ahead(0.4), *draw_spots(room, rng, 1))

@@ -12,7 +12,8 @@ from radard.sim.motion import body
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.curves import ease, sample_count, wander, wrapped
 from radard.sim.motion.gait import walk, wheel
-from radard.sim.motion.person import Person, draw_breathing
+from radard.sim.motion.life_signs import draw_breathing, draw_fades_db, draw_silences
+from radard.sim.motion.person import Person
 from radard.sim.motion.postures import in_wheelchair
 from radard.sim.motion.quirks import roughened
 from radard.sim.motion.room import Room, Spot
@@ -25,21 +26,23 @@ if TYPE_CHECKING:
 
 OUTSIDE_M = 1.0  # where people wait, beyond the door
 FADE_M = 0.4  # out of sight this far beyond the door
-SENSOR_CLEARANCE_M = 0.4  # on the floor plan, so it holds at any mounting height
 WALL_CLEARANCE_M = 0.03
 
 
 def visibility(room: Room, pelvis_m: np.ndarray) -> np.ndarray:
-    return (1 - ease(room.beyond_walls_m(pelvis_m[:, 0], pelvis_m[:, 1]) / FADE_M)).astype(np.float32)
+    beyond_m = room.beyond_walls_m(pelvis_m[:, 0], pelvis_m[:, 1])
+    through_door = room.seen_beyond_door * ease((0.9 * OUTSIDE_M - beyond_m) / FADE_M)
+    return np.maximum(1 - ease(beyond_m / FADE_M), through_door).astype(np.float32)
 
 
 def draw_spots(room: Room, rng: np.random.Generator, count: int) -> list[Spot]:
     """Places with room to stand, facing any way."""
-    low, high = (room.left_m + 0.35, 0.35, -math.pi), (room.right_m - 0.35, room.depth_m - 0.35, math.pi)
+    low = room.left_m + 0.35, room.near_m + 0.35, -math.pi
+    high = room.right_m - 0.35, room.depth_m - 0.35, math.pi
     spots: list[Spot] = []
     while len(spots) < count:
         drawn = rng.uniform(low, high, (count, 3)).tolist()
-        spots += [Spot(*spot) for spot in drawn if math.hypot(*spot[:2]) > SENSOR_CLEARANCE_M + 0.35]
+        spots += [Spot(*spot) for spot in drawn if math.hypot(*spot[:2]) > 1.875 * room.clearance_m]
     return spots[:count]
 
 
@@ -51,7 +54,9 @@ def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> flo
         if axis == 0:
             low_m, high_m = room.left_m - along_m.min(axis=1), along_m.max(axis=1) - room.right_m
         else:
-            around_sensor_m = np.sqrt(np.maximum(SENSOR_CLEARANCE_M**2 - joints_m[..., 0] ** 2, 0))
+            around_sensor_m = room.near_m + np.sqrt(
+                np.maximum(room.clearance_m**2 - joints_m[..., 0] ** 2, 0)
+            )
             low_m, high_m = (around_sensor_m - along_m).max(axis=1), along_m.max(axis=1) - room.depth_m
         push_m = _smooth_cover(low_m + WALL_CLEARANCE_M, in_doorway)
         push_m -= _smooth_cover(high_m + WALL_CLEARANCE_M, in_doorway)
@@ -76,7 +81,7 @@ class Stage(Timeline):
         super().__init__()
         self.room, self.person, self.rng, self.library = room, person, rng, library
         self.spot = room.door.ahead(-OUTSIDE_M)
-        self.breathing_stops_s = math.inf
+        self.silent_s = math.inf, math.inf  # from when until when there is no breath, and no sway
         self.is_inside = False
         self.in_wheelchair = False
         self.overhang_m = 0.0  # known once the actor is made
@@ -128,11 +133,13 @@ class Stage(Timeline):
 
     def _walk(self, stops: list[Spot]) -> None:
         start_s, gait = self.now_s, wheel if self.in_wheelchair else walk
-        joints_m = body.solve(gait(self.person, self.rng, _around_sensor(stops))) * self.person.scale
+        joints_m = (
+            body.solve(gait(self.person, self.rng, _around_sensor(stops, self.room))) * self.person.scale
+        )
         self.join(joints_m)
         self.label("OTHER" if self.in_wheelchair else "WALK", len(joints_m))
-        if self.in_wheelchair:
-            self.mark("wheeling", "", start_s)
+        if aid := "wheelchair" if self.in_wheelchair else self.person.aid:
+            self.mark("aid", aid, start_s)
         self.spot = stops[-1]
 
     def perform(
@@ -173,16 +180,23 @@ class Stage(Timeline):
         x_m, y_m, heading_rad = np.array([(s.x_m, s.y_m, s.heading_rad) for s in spots]).T[..., None]
         turned = (outline[:, 0] + 1j * outline[:, 1]) * np.exp(1j * heading_rad) + x_m + 1j * y_m
         beyond_m = self.room.beyond_walls_m(turned.real, turned.imag)
-        misfit_m = np.maximum(beyond_m, SENSOR_CLEARANCE_M - np.abs(turned)).max(axis=1)
+        misfit_m = np.maximum(beyond_m, self.room.clearance_m - np.abs(turned)).max(axis=1)
         return spots[int(np.maximum(misfit_m, -2 * WALL_CLEARANCE_M).argmin())]
 
     def actor(self, samples: int) -> Actor:
         """The first `samples` of all that was performed, with sway and breathing."""
         person, rng = self.person, self.rng
         joints_m = np.concatenate(self.pieces, dtype=np.float32)[:samples]
-        alive = 1 - ease((np.arange(samples) / RATE_HZ - self.breathing_stops_s) / 5)
+        times_s, pelvis_m, signs = (
+            np.arange(samples) / RATE_HZ,
+            joints_m[:, 0, 2] / person.scale,
+            person.signs,
+        )
+        alive = 1 - ease(np.minimum(times_s - self.silent_s[0], self.silent_s[1] - times_s) / 5)
+        if signs:
+            alive *= 1 - draw_silences(signs, pelvis_m, rng)
         sways_m = (0, person.seated_sway_m, person.seated_sway_m, person.standing_sway_m)
-        sway_m = np.interp(joints_m[:, 0, 2] / person.scale, (0.25, 0.35, 0.7, 0.85), sways_m) * alive
+        sway_m = np.interp(pelvis_m, (0.25, 0.35, 0.7, 0.85), sways_m) * alive
         leaning = (wander(rng, samples, 0.25, 2) + 0.25 * wander(rng, samples, 0.9, 2)) * sway_m[:, None]
         for axis in (0, 1):  # about the ankles
             joints_m[..., axis] += joints_m[..., 2] * (leaning[:, axis, None] / (1.25 * person.scale))
@@ -190,15 +204,18 @@ class Stage(Timeline):
             joints_m = roughened(joints_m, person.quirks, alive, rng)
         joints_m = body.rebuilt(joints_m, person.scale)
         self.overhang_m = keep_inside(joints_m, self.room, self._during("doorway", samples))
-        breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m)
+        unevenness = signs.unevenness if signs else 0.0
+        breath_m = draw_breathing(rng, samples, person.breaths_per_min, person.breath_depth_m, unevenness)
         seen = visibility(self.room, joints_m[:, JOINT["pelvis"]])
-        wheeling = self._during("wheeling", samples)
+        has_wheelchair = any(mark.name == "wheelchair" for mark in self.marks if mark.topic == "aid")
         return Actor(
             np.ascontiguousarray(joints_m),
             breath_m * alive.astype(np.float32),
             seen,
             person.stature_m,
-            wheeling=wheeling if wheeling.any() else None,
+            aid="wheelchair" if has_wheelchair else person.aid,
+            aid_moves=self._during("aid", samples),
+            fade_db=signs and draw_fades_db(signs, pelvis_m, rng) * alive.astype(np.float32),
         )
 
     def _during(self, topic: str, samples: int) -> np.ndarray:
@@ -209,9 +226,11 @@ class Stage(Timeline):
         return marked
 
 
-def _around_sensor(stops: list[Spot]) -> list[Spot]:
+def _around_sensor(stops: list[Spot], room: Room) -> list[Spot]:
     """With a detour wherever the straight way would brush the sensor."""
-    result, clear_m = stops[:1], SENSOR_CLEARANCE_M + 0.4
+    if not room.clearance_m:
+        return stops
+    result, clear_m = stops[:1], 2 * room.clearance_m
     for start, end in zip(stops, stops[1:]):
         crosses = start.x_m * end.x_m < 0
         if crosses and (start.y_m * end.x_m - end.y_m * start.x_m) / (end.x_m - start.x_m) < clear_m:

@@ -16,7 +16,7 @@ COAST_S = 0.25
 
 @dataclass(frozen=True)
 class Mark:
-    """Something that the visit's truth reports: a descent, hard_case, captured stretch, towel or doorway."""
+    """Something that the visit's truth reports: a descent, hard_case, captured stretch, towel, doorway or aid."""
 
     topic: str
     name: str

@@ -34,7 +34,10 @@ def _last_inside_s(stage: Stage) -> float:
 
 def with_bystander(visit: Visit, name: str, actor: Actor) -> Visit:
     """A pet or a neighbour, who changes no label."""
-    seen = [(name, start_s, end_s) for start_s, end_s, is_seen in _runs(actor.visibility > 0.5) if is_seen]
+    runs = _runs(actor.visibility > actor.visibility.max() / 2)
+    seen = [
+        (name, actor.start_s + start_s, actor.start_s + end_s) for start_s, end_s, is_seen in runs if is_seen
+    ]
     return replace(visit, actors=(*visit.actors, actor), hard_cases=(*visit.hard_cases, *seen))
 
 

@@ -1,103 +1,147 @@
-"""The benchmark's installations: one room and one real board each, and the visits that it sees in turn."""
+"""The benchmark's sets. Each installation is one household and one board, drawn from its set and number."""
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Callable
+from typing import TYPE_CHECKING, Iterator, NamedTuple
 
 import numpy as np
 
 from radard.sensor.profile import DEFAULT_PROFILE
-from radard.sim.echoes.fixtures import WATER
-from radard.sim.echoes.site import ALL_FIXTURES, Site, draw_site
-from radard.sim.motion.person import draw_person
-from radard.sim.motion.room import draw_room
-from radard.sim.motion.stage import Stage
-from radard.sim.motion.visit import Visit
-from radard.sim.scenes.falls import FALL_KINDS, fall_visit
-from radard.sim.scenes.nuisances import LONG_EMPTY_S, with_nuisance, with_running
-from radard.sim.scenes.ordinary import EMPTY_AFTER_S, held_bend_visit, ordinary_visit, still_on_toilet_visit
-from radard.sim.scenes.scene import Scene
-from radard.sim.scenes.scripts import act_out
+from radard.sim.echoes.site import Site
+from radard.sim.scenes.day import FOUND_WITHIN_S, Day, Opening, Plan, act_day
+from radard.sim.scenes.falls import DESCENTS, STRANGE_FALL
+from radard.sim.scenes.household import FALLS, Household, draw_household
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
-SPLITS = ("validation", "test")
-VISITS, FALLS = 15, 5
-LONG_KINDS = ("held_bend", "still")
-INSIDE_S = 45.0
-LONG_EMPTY_SHARE = 1 / 6
-# The share of visits with each nuisance. A washer and a neighbour come only where the site has one.
-AROUND_ORDINARY = {"flush": 0.45, "washer": 0.5, "neighbour": 0.5, "cat": 0.1, "dog": 0.07}
-AROUND_FALLS = {"flush": 0.1, "washer": 0.3, "neighbour": 0.2, "cat": 0.06}
-FIRST_PERSON = 10**10  # clear of everybody who is trained on
+
+class Set(NamedTuple):
+    conditions: str
+    motion_split: str
+    installations: int
+
+
+SETS = {
+    "development": Set("home", "validation", 80),
+    "test": Set("home", "test", 232),
+    "strange_development": Set("strange", "strange_development", 32),
+    "strange_test": Set("strange", "strange_test", 32),
+}
+LONG_LIES = [f"fall:{kind}" for kind in DESCENTS]
+FALL_VISITS, ORDINARY_VISITS = 5, 15
+DISTURBED_ORDINARY_VISITS = 4
+# Each comes in one installation of so many.
+DISTURBED_EVERY, EMPTY_HOUR_EVERY, LONG_LIE_EVERY, HELD_BEND_EVERY, TYPED_ROOM_EVERY = 8, 8, 5, 2, 3
+DISTURBANCES = ("turned", "knocked", "rehung")
+KNOCK_DEG = 25.0
+# Long enough for every deadline to pass.
+FLOOR_S, FOUND_S, LONG_LIE_S, GAP_S = (47.0, 60.0), 63.0 + FOUND_WITHIN_S, 305.0, (33.0, 45.0)
+BACK_TO_BACK_SHARE, BACK_TO_BACK_S = 0.25, (0.5, 12.0)
+HELD_BEND_S = (30.0, 120.0)
+STRANGE_FALL_SHARE = 0.4
+# Of the day after a restart. The first day opens on an empty room.
+OPENINGS: tuple[Opening, ...] = ("down", "seated", "down", "anywhere", "empty")
+
+
+class Part(NamedTuple):
+    """Between two of them the daemon is restarted."""
+
+    day: Day
+    disturbance: str | None  # the board no longer hangs as its config says
 
 
 @dataclass(frozen=True)
 class Installation:
-    """Each scene is drawn by itself, and ends with nobody and no pet in the room."""
-
-    split: str
+    set_name: str
     number: int
-    site: Site
-    fall_kinds: tuple[str | None, ...]  # for each visit; None is an ordinary one
+    household: Household
     library: MotionLibrary | None
 
-    def scene(self, index: int) -> Scene:
-        rng, kind = self._rng(0, index), self.fall_kinds[index]
-        shares = AROUND_FALLS if kind else AROUND_ORDINARY
-        possible = [name for name in shares if name in self.site.fixtures or name not in ALL_FIXTURES]
-        nuisances = [name for name in possible if rng.random() < shares[name]]
-        if kind:
-            visit = self._acted(partial(fall_visit, duration_s=0, kind=kind, at_m=None), rng)
+    @property
+    def disturbance(self) -> str | None:
+        turn, rest = divmod(self.number, DISTURBED_EVERY)
+        return DISTURBANCES[turn % len(DISTURBANCES)] if rest == DISTURBED_EVERY - 1 else None
+
+    @property
+    def has_typed_room(self) -> bool:
+        return self.number % TYPED_ROOM_EVERY == 0
+
+    def parts(self) -> Iterator[Part]:
+        rng, site = _rng(self.set_name, self.number, 1), self.household.site
+        if self.disturbance:
+            yield from self._disturbed_parts(site, rng)
+            return
+        opening, falls = OPENINGS[self.number % len(OPENINGS)], self._falls(rng)
+        opens_with = self.household.ordinary_plan(self._gap_s(rng), rng)
+        if opening == "down":
+            opens_with = falls.pop()._replace(floor_s=FOUND_S)
+        elif opening == "seated":
+            opens_with = opens_with._replace(script="still:toilet", duration_s=FOUND_S)
+        plans = [*falls, *self._ordinary(ORDINARY_VISITS - (opening != "down"), rng)]
+        if self.number % HELD_BEND_EVERY == 0:
+            plans.append(
+                Plan("bend", self.household.visitor(rng), self._gap_s(rng), rng.uniform(*HELD_BEND_S))
+            )
+        plans = [plans[index] for index in rng.permutation(len(plans))]
+        if self.number % EMPTY_HOUR_EVERY == 2:
+            index = int(rng.integers(len(plans)))
+            plans[index] = plans[index]._replace(after_s=3600.0)
+        split = int(rng.integers(1, len(plans)))
+        yield Part(self._day(site, plans[:split], "empty", rng), None)
+        yield Part(self._day(site, [opens_with, *plans[split:]], opening, rng), None)
+
+    def _disturbed_parts(self, site: Site, rng: np.random.Generator) -> Iterator[Part]:
+        """A turned board hangs so from the start. The others move while the power is off."""
+        hung = site.placement
+        if self.disturbance == "turned":
+            hung = replace(hung, quarter_turns=(hung.quarter_turns + int(rng.integers(1, 4))) % 4)
         else:
-            empty_s = LONG_EMPTY_S if rng.random() < LONG_EMPTY_SHARE else EMPTY_AFTER_S
-            if empty_s == LONG_EMPTY_S:
-                nuisances.append(str(rng.choice([name for name in possible if name != "flush"])))
-            visit = self._acted(partial(ordinary_visit, inside_s=INSIDE_S, empty_after_s=empty_s), rng)
-        for name in dict.fromkeys(nuisances):
-            visit = with_nuisance(visit, name, self.site, rng, self.library)
-        return Scene(_with_water(visit, rng), self.site)
+            yield Part(self._day(site, self._ordinary(DISTURBED_ORDINARY_VISITS, rng), "empty", rng), None)
+        if self.disturbance == "knocked":
+            hung = replace(hung, tilt_deg=hung.tilt_deg + KNOCK_DEG * rng.choice([-1, 1]))
+        elif self.disturbance == "rehung":  # lower or higher on its wall, and aimed at the same floor
+            height_m = hung.height_m + rng.uniform(0.5, 0.9) * (-1 if hung.height_m > 1.5 else 1)
+            hung = replace(hung, height_m=height_m, tilt_deg=hung.tilt_deg + 22 * (height_m - hung.height_m))
+            site = replace(site, room=replace(site.room, ceiling_m=max(site.room.ceiling_m, height_m + 0.1)))
+        plans = [*self._falls(rng), *self._ordinary(DISTURBED_ORDINARY_VISITS, rng)]
+        plans = [plans[index] for index in rng.permutation(len(plans))]
+        yield Part(self._day(replace(site, placement=hung), plans, "empty", rng), self.disturbance)
 
-    def long_scene(self, kind: str, duration_s: float | None = None, index: int = 0) -> Scene:
-        """Somebody motionless for `duration_s`, by default 30 to 120 s. Each `index` is another draw."""
-        rng = self._rng(1 + LONG_KINDS.index(kind), index)
-        still_s = duration_s or rng.uniform(30, 120)
-        act = held_bend_visit if kind == "held_bend" else still_on_toilet_visit
-        return Scene(self._acted(lambda stage: act(stage, still_s), rng), self.site)
+    def _day(self, site: Site, plans: list[Plan], opening: Opening, rng: np.random.Generator) -> Day:
+        return act_day(site, plans, GAP_S[0], rng, self.library, opening=opening, pets=self.household.pets)
 
-    def _rng(self, series: int, index: int) -> np.random.Generator:
-        return np.random.default_rng([SPLITS.index(self.split), self.number, 1 + series, index])
+    def _gap_s(self, rng: np.random.Generator) -> float:
+        return rng.uniform(*(BACK_TO_BACK_S if rng.random() < BACK_TO_BACK_SHARE else GAP_S))
 
-    def _acted(self, act: Callable[[Stage], Visit], rng: np.random.Generator) -> Visit:
-        person = FIRST_PERSON + len(SPLITS) * int(rng.integers(2**31)) + SPLITS.index(self.split)
-        return act_out(act, self.site.room, draw_person(person), rng, self.library)
+    def _ordinary(self, count: int, rng: np.random.Generator) -> list[Plan]:
+        return [self.household.ordinary_plan(self._gap_s(rng), rng) for _ in range(count)]
+
+    def _falls(self, rng: np.random.Generator) -> list[Plan]:
+        scripts = [str(script) for script in rng.choice(FALLS, FALL_VISITS)]
+        if SETS[self.set_name].conditions == "strange":
+            scripts = [f"fall:{STRANGE_FALL}" if rng.random() < STRANGE_FALL_SHARE else s for s in scripts]
+        plans = [
+            Plan(script, self.household.visitor(rng), self._gap_s(rng), floor_s=rng.uniform(*FLOOR_S))
+            for script in scripts
+        ]
+        if self.number % LONG_LIE_EVERY == 1:
+            plans[0] = plans[0]._replace(script=str(rng.choice(LONG_LIES)), floor_s=LONG_LIE_S)
+        return plans
 
 
-def installation(split: str, number: int, library: MotionLibrary | None = None) -> Installation:
+def _rng(set_name: str, number: int, part: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(set_name.encode()), number, part])
+
+
+def installation(set_name: str, number: int, library: MotionLibrary | None = None) -> Installation:
     """Without a library all motion is keyframed."""
-    if split not in SPLITS or (library is not None and library.split != split):
-        raise ValueError(f"the split must be one of {SPLITS}, and the motion library's too, not {split!r}")
-    rng = np.random.default_rng([SPLITS.index(split), number, 0])
-    site = draw_site(draw_room(rng), rng, "cluttered", DEFAULT_PROFILE)
-    # Here the visitors turn the water on.
-    site = replace(site, fixtures=tuple(name for name in site.fixtures if name not in WATER))
-    falls = [FALL_KINDS[(FALLS * number + turn) % len(FALL_KINDS)] for turn in range(FALLS)]
-    kinds = [*falls, *[None] * (VISITS - FALLS)]
-    return Installation(split, number, site, tuple(kinds[at] for at in rng.permutation(VISITS)), library)
-
-
-def _with_water(visit: Visit, rng: np.random.Generator) -> Visit:
-    """It runs for whoever washes, and through their fall. Now and then it is left on."""
-    left_s = visit.occupied_s[-1][1]
-    showers = [(start_s, end_s) for name, start_s, end_s in visit.hard_cases if name == "showering"]
-    if "fall:shower" in visit.tags:
-        showers = [(rng.uniform(visit.occupied_s[0][0], visit.descents[0].start_s - 2), left_s - 4)]
-    taps = [(s.start_s, s.end_s) for s in visit.segments if s.label in ("FACE", "TEETH")]
-    for name, spans in (("shower", showers), ("tap", taps)):
-        if spans:
-            off_s = visit.duration_s if rng.random() < 0.2 else min(spans[-1][1] + rng.uniform(0, 6), left_s)
-            visit = with_running(visit, name, max(spans[0][0] - rng.uniform(0, 2), 0.0), off_s)
-    return visit
+    chosen = SETS[set_name]
+    if library is not None and library.split != chosen.motion_split:
+        raise ValueError(
+            f"the {set_name} set takes the {chosen.motion_split} motion, not the {library.split}"
+        )
+    household = draw_household(_rng(set_name, number, 0), chosen.conditions, DEFAULT_PROFILE)
+    return Installation(set_name, number, household, library)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +13,7 @@ from radard.sim.motion.person import draw_person
 from radard.sim.motion.pets import PETS, pet_visit
 from radard.sim.motion.truth import with_bystander
 from radard.sim.motion.visit import Visit
+from radard.sim.scenes.background import with_running
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
@@ -42,8 +42,3 @@ def with_nuisance(
         bedroom = draw_bedroom(site.room, site.rng_of(name))
         actor = neighbour_visit(bedroom, draw_person(site.seed), rng, samples, start_s)
     return with_bystander(visit, name, actor)
-
-
-def with_running(visit: Visit, name: str, on_s: float, off_s: float) -> Visit:
-    running = (name, on_s, off_s)
-    return replace(visit, running_s=(*visit.running_s, running), hard_cases=(*visit.hard_cases, running))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from radard.sim.motion import chores
 from radard.sim.motion.activities import BEND_STYLES, OTHERS, do, hold_bend, spots_at, stroll
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.truth import leave_empty
 from radard.sim.motion.visit import Visit
-from radard.sim.scenes.falls import EMPTY_BEFORE_S, second_person
+from radard.sim.scenes.carers import kneel_by, second_person
+from radard.sim.scenes.falls import EMPTY_BEFORE_S
 
 EMPTY_AFTER_S = 32.0
 LONGEST_HOLD_S = 30.0
@@ -98,8 +101,51 @@ def held_bend_visit(stage: Stage, hold_s: float, style: str | None = None) -> Vi
     return replace(leave_empty(stage, empty_s=EMPTY_AFTER_S), tags=frozenset({"held_bend"}))
 
 
-def still_on_toilet_visit(stage: Stage, still_s: float) -> Visit:
-    """The hard case `still` is the time without movement."""
+def seat_visit(stage: Stage, seated_s: float, seat: str) -> Visit:
+    """`seat` is the activity chair, shower_chair or stool."""
+    stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
+    if stage.rng.random() < 0.4:
+        _pass_time(stage)
+    start_s = do(stage, seat, seated_s)
+    stage.mark("hard_case", seat, start_s)
+    if seat == "shower_chair":
+        stage.mark("hard_case", "showering", start_s)
+    stage.leave()
+    return leave_empty(stage, empty_s=EMPTY_AFTER_S)
+
+
+def helped_visit(stage: Stage, seated_s: float) -> Visit:
+    """The resident sits, and a carer kneels at their feet."""
+    rng, carer = stage.rng, second_person(stage)
+    stage.wait(rng.uniform(*EMPTY_BEFORE_S))
+    carer.wait(stage.now_s + rng.uniform(1.5, 8))
+    do(stage, str(rng.choice(["toilet", "chair", "shower_chair"])), seated_s, captured=False)
+    seat_m = np.median(stage.pieces[-1][:, 0, :2], axis=0)
+    kneel_by(carer, seat_m, seat_m[None], stage.now_s - rng.uniform(0, 12))
+    carer.leave()
+    carer.mark("hard_case", "second_person", 0.0)
+    stage.leave()
+    return leave_empty(stage, carer, empty_s=EMPTY_AFTER_S)
+
+
+def brief_visit(stage: Stage, duration_s: float) -> Visit:
+    """Fetches something, or only looks in."""
+    stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
+    if stage.rng.random() < 0.3:
+        stage.walk_to(stage.room.door.ahead(stage.rng.uniform(0.4, 0.8)))
+        stage.wait(stage.rng.uniform(0.5, duration_s))
+    else:
+        do(
+            stage,
+            stage.take().pick("reach", "stand", "wipe", "face", "bend"),
+            stage.rng.uniform(2, duration_s),
+        )
+    stage.leave()
+    return leave_empty(stage, empty_s=EMPTY_AFTER_S)
+
+
+def still_on_toilet_visit(stage: Stage, still_s: float, is_silent: bool = False) -> Visit:
+    """The hard case `still` is the time without movement. The silent show no breath either."""
     stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
     take = stage.take()
     seat = chores.sit_down(take)
@@ -108,6 +154,8 @@ def still_on_toilet_visit(stage: Stage, still_s: float) -> Visit:
     take.hold("REST", still_s)
     take.mark("hard_case", "still", start_s)
     chores.stand_up(take, seat)
-    stage.perform(take, spots_at(stage, "toilet"))
+    start_s += stage.perform(take, spots_at(stage, "toilet"))
+    if is_silent:
+        stage.silent_s = start_s + stage.rng.uniform(-3, 0.2 * still_s), start_s + still_s + 3
     stage.leave()
     return leave_empty(stage, empty_s=EMPTY_AFTER_S)

@@ -17,6 +17,7 @@ from radard.sim.echoes.site import ALL_FIXTURES, CONDITIONS, Site, draw_site
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.room import Room, draw_room
 from radard.sim.motion.visit import Visit
+from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.nuisances import LONG_EMPTY_S, NUISANCES, with_nuisance
 from radard.sim.scenes.ordinary import ordinary_visit
 from radard.sim.scenes.scripts import SCRIPTS, act_out, make_visit
@@ -24,6 +25,7 @@ from radard.sim.scenes.scripts import SCRIPTS, act_out, make_visit
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
+DAY_S = 300.0
 NUISANCE_SCRIPTS = (*NUISANCES, "curtain", "plants")  # an ordinary visit, and then a long empty room
 
 
@@ -55,10 +57,13 @@ def make_scene(
     **site_overrides: Any,
 ) -> Scene:
     """Give `site` for another visit to one installation, or `site_overrides` to fix fields of a new one."""
-    if script not in (names := (*SCRIPTS, *NUISANCE_SCRIPTS)):
+    if script not in (names := (*SCRIPTS, *NUISANCE_SCRIPTS, "day")):
         raise InputError(f"Unknown script {script!r}; choose from {', '.join(names)}.")
     entropy = [zlib.crc32(script.encode()), seed, person]
     room_rng, site_rng, visit_rng, water_rng = (np.random.default_rng([*entropy, part]) for part in range(4))
+    if script == "day":
+        household = draw_household(site_rng, "home", profile, **site_overrides)
+        return Scene(any_day(household, duration_s or DAY_S, visit_rng, library).visit, household.site)
     if site is None:
         site = draw_site(room or draw_room(room_rng), site_rng, conditions, profile, **site_overrides)
         needed = script.rpartition(":")[2]

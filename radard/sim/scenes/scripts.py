@@ -23,11 +23,14 @@ from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.truth import finish, with_bystander
 from radard.sim.motion.visit import Visit
-from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, fall_visit, go_down
+from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, STRANGE_FALL, fall_visit, go_down
 from radard.sim.scenes.ordinary import (
+    brief_visit,
     companion,
     held_bend_visit,
+    helped_visit,
     ordinary_visit,
+    seat_visit,
     still_on_toilet_visit,
     wheelchair_visit,
 )
@@ -57,17 +60,23 @@ def make_visit(
     library: MotionLibrary | None = None,
     duration_s: float | None = None,
     at_m: tuple[float, float] | None = None,
+    floor_s: float | None = None,
 ) -> Visit:
     """Act out one of SCRIPTS. `duration_s` is a wish: nothing is cut short to meet it.
 
-    Without a library all motion is keyframed. `at_m` is where the chest lands in a fall on the open floor.
+    Without a library all motion is keyframed. `at_m` is where the chest lands in a fall on the open floor,
+    and `floor_s` how long it stays there.
     """
     if script not in SCRIPTS:
         raise InputError(f"Unknown script {script!r}; choose from {', '.join(SCRIPTS)}.")
     name, _, kind = script.partition(":")
     if name == "fall":
         return act_out(
-            lambda stage: fall_visit(stage, duration_s or 52, kind or None, at_m), room, person, rng, library
+            lambda stage: fall_visit(stage, duration_s or 52, kind or None, at_m, floor_s),
+            room,
+            person,
+            rng,
+            library,
         )
     act, usual_s = _SCRIPTS[script]
     return act_out(lambda stage: act(stage, duration_s or usual_s), room, person, rng, library)
@@ -215,7 +224,7 @@ def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
         place = "basin"
     stage.perform(take, spots_at(stage, place))
     if apnoea:
-        stage.breathing_stops_s = stage.now_s + rng.uniform(0.03, 0.2) * duration_s
+        stage.silent_s = stage.now_s + rng.uniform(0.03, 0.2) * duration_s, math.inf
     stage.wait(duration_s)
     return finish(stage)
 
@@ -244,6 +253,10 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "bend": (held_bend_visit, 20),
     **{f"bend:{style}": (partial(held_bend_visit, style=style), 20) for style in BEND_STYLES},
     "still:toilet": (still_on_toilet_visit, 120),
+    "still:silent": (partial(still_on_toilet_visit, is_silent=True), 120),
+    **{seat: (partial(seat_visit, seat=seat), 50) for seat in ("chair", "shower_chair", "stool")},
+    "helped": (helped_visit, 40),
+    "brief": (brief_visit, 8),
     "dog_asleep": (_dog_asleep, 150),
     "still": (_still, 660),
     "still:apnoea": (lambda stage, duration_s: _still(stage, duration_s, apnoea=True), 660),
@@ -251,4 +264,4 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "already_down": (_already_down, 75),
     "empty": (_empty, 60),
 }
-SCRIPTS = (*_SCRIPTS, "fall", *(f"fall:{kind}" for kind in FALL_KINDS))
+SCRIPTS = (*_SCRIPTS, "fall", *(f"fall:{kind}" for kind in (*FALL_KINDS, STRANGE_FALL)))
