@@ -1,23 +1,26 @@
 """docs/results.md, from results.json."""
 
 from benchmarks import methods
-from radard.evaluation import alarm_figures as names
+from radard.evaluation import alarm_outcomes as names
+from radard.evaluation.alarm_figures import BY_SCENE, EMPTY_RATE, OCCUPIED_RATE
 
 # The least share, or of a fault the greatest.
 TARGETS = {
-    names.WITHIN_45: 0.995,
-    names.WITHIN_15: 0.95,
-    names.FLAT_WITHIN_10: 1.0,
-    names.FOUND_DOWN: 1.0,
+    names.IN_TIME: 0.995,
+    names.FLAT_WITHIN_10: 0.99,
     names.FALSE_LYD: 0.001,
-    names.FALSE_NO_MOVEMENT: 0.001,
-    names.GTU_WITHIN_10: 0.98,
-    names.EARLY_GTU: 0.0,
-    names.PRESENCE_BEGINS: 1.0,
+    names.IN_TIME_IN_COMPANY: 0.98,
+    names.FALSE_LYD_IN_COMPANY: 0.005,
+    names.GTU_WITHIN_10: 0.99,
+    names.EARLY_GTU: 0.002,
+    names.PRESENCE_BEGINS: 0.995,
     names.PRESENCE_ENDS: 0.995,
-    names.PRESENT_WHEN_EMPTY: 0.0,
-    "MOUNTING": 0.0,
+    names.FOUND_SITTING: 0.995,
+    names.FIRST_FALL_DISTURBED: 0.99,
+    names.LATER_FALLS_DISTURBED: 0.99,
+    names.MOUNTING: 0.0,
 }
+MEDIAN_TARGET_S = 4.0
 HEAD = """\
 # Results
 
@@ -29,40 +32,52 @@ is simulated.** No figure is from a real bathroom, a live sensor or a Jetson.
 
 
 def page(results):
-    latest = results.get("test") or results["baseline"]
-    columns = {name.capitalize(): results[name] for name in ("test", "fresh", "baseline") if name in results}
-    outcomes = {name: each["outcomes"] for name, each in columns.items()}
-    rows = [
-        [name, *(cell(each.get(name)) for each in outcomes.values()), verdict(name, share)]
-        for name, share in latest["outcomes"].items()
-    ]
-    rows.append(
-        [
-            "Median time to LYD, flat on the floor",
-            *(f"{c['median_delay_s']} s" for c in columns.values()),
-            "5 s: met" if latest["median_delay_s"] <= 5 else "5 s: **not met**",
-        ]
-    )
-    by_age = {"First": latest["first_visits"], "Later": latest["later_visits"]}
-    by_age["First, baseline"] = results["baseline"]["first_visits"]
-    ages = [[name, *(cell(each.get(name)) for each in by_age.values())] for name in TARGETS]
+    test, strange = (reports_of(results, name) for name in ("test", "strange_test"))
+    latest = next(iter(test.values()))
+    by_age = latest["first_visits"], latest["later_visits"]
+    ages = [[name, *(cell(each.get(name)) for each in by_age)] for name in TARGETS if name in by_age[0]]
     scenes = [
-        [tag.replace("_", " ").replace(":", ": "), *(cell(shares.get(name)) for name in names.BY_SCENE)]
+        [tag.replace("_", " ").replace(":", ": "), *(cell(shares.get(name)) for name in BY_SCENE)]
         for tag, shares in latest["scenes"].items()
-        if any(name in shares for name in names.BY_SCENE)
     ]
     return "\n".join(
         [
             HEAD,
-            methods.ALARMS.format(visits=latest["visits"]),
-            table(["", *columns, "Target"], rows),
+            methods.ALARMS.format(**latest),
+            comparison(test, with_targets=True),
+            methods.STRANGE.format(**next(iter(strange.values()))),
+            comparison(strange, with_targets=False),
             "### An installation's first visit\n\nThen nothing is known of the room or the board.\n",
-            table(["", *by_age], ages),
+            table(["", "First visit", "Later visits"], ages),
             "### By kind of scene\n\nA visit counts in the row of each thing that it holds.\n",
-            table(["", *names.BY_SCENE], scenes),
+            table(["", *BY_SCENE], scenes),
             *(section(name, results[name]) for name in methods.OTHERS if name in results),
         ]
     )
+
+
+def reports_of(results, set_name):
+    """By their column's title, today's first."""
+    keys = {"Now": set_name, "Baseline": f"{set_name}_baseline"}
+    return {title: results[key] for title, key in keys.items() if key in results}
+
+
+def comparison(reports, with_targets):
+    latest = next(iter(reports.values()))
+    shares, is_met = latest["outcomes"], (latest["median_delay_s"] or 99) <= MEDIAN_TARGET_S
+    rows = [
+        [name, *(cell(each["outcomes"].get(name)) for each in reports.values()), verdict(name, shares[name])]
+        for name in (*TARGETS, *(name for name in shares if name not in TARGETS))
+    ]
+    medians = (f"{each['median_delay_s']} s" for each in reports.values())
+    rows.append(["Median time to LYD, flat on the floor", *medians, met(f"{MEDIAN_TARGET_S:g} s", is_met)])
+    for name, target in (
+        (OCCUPIED_RATE, ""),
+        (EMPTY_RATE, met("0", not latest["rates"][EMPTY_RATE]["count"])),
+    ):
+        rows.append([name, *(rate_cell(each["rates"][name]) for each in reports.values()), target])
+    heads = ["", *reports, "Target"]
+    return table(heads, rows) if with_targets else table(heads[:-1], [row[:-1] for row in rows])
 
 
 def section(name, figures):
@@ -83,7 +98,16 @@ def verdict(name, share):
         return ""
     target, reached = TARGETS[name], share["count"] / share["of"]
     is_met = reached <= target if name in names.FAULTS else reached >= target
-    return f"{100 * target:g}%: {'met' if is_met else '**not met**'}"
+    return met(f"{100 * target:g}%", is_met)
+
+
+def met(target, is_met):
+    return f"{target}: {'met' if is_met else '**not met**'}"
+
+
+def rate_cell(rate):
+    (low, high), count, hours = rate["interval_95"], rate["count"], rate["hours"]
+    return f"{count} in {hours:.1f} h, {count / hours:.2f} [{low:.2f}, {high:.2f}]"
 
 
 def table(heads, rows):

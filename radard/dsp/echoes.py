@@ -23,10 +23,12 @@ class Echoes:
     """All arrays end in (RANGE_BINS, SPEED_BINS). The zero-speed column holds slow movement."""
 
     power: np.ndarray  # (rx, ...)
+    mean_power: np.ndarray  # over the antennas
     fresh: np.ndarray  # what stands clear of the noise and the steady movers; at zero speed, breathing
     steady: np.ndarray  # water, fans and the like; 1 where there is only noise
     cross: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3); None with antennas missing
     noise: Noise
+    mean_noise: np.ndarray  # (RANGE_BINS,) in counts², as `cross` is
     slow: SlowMovement
 
     @property
@@ -63,7 +65,7 @@ class EchoFinder:
         fresh[:, grid.STILL] = np.maximum(slow.breath - BREATH_MARGIN, 0)
         if spectra.cross is not None:
             spectra.cross[:, :, grid.STILL] = slow.cross
-        return Echoes(power, fresh, steady, spectra.cross, noise, slow)
+        return Echoes(power, mean_power, fresh, steady, spectra.cross, noise, mean_noise, slow)
 
     def skip_gap(self) -> None:
         """The steady movers and the noise outlast a gap; the phase of a breath does not."""

@@ -4,56 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Iterable, List, Optional, Sequence, Tuple
-
-from pydantic import BaseModel
-from scipy.stats import binomtest
+from typing import Iterable, Sequence
 
 from radard.mqtt.topics import Message
 from radard.recordings.labels import Segment
-from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.visit import Descent
-from radard.sim.scenes.scene import Scene
 
 LYD_WITHIN_S = 15.0
 GTU_WITHIN_S = 10.0
 ALL_BUT_STANDING_S = 2.0  # a GTU before this much of getting up is left counts as "still down"
-ABSENT_WITHIN_S = 30.0
-
-
-class VisitTruth(BaseModel):
-    """All of a simulated scene that its alarms are judged by."""
-
-    duration_s: float
-    tags: List[str]
-    descents: List[Descent]
-    in_view: List[bool]  # of each descent
-    occupied_s: List[Tuple[float, float]]
-    comes_into_view_s: Optional[float]
-    rests_in_view: bool  # the resident, halfway through: a long scene's stillness
-
-    @classmethod
-    def of(cls, scene: Scene) -> VisitTruth:
-        visit, sees = scene.visit, scene.site.has_in_view
-        people = [actor for actor in visit.actors if actor.kind == "person"]
-        sightings_s = (
-            sample / RATE_HZ
-            for sample in range(0, round(visit.duration_s * RATE_HZ), RATE_HZ // 5)
-            if any(
-                each.visibility[sample] > 0.5 and sees(each.joints_m[sample, JOINT["chest"]])
-                for each in people
-            )
-        )
-        chests_m = people[0].joints_m[:, JOINT["chest"]]
-        return cls(
-            duration_s=visit.duration_s,
-            tags=sorted(scene.tags),
-            descents=list(visit.descents),
-            in_view=[sees(descent.position_m) for descent in visit.descents],
-            occupied_s=list(visit.occupied_s),
-            comes_into_view_s=next(sightings_s, None),
-            rests_in_view=sees(chests_m[len(chests_m) // 2]),
-        )
 
 
 @dataclass
@@ -72,6 +31,10 @@ class Heard:
 
     def times_s(self, kind: str, start_s: float = -math.inf, end_s: float = math.inf) -> list[float]:
         return [t_s for t_s, alarm in self.alarms if alarm == kind and start_s <= t_s <= end_s]
+
+    def arrivals_s(self, start_s: float, end_s: float) -> list[float]:
+        changes = zip(self.presence, self.presence[1:])
+        return [t_s for (_, was), (t_s, now) in changes if now and not was and start_s <= t_s <= end_s]
 
     def stays(self, present: bool, start_s: float, end_s: float) -> bool:
         before = [value for t_s, value in self.presence if t_s <= start_s][-1:] or [False]
@@ -115,10 +78,3 @@ def descents_in(segments: Sequence[Segment]) -> list[Descent]:
                 descent = replace(descent, rising_s=rising.start_s, standing_s=rising.end_s)
             descents.append(descent)
     return descents
-
-
-def share(outcomes: Sequence[bool]) -> dict[str, Any]:
-    """With Wilson's 95% interval."""
-    count, total = int(sum(outcomes)), len(outcomes)
-    interval = binomtest(count, total).proportion_ci(method="wilson") if total else (0.0, 1.0)
-    return {"count": count, "of": total, "interval_95": [round(float(end), 4) for end in interval]}

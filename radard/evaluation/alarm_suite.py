@@ -1,38 +1,36 @@
-"""Plays a simulated installation's visits, one after another, through one pipeline."""
+"""Plays a simulated installation through the daemon's pipeline, from raw frames to messages."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import itertools
+import math
 from functools import lru_cache
 from pathlib import Path
-from typing import Iterable, Iterator, NamedTuple
+from typing import Any, Iterable, NamedTuple
+
+import numpy as np
 
 from radard.config import Config
-from radard.config.alerts import AlertsConfig
-from radard.evaluation.alarm_scores import Heard, VisitTruth
-from radard.evaluation.spectra_cache import load_visit, store_visit
+from radard.evaluation.alarm_scores import GTU_WITHIN_S, Heard
+from radard.evaluation.day_truth import DayTruth
 from radard.model.bundle import Bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import COMMAND
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
 from radard.sim.echoes.render import render
+from radard.sim.echoes.site import Site
 from radard.sim.motion.capture import MotionLibrary
-from radard.sim.scenes.installations import VISITS, Installation, installation
-from radard.sim.scenes.scene import Scene
+from radard.sim.scenes.day import Day
+from radard.sim.scenes.installations import SETS, Installation, installation
 
-INSTALLATIONS = 110
-PLAYED = VISITS + 1  # the last is a long one
-STILL_EVERY, STILL_S = 4, 90.0
-# Short enough to come within a visit, and within the empty room after it.
-CONFIG = Config(alerts=AlertsConfig.model_validate({"no_movement_s": 30}))
-UNWATCHED_S = 20.0
+NO_MOVEMENT_S = 30.0  # short enough to come within a visit, and within the empty room after it
+ROUND_EVERY_S = 300.0
 
 
 class Played(NamedTuple):
     installation: int
-    visit: int
-    truth: VisitTruth
+    truth: DayTruth
     heard: Heard
 
 
@@ -41,67 +39,73 @@ def _library(motion: Path, split: str) -> MotionLibrary:
     return MotionLibrary(motion, split)
 
 
-def drawn_installation(split: str, number: int, motion: Path | None) -> Installation:
-    return installation(split, number, _library(motion, split) if motion else None)
+def drawn_installation(set_name: str, number: int, motion: Path | None) -> Installation:
+    return installation(set_name, number, _library(motion, SETS[set_name].motion_split) if motion else None)
 
 
-def scene_of(drawn: Installation, visit: int) -> Scene:
-    if visit < VISITS:
-        return drawn.scene(visit)
-    return drawn.long_scene("held_bend") if drawn.number % STILL_EVERY else drawn.long_scene("still", STILL_S)
+def config_of(site: Site, has_typed_room: bool) -> Config:
+    """Typed walls are the box around the real ones, as the sensor looks."""
+    keys: dict[str, Any] = {"alerts": {"no_movement_s": NO_MOVEMENT_S}}
+    if has_typed_room:
+        room = site.room
+        corners_m = [
+            (x_m, y_m, 0) for x_m in (room.left_m, room.right_m) for y_m in (room.near_m, room.depth_m)
+        ]
+        x_m, y_m, _ = site.plan_from_room() @ np.transpose(corners_m)
+        keys["room"] = {"x_m": (x_m.min(), x_m.max()), "y_m": (y_m.min(), y_m.max())}
+    return Config.model_validate(keys)
 
 
-def cached_visit(drawn: Installation, visit: int, cache: Path) -> Path:
-    path = cache / f"{drawn.split}-{drawn.number}-{visit}.npz"
-    if not path.exists():
-        store_visit(path, scene_of(drawn, visit))
-    return path
+def tags_of(drawn: Installation) -> tuple[str, ...]:
+    return (f"mounting:{drawn.household.mounting}", *["typed_room"] * drawn.has_typed_room)
 
 
-def play(
-    drawn: Installation, bundle: Bundle, cache: Path | None = None, visits: int = PLAYED
-) -> list[Played]:
-    """Only height and tilt are typed in. With a `cache`, the frames' own checks are left out."""
-    pipeline = Pipeline(CONFIG, drawn.site.profile, Classifier(bundle), drawn.site.declared)
-    played, start_s = [], 0.0
-    for visit in range(visits):
-        # Somebody who is there from the first frame came in while nothing watched.
-        is_found = visit < VISITS and drawn.fall_kinds[visit] == "found_down"
-        start_s += UNWATCHED_S * is_found
-        if cache:
-            truth, messages = _from_cache(pipeline, cached_visit(drawn, visit, cache), start_s, is_found)
-        else:
-            truth, messages = _from_frames(pipeline, scene_of(drawn, visit), start_s)
-        heard = Heard(presence=[(0.0, pipeline.present)])
-        for t_s, said in messages:
-            heard.add(t_s, said)
-        played.append(Played(drawn.number, visit, truth, heard))
-        start_s += truth.duration_s
-        for incident in list(pipeline.alerts.incidents):
-            pipeline.on_command(
-                COMMAND.validate_python({"command": "resolve", "incident": incident.id}), start_s
-            )
+def play(drawn: Installation, bundle: Bundle, visits: float = math.inf) -> list[Played]:
+    """The daemon is restarted between the parts, and carries over what it saves."""
+    site, saved, played = drawn.household.site, None, []
+    for day, disturbance in drawn.parts():
+        truth = DayTruth.of(day, disturbance, tags_of(drawn))
+        if visits < len(truth.stays):
+            truth.stays = truth.stays[: int(visits)]
+            truth.duration_s = truth.stays[-1].ends_s
+        pipeline = Pipeline(
+            config_of(site, drawn.has_typed_room), site.profile, Classifier(bundle), site.declared
+        )
+        if saved:
+            pipeline.restore(saved, 0.0)
+        played.append(Played(drawn.number, truth, listen_to_day(pipeline, day, truth)))
+        saved, visits = pipeline.snapshot(truth.duration_s), visits - len(truth.stays)
+        if not visits:
+            break
     return played
 
 
-Said = Iterator["tuple[float, Iterable[Message]]"]
-
-
-def _from_cache(pipeline: Pipeline, path: Path, start_s: float, after_gap: bool) -> tuple[VisitTruth, Said]:
-    truth, maps = load_visit(path)
-
-    def said() -> Said:
-        for index, pooled in enumerate(maps):
-            (t_s,) = pooled.ends_s
-            pooled = replace(pooled, ends_s=(start_s + t_s,), after_gap=after_gap and index == 0)
-            yield t_s, pipeline.on_pooled(pooled, start_s + t_s)
-
-    return truth, said()
-
-
-def _from_frames(pipeline: Pipeline, scene: Scene, start_s: float) -> tuple[VisitTruth, Said]:
-    said = (
-        (frame.t_s, pipeline.on_frame(replace(frame, t_s=start_s + frame.t_s), start_s + frame.t_s))
-        for frame in render(scene.visit, scene.site, scene.water_s)
+def listen_to_day(pipeline: Pipeline, day: Day, truth: DayTruth) -> Heard:
+    frames = itertools.takewhile(lambda frame: frame.t_s < truth.duration_s, render(day.visit, day.site))
+    return with_a_carer(
+        pipeline, truth, ((frame.t_s, pipeline.on_frame(frame, frame.t_s)) for frame in frames)
     )
-    return VisitTruth.of(scene), said
+
+
+def with_a_carer(pipeline: Pipeline, truth: DayTruth, said: Iterable[tuple[float, list[Message]]]) -> Heard:
+    """Who resolves whatever is open once a visit has been judged, so that it hides nothing of the next."""
+    heard, rounds_s = Heard(), _rounds_s(truth)[::-1]
+    for t_s, messages in said:
+        heard.add(t_s, messages)
+        if rounds_s and t_s >= rounds_s[-1]:
+            rounds_s.pop()
+            for incident in list(pipeline.alerts.incidents):
+                resolve = COMMAND.validate_python({"command": "resolve", "incident": incident.id})
+                heard.add(t_s, pipeline.on_command(resolve, t_s))
+    return heard
+
+
+def _rounds_s(truth: DayTruth) -> list[float]:
+    rounds_s = []
+    for stay, following in zip(truth.stays, [*truth.stays[1:], None]):
+        next_s = following.enters_s if following else truth.duration_s
+        judged_s = max(
+            [stay.ends_s - 0.5, *((each.standing_s or 0) + GTU_WITHIN_S for each in stay.descents)]
+        )
+        rounds_s += np.arange(judged_s, max(next_s, judged_s + 0.1), ROUND_EVERY_S).tolist()
+    return rounds_s

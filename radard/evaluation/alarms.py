@@ -14,9 +14,10 @@ from typing import Any, Iterable, Mapping, Sequence
 from radard.common.progress import with_progress
 from radard.config import Config
 from radard.evaluation import alarm_scores as scores
-from radard.evaluation.alarm_figures import figures
-from radard.evaluation.alarm_scores import Heard, Verdict, false_lyd_times_s, judge, share
-from radard.evaluation.alarm_suite import INSTALLATIONS, PLAYED, Played, drawn_installation, play
+from radard.evaluation.alarm_figures import EMPTY_RATE, figures
+from radard.evaluation.alarm_scores import Heard, Verdict, false_lyd_times_s, judge
+from radard.evaluation.alarm_suite import Played, drawn_installation, play
+from radard.evaluation.intervals import share
 from radard.model.bundle import Bundle, load_bundle
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
@@ -25,6 +26,7 @@ from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 from radard.sensor.source import Frame
 from radard.sim.echoes.render import render
+from radard.sim.scenes.installations import SETS, VISITS
 from radard.sim.scenes.scene import Scene
 
 
@@ -107,14 +109,15 @@ def alarms_on_recordings(
 
 def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: float = 1.0) -> dict[str, Any]:
     """The benchmark's first installations, or the first visits of one."""
-    wanted = math.ceil(portion * INSTALLATIONS * PLAYED)
-    numbers = range(math.ceil(wanted / PLAYED))
+    set_name = "test" if split == "test" else "development"
+    wanted = portion * SETS[set_name].installations
+    numbers, visits = range(math.ceil(wanted)), math.ceil(wanted * VISITS) if wanted < 1 else math.inf
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        parts = pool.map(partial(_play, bundle.folder, split, motion, min(wanted, PLAYED)), numbers)
+        parts = pool.map(partial(_play, bundle.folder, set_name, motion, visits), numbers)
         played = [each for _ in with_progress(numbers, "Simulating for alarms") for each in next(parts)]
     missed, false = [], []
-    for number, visit, truth, heard in played:
-        name = f"installation {number}, visit {visit}"
+    for day, (number, truth, heard) in enumerate(played, 1):
+        name = f"day {day}, of installation {number}"
         missed += [
             _place(name, each.floor_s) for each in truth.descents if judge(each, heard).delay_s is None
         ]
@@ -122,8 +125,10 @@ def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: fl
     return {**figures(played), "missed": missed, "false": false}
 
 
-def _play(bundle_folder: Path, split: str, motion: Path | None, visits: int, number: int) -> list[Played]:
-    return play(drawn_installation(split, number, motion), load_bundle(bundle_folder), visits=visits)
+def _play(
+    bundle_folder: Path, set_name: str, motion: Path | None, visits: float, number: int
+) -> list[Played]:
+    return play(drawn_installation(set_name, number, motion), load_bundle(bundle_folder), visits)
 
 
 def describe_alarms(report: dict[str, Any]) -> str:
@@ -134,6 +139,8 @@ def describe_alarms(report: dict[str, Any]) -> str:
     if report["median_delay_s"] is not None:
         lines.append(f"  Median time from the floor to LYD: {report['median_delay_s']} s")
     lines.append(f"  False LYD: {report['false_lyd']} in {report['false_lyd_hours']} hours")
+    if empty := report.get("rates", {}).get(EMPTY_RATE):
+        lines.append(f"  False LYD in the empty room: {empty['count']} in {empty['hours']} hours")
     for key, words in (("missed", f"No LYD within {scores.LYD_WITHIN_S:g} s of"), ("false", "False LYD at")):
         lines += [f"  {words} {each['t']:g} s in {each['recording']}" for each in report.get(key, ())]
     return "\n".join(lines)

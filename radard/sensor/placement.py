@@ -34,21 +34,24 @@ class Placement:
         tilt = np.array([[1, 0, 0], [0, cos_tilt, sin_tilt], [0, -sin_tilt, cos_tilt]])
         return (tilt @ turn @ np.diag([-1 if self.mirrored else 1, 1, 1])).astype(np.float32)
 
+    def sines(self, cross: np.ndarray) -> np.ndarray:
+        """(2, n) along the board's right and up, from (2, n) products RX1·conj(RX3) and RX2·conj(RX3)."""
+        cross = cross * _constants(self)[0]
+        # Three times as fast when contiguous.
+        return np.arctan2(cross.imag.copy(), cross.real.copy()) * (1 / np.pi)
+
     def directions(self, cross: np.ndarray) -> np.ndarray:
-        """(3, n) unit vectors in the room, from (2, n) products RX1·conj(RX3) and RX2·conj(RX3)."""
-        unturn, rotation = _constants(self)
-        if unturn is not None:
-            cross = cross * unturn
-        board = np.empty((3, cross.shape[1]), np.float32)
-        sines, boresight = board[::2], board[1]
-        np.arctan2(cross.imag.copy(), cross.real.copy(), out=sines)  # three times as fast when contiguous
-        sines *= 1 / np.pi
-        np.sqrt(np.maximum(1 - np.einsum("in,in->n", sines, sines), 0), out=boresight)
-        return rotation @ board
+        """(3, n) unit vectors in the room, from the same."""
+        return self.directions_of(self.sines(cross))
+
+    def directions_of(self, sines: np.ndarray) -> np.ndarray:
+        board = np.empty((3, sines.shape[1]), np.float32)
+        board[::2] = sines
+        np.sqrt(np.maximum(1 - np.einsum("in,in->n", sines, sines), 0), out=board[1])
+        return _constants(self)[1] @ board
 
 
 @lru_cache(maxsize=64)
-def _constants(placement: Placement) -> tuple[np.ndarray | None, np.ndarray]:
+def _constants(placement: Placement) -> tuple[np.ndarray, np.ndarray]:
     offsets_rad = np.array([[placement.right_phase_rad], [placement.up_phase_rad]])
-    unturn = np.exp(-1j * offsets_rad).astype(np.complex64) if offsets_rad.any() else None
-    return unturn, placement.room_from_board()
+    return np.exp(-1j * offsets_rad).astype(np.complex64), placement.room_from_board()

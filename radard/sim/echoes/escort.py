@@ -11,7 +11,7 @@ from radard.sim.echoes.site import Site
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.visit import Actor
 
-# The box that holds its points (right of the hips, ahead of them, above the floor), and its least and most dB.
+# The box of its points (right of the hips, ahead of them, above the floor), and its least and most dB.
 AIDS = {
     "wheelchair": ((-0.32, -0.3, 0.05), (0.32, 0.4, 0.7), (-10, 0)),
     "frame": ((-0.3, 0.15, 0.05), (0.3, 0.55, 0.85), (-14, 0)),

@@ -53,7 +53,7 @@ CONDITIONS = {
     "wide": Conditions(8, 0.1, (-9, 10), 0.04, 0.05, 0.5, {**ALL_FIXTURES, "draught": 0.25}, has_quirks=True),
     "home": Conditions(10, 0.1, (-6, 6), 0.0, 0.0, 0.3, HOME_FIXTURES, is_home=True),
     "wide_home": Conditions(
-        11, 0.15, (-10, 10), 0.0, 0.0, 0.65, HOME_FIXTURES, has_quirks=True, is_home=True
+        11, 0.15, (-10, 10), 0.03, 0.0, 0.65, HOME_FIXTURES, has_quirks=True, is_home=True
     ),
     "strange": Conditions(
         10, 0.1, (-6, 6), 0.0, 0.0, 0.0, {**HOME_FIXTURES, "clothes_rack": 0.6}, is_home=True, is_strange=True

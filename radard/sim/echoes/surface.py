@@ -70,7 +70,7 @@ _TRUNK_AXES = np.array(
 
 
 class BodySurface:
-    """The trunk's points lie on an ellipse about the spine, and a limb's on its side that faces the sensor."""
+    """The trunk's points lie on an ellipse about the spine, and a limb's on its nearest side."""
 
     def __init__(self, actor: Actor, sensor_m: np.ndarray, surface: Surface, rng: np.random.Generator):
         self._actor, self._surface = actor, surface

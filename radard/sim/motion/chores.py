@@ -203,8 +203,6 @@ def stumble(take: Take, duration_s: float) -> None:
         right_foot=(0.11 + x_m, y_m, ANKLE_M),
         hands=(0.25, 0.45, -0.1),
     )
-    # The catch is the longer way, and legs can brake a body only so hard.
-    keys = take.varied(lurch, 2), take.varied(caught, 2)
-    take.move("OTHER", take.rng.uniform(0.8, 1.1), *keys, shares=(1, 1.4))
+    take.move("OTHER", take.rng.uniform(0.55, 0.9), take.varied(lurch, 2), take.varied(caught, 2))
     take.move("OTHER", take.paced(0.9, 1.6), at(take.standing, x_m, y_m))
     take.sustain("OTHER", min(duration_s, 3))

@@ -25,7 +25,9 @@ def lie(take: Take, duration_s: float, still_first_s: float = 0.0) -> None:
         take.hold("FLOOR", min(still_first_s, duration_s))
     while take.now_s < end_s - 0.1:
         bout_s, chance = min(rng.uniform(2, 7), end_s - take.now_s), rng.random()
-        if chance < 0.4 or bout_s < 2:
+        if take.person.signs and rng.random() < take.person.signs.silent_share:
+            take.hold("FLOOR", min(rng.uniform(10, 40), end_s - take.now_s))
+        elif chance < 0.4 or bout_s < 2:
             take.hold("FLOOR", bout_s)
         elif chance < 0.85 or _is_sitting(take):
             _stir(take, bout_s, vigour=rng.uniform(0.2, 1.0))

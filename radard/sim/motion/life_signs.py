@@ -13,7 +13,7 @@ from radard.sim.motion.curves import ease, rhythm, wander
 OFTEN_SILENT_SHARE, LONGEST_SILENCE_S = 0.2, 30.0
 # There the strongest echo lay at floor level in 3% of a stander's frames, and in 13% of a sitter's.
 STANDING_FADE_S, STANDING_FADE_SHARE = 0.8, 0.035
-SEATED_FADE_S, SEATED_FADE_SHARE = 1.4, 0.1
+SEATED_FADE_S, SEATED_FADE_SHARE = 1.4, 0.19
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> flo
         push_m -= _smooth_cover(high_m + WALL_CLEARANCE_M, in_doorway)
         along_m += push_m[:, None]
         overhang_m = np.maximum(low_m - push_m, high_m + push_m)[~in_doorway].max(initial=overhang_m)
-    return overhang_m
+    return max(overhang_m, room.clearance_m - np.hypot(joints_m[..., 0], joints_m[..., 1]).min())
 
 
 def _smooth_cover(depth_m: np.ndarray, ignored: np.ndarray) -> np.ndarray:
@@ -115,21 +115,22 @@ class Stage(Timeline):
             self._walk([self.spot, *stops])
         else:
             self._walk([self.spot, door.ahead(-0.3), door.ahead(0.3), *stops])
-            self._mark_doorway(start_s)
+            self.mark_doorway(start_s)
             self.is_inside = True
 
     def leave(self) -> None:
         start_s, door = self.now_s, self.room.door
         self._walk([self.spot, door.ahead(0.3), door.ahead(-0.3), door.ahead(-OUTSIDE_M).turned(math.pi)])
-        self._mark_doorway(start_s)
+        self.mark_doorway(start_s)
         self.is_inside = False
 
-    def _mark_doorway(self, start_s: float) -> None:
-        """The part of the last walk in which the body may be beyond the walls."""
+    def mark_doorway(self, start_s: float, within_m: float = 0.6) -> None:
+        """The part of the last piece in which the body may be beyond the walls."""
         door = self.room.door
         local_m = body.relative_to(self.pieces[-1][:, JOINT["pelvis"]], door)
-        near_s = start_s + np.flatnonzero((local_m[:, 1] < 0.6) & (np.abs(local_m[:, 0]) < 0.6)) / RATE_HZ
-        self.marks.append(Mark("doorway", "", near_s[0], near_s[-1] + 1 / RATE_HZ))
+        is_near = (local_m[:, 1] < within_m) & (np.abs(local_m[:, 0]) < within_m)
+        for first, end in np.flatnonzero(np.diff(is_near, prepend=False, append=False)).reshape(-1, 2):
+            self.marks.append(Mark("doorway", "", start_s + first / RATE_HZ, start_s + end / RATE_HZ))
 
     def _walk(self, stops: list[Spot]) -> None:
         start_s, gait = self.now_s, wheel if self.in_wheelchair else walk

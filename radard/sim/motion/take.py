@@ -33,6 +33,8 @@ AROUND_TRANSITION = {
     "LYD": ("OTHER", "FLOOR"),
     "GTU": ("FLOOR", "OTHER"),
 }
+HARDEST_M_S2 = 25.0  # of the head, were each step from rest to rest
+_HEAD_LEVERS_M = body.changed(np.zeros(body.POSE_SIZE), pelvis=1, pitch=0.64, lean=0.64, bend=0.34, nod=0.14)
 Option = TypeVar("Option")
 
 
@@ -95,8 +97,11 @@ class Take(Timeline):
     def move(self, label: str, duration_s: float, *keys: np.ndarray, shares: Sequence[float] = ()) -> None:
         """Pass through key poses. `shares` divides the time among them; by default about evenly."""
         steps = np.array(shares or [1.0] * len(keys)) * self.rng.uniform(0.8, 1.25, len(keys))
-        times_s = np.concatenate([[0], np.cumsum(steps)]) * duration_s / steps.sum()
-        poses = through_keys(times_s, np.array([self.pose, *keys]))
+        steps_s, path = steps * duration_s / steps.sum(), np.array([self.pose, *keys])
+        if label not in ("LYD", "FLOOR"):  # only the floor stops a body short
+            travel_m = np.abs(np.diff(path, axis=0)) @ _HEAD_LEVERS_M
+            steps_s = np.maximum(steps_s, np.sqrt(6 * travel_m / HARDEST_M_S2))
+        poses = through_keys(np.concatenate([[0], np.cumsum(steps_s)]), path)
         if label not in AROUND_TRANSITION:
             self.add(label, poses)
             return

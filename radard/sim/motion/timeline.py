@@ -16,7 +16,7 @@ COAST_S = 0.25
 
 @dataclass(frozen=True)
 class Mark:
-    """Something that the visit's truth reports: a descent, hard_case, captured stretch, towel, doorway or aid."""
+    """What the visit's truth reports: a descent, hard_case, captured stretch, towel, doorway or aid."""
 
     topic: str
     name: str

@@ -60,7 +60,7 @@ def act_day(
     opening: Opening = "empty",
     pets: Sequence[str] | None = (),
 ) -> Day:
-    """Any `opening` but `empty` lies within the first visit. With `pets` None, nothing else goes on at all."""
+    """Any `opening` but `empty` lies within the first visit. With `pets` None, nothing else goes on."""
     visits, stays, now_s = [], [], 0.0
     for plan in plans:
         visit = make_visit(

@@ -206,7 +206,7 @@ def _perform_in_doorway(stage: Stage, take: Take) -> float:
     inward_m = body.relative_to(body.placed(pelvis_m, start), door)[:, 1].min()
     inside = door.ahead(rng.uniform(0.05, 0.3) - inward_m)
     start_s = stage.perform(take, [Spot(inside.x_m, inside.y_m, start.heading_rad)], mirror=False)
-    stage.mark("doorway", "", start_s)
+    stage.mark_doorway(start_s, within_m=0.8)
     return start_s
 
 

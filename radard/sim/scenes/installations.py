@@ -25,13 +25,14 @@ class Set(NamedTuple):
 
 
 SETS = {
-    "development": Set("home", "validation", 80),
+    "development": Set("home", "validation", 56),
     "test": Set("home", "test", 232),
-    "strange_development": Set("strange", "strange_development", 32),
+    "strange_development": Set("strange", "strange_development", 24),
     "strange_test": Set("strange", "strange_test", 32),
 }
 LONG_LIES = [f"fall:{kind}" for kind in DESCENTS]
 FALL_VISITS, ORDINARY_VISITS = 5, 15
+VISITS = FALL_VISITS + ORDINARY_VISITS
 DISTURBED_ORDINARY_VISITS = 4
 # Each comes in one installation of so many.
 DISTURBED_EVERY, EMPTY_HOUR_EVERY, LONG_LIE_EVERY, HELD_BEND_EVERY, TYPED_ROOM_EVERY = 8, 8, 5, 2, 3

@@ -36,7 +36,7 @@ class MapTruth:
 
 
 def postures_of(joints_m: np.ndarray, stature_m: float) -> np.ndarray:
-    """Indices into POSTURES, by one rule for generated and captured motion. `joints_m` is (..., JOINTS, xyz)."""
+    """Indices into POSTURES for (..., JOINTS, xyz), by one rule for generated and captured motion."""
     heights_m = joints_m[..., 2] * (REFERENCE_STATURE_M / stature_m)
     pelvis_m, chest_m = heights_m[..., JOINT["pelvis"]], heights_m[..., JOINT["chest"]]
     knee_m = np.minimum(heights_m[..., JOINT["left_knee"]], heights_m[..., JOINT["right_knee"]])
