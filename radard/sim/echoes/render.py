@@ -11,7 +11,7 @@ from radard.sensor.source import Frame
 from radard.sim.echoes import escort, fixtures, machines
 from radard.sim.echoes.noise import coloured_noise
 from radard.sim.echoes.paths import Paths, Rays
-from radard.sim.echoes.points import Mover, later, resting, together
+from radard.sim.echoes.points import Mover, faded, later, resting, together
 from radard.sim.echoes.polished import PolishedSurface
 from radard.sim.echoes.receiver import beat_blocks, beat_signal
 from radard.sim.echoes.site import Site
@@ -88,7 +88,8 @@ def _fixtures(visit: Visit, site: Site, rng: np.random.Generator) -> list[Mover]
 
 
 def _things(visit: Visit, site: Site, rng: np.random.Generator) -> list[_Thing]:
-    things = [_Thing(together(_fixtures(visit, site, rng)))]
+    gain = 10 ** (site.fixtures_db / 20)
+    things = [_Thing(faded(together(_fixtures(visit, site, rng)), lambda t_s: np.full(len(t_s), gain)))]
     for name, make in (("flush", fixtures.flush), ("vacuum", machines.vacuum)):
         things += [_Thing(make(site, span_s, rng), span_s[0]) for span_s in _spans_s(visit.running_s, name)]
     for start_s, from_m in visit.towel_drops:

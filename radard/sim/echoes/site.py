@@ -53,7 +53,7 @@ CONDITIONS = {
     "wide": Conditions(8, 0.1, (-9, 10), 0.04, 0.05, 0.5, {**ALL_FIXTURES, "draught": 0.25}, has_quirks=True),
     "home": Conditions(10, 0.1, (-6, 6), 0.0, 0.0, 0.3, HOME_FIXTURES, is_home=True),
     "wide_home": Conditions(
-        11, 0.15, (-10, 10), 0.03, 0.0, 0.65, HOME_FIXTURES, has_quirks=True, is_home=True
+        11, 0.15, (-10, 10), 0.0, 0.0, 0.65, HOME_FIXTURES, has_quirks=True, is_home=True
     ),
     "strange": Conditions(
         10, 0.1, (-6, 6), 0.0, 0.0, 0.0, {**HOME_FIXTURES, "clothes_rack": 0.6}, is_home=True, is_strange=True
@@ -85,6 +85,7 @@ class Site:
     seed: int
     body_shadow_db: float = 15.0
     panels: tuple[Panel, ...] = ()
+    fixtures_db: float = 0.0  # against their usual levels
     roll_deg: float = 0.0  # about the boresight
     spacing: float = 1.0  # between the antennas, in half wavelengths, as their phases have it
     ripple_rad: float = 0.0  # a case before the antennas bends their phases, differently in each direction
@@ -201,6 +202,8 @@ def draw_site(
         site = _with_odd_echoes(site, rng)
     if limits.is_home:
         site = _at_home(site, rng)
+    if limits.is_home and limits.has_quirks:
+        site = _beyond_the_likely(site, rng)
     if limits.is_strange:
         site = _with_strange_physics(site, rng)
     if "placement" in overrides:
@@ -254,6 +257,20 @@ def _at_home(site: Site, rng: np.random.Generator) -> Site:
         panels=draw_panels(room, rng),
         roll_deg=rng.normal(0, 2),
         spacing=rng.uniform(0.94, 1.06),
+    )
+
+
+def _beyond_the_likely(site: Site, rng: np.random.Generator) -> Site:
+    """For training alone. Real recordings have stronger tails and louder plants than the usual draw."""
+    surface = site.surface
+    if rng.random() < 0.3:
+        surface = replace(surface, points_share=rng.uniform(0.17, 0.6), limbs_db=rng.uniform(-7, 8))
+    return replace(
+        site,
+        surface=surface,
+        indirect_share=site.indirect_share * rng.choice([1, 1, 1, 2]),
+        fixtures_db=rng.triangular(-4, 0, 12),
+        spacing=rng.uniform(0.9, 1.1),
     )
 
 

@@ -1,0 +1,1 @@
+"""The room-state network: its pool of simulated days, and its training."""

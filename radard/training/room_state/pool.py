@@ -1,0 +1,134 @@
+"""A rolling pool of simulated days on disk, as compact inputs with their truth. A day's number is its seed."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from radard.common.atomic import written_whole
+from radard.dsp import grid, profiles
+from radard.dsp.echoes import EchoFinder
+from radard.dsp.pooling import Pooler
+from radard.sensor.placement import Placement
+from radard.sensor.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
+from radard.sim.echoes.render import render
+from radard.sim.echoes.site import Site
+from radard.sim.motion.capture import MotionLibrary
+from radard.sim.motion.curves import between
+from radard.sim.scenes.day import Day
+from radard.sim.scenes.household import any_day, draw_household
+from radard.sim.scenes.truth import MapTruth, map_truth
+from radard.training.cache import load_arrays, save_arrays
+
+FORMAT_VERSION = 1
+DAY_S = 420.0
+STEPS = 127  # of a byte, from 0 to 1
+MOST_BYTES = 30e9  # about 800 hours
+LEVEL_SPREAD_DB = 2.5  # between bodies, besides what their size explains
+
+
+@dataclass(frozen=True)
+class PooledDay:
+    profiles: np.ndarray  # (maps, *profiles.SHAPE) int8, memory-mapped
+    truth: MapTruth
+    declared: Placement
+    true: Placement  # with the tilt that gives the right heights under the declared phases
+    reach_m: float
+    has_angles: bool
+
+
+class Pool:
+    def __init__(self, cache: Path) -> None:
+        self.folder = cache / f"days-{FORMAT_VERSION}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def numbers(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("*.npz"))
+
+    def add(self, number: int, library: MotionLibrary | None) -> None:
+        """The lowest numbers give way once the pool is full."""
+        if self._path(number, "npz").exists():
+            return
+        day = training_day(number, library)
+        times_s, rows = profiles_of(day)
+        with written_whole(self._path(number, "npy")) as file:
+            np.save(file, np.rint(rows * STEPS).astype(np.int8))
+        site, truth = day.site, map_truth(day.visit, day.site, times_s - grid.STEP_S / 2)
+        hung = [
+            (each.height_m, each.tilt_deg, each.quarter_turns) for each in (site.declared, as_it_reads(site))
+        ]
+        sensor = np.array([site.profile.reach_m, len(site.profile.rx_antennas)])
+        save_arrays(self._path(number, "npz"), {**vars(truth), "hung": np.array(hung), "sensor": sensor})
+        self._trim()
+
+    def read(self, number: int) -> PooledDay:
+        arrays = load_arrays(self._path(number, "npz"))
+        declared, true = (
+            Placement(height_m, tilt_deg, int(turns)) for height_m, tilt_deg, turns in arrays.pop("hung")
+        )
+        reach_m, antennas = arrays.pop("sensor")
+        rows = np.load(self._path(number, "npy"), mmap_mode="r")
+        return PooledDay(rows, MapTruth(**arrays), declared, true, reach_m, antennas == 3)
+
+    def _path(self, number: int, suffix: str) -> Path:
+        return self.folder / f"{number}.{suffix}"
+
+    def _trim(self) -> None:
+        numbers, total = self.numbers(), 0
+        for number in reversed(numbers):
+            total += self._path(number, "npy").stat().st_size
+            if total > MOST_BYTES:
+                self._path(number, "npz").unlink()
+                self._path(number, "npy").unlink()
+
+
+def training_day(number: int, library: MotionLibrary | None) -> Day:
+    rng = np.random.default_rng([zlib.crc32(b"training"), number])
+    household = draw_household(rng, "wide_home", _draw_profile(rng))
+    day = any_day(household, DAY_S, rng, library)
+    actors = (
+        replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
+    )
+    return replace(day, visit=replace(day.visit, actors=tuple(actors)))
+
+
+def profiles_of(day: Day) -> tuple[np.ndarray, np.ndarray]:
+    """When each map ends, and its profiles."""
+    profile, board = day.site.profile, Placement()
+    pooler = Pooler(profile, grid.STEP_S)
+    finder = EchoFinder(profile, pooler.range_doppler, grid.STEP_S)
+    maps = (pooled for frame in render(day.visit, day.site) for pooled in pooler.push(frame))
+    times_s, rows = zip(
+        *((each.ends_s[-1], profiles.range_profiles(finder(each.spectra), board)) for each in maps)
+    )
+    return np.array(times_s), np.array(rows)
+
+
+def as_it_reads(site: Site) -> Placement:
+    """A phase offset across the upright pair of antennas acts as a tilt does."""
+    hung = site.placement
+    level = Placement(hung.height_m, 0.0, hung.quarter_turns)
+    boresight = level.directions(np.exp(1j * np.array([[hung.right_phase_rad], [hung.up_phase_rad]])))
+    return replace(level, tilt_deg=hung.tilt_deg + float(np.degrees(np.arcsin(boresight[2, 0]))))
+
+
+def _draw_profile(rng: np.random.Generator) -> RadarProfile:
+    """Mostly the default; else a named one, or any that a recording may have."""
+    chance = rng.random()
+    if chance < 0.7:
+        return DEFAULT_PROFILE
+    if chance < 0.88:
+        return list(PROFILES.values())[rng.integers(len(PROFILES))]
+    antennas = ((1, 2, 3), (1, 2, 3), (1,), (3,), (1, 3), (2, 3))
+    return RadarProfile(
+        start_frequency_hz=58e9,
+        end_frequency_hz=58e9 + between(rng, 0.45e9, 2.5e9),
+        chirps_per_frame=int(rng.choice([32, 64])),
+        sample_rate_hz=rng.choice([1e6, 2e6]),
+        chirp_period_s=rng.uniform(2.5e-4, 6e-4),
+        frame_period_s=rng.choice([0.05, 0.077, 0.1]),
+        rx_antennas=antennas[rng.integers(len(antennas))],
+    )
