@@ -47,6 +47,7 @@ ACTIVITIES = {
     "towel": Activity(chores.drop_towel),
     "chair": Activity(partial(_sit_on, seats.CHAIR_M), ("wall", "wall", "anywhere")),
     "shower_chair": Activity(partial(_sit_on, seats.CHAIR_M), ("shower",)),
+    "bed": Activity(lambda take, duration_s: seats.lie_on_bed(take, take.rng.uniform(0.42, 0.7), duration_s)),
     "stool": Activity(partial(_sit_on, seats.STOOL_M), ("wall", "shower", "anywhere")),
 }
 OTHERS = ("stand", "reach", "wipe", "dry", "bend", "crouch", "kneel")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from radard.sim.motion import body, postures
-from radard.sim.motion.chores import rest, sit_down, stand_up
+from radard.sim.motion import body
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.curves import ease
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import SEAT_BEHIND_M
 from radard.sim.motion.room import Room, Spot
+from radard.sim.motion.seats import lie_on_bed
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.visit import Actor
 
@@ -66,17 +66,7 @@ def _go_to_bed(bedroom: Bedroom, person: Person, seed: int, enters_s: float, sle
     plan = Room(BED_ALONG_M - 1.7, BED_ALONG_M + 1.7, 3.2, 2.5, door, door, door, door)
     stage = Stage(plan, person, np.random.default_rng(seed))
     take = stage.take()
-    seat = sit_down(take)
-    rest(take, seat, take.rng.uniform(1, 3))
-    on_side = body.changed(postures.SUPINE, roll=take.pick(1.3, -1.3), hands=(0, 0.3, -0.2))
-    lying = take.pick(postures.SUPINE.copy(), on_side)
-    for point in ("pelvis", "left_foot", "right_foot"):
-        lying[body.FIELDS[point]][2] += bedroom.mattress_m / person.scale
-    lying = postures.at(lying, 0, -SEAT_BEHIND_M - 0.2, take.pick(1, -1) * math.pi / 2)
-    take.move("OTHER", take.paced(2, 4), lying)
-    take.hold("OTHER", sleeps_s)
-    take.move("OTHER", take.paced(2, 3), seat)
-    stand_up(take, seat)
+    lie_on_bed(take, bedroom.mattress_m, sleeps_s)
     stage.wait(enters_s)
     beside_bed = Spot(BED_ALONG_M, bedroom.bed_from_wall_m + (SEAT_BEHIND_M + 0.2) * person.scale, 0)
     stage.perform(take, [beside_bed])

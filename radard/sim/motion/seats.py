@@ -1,9 +1,11 @@
-"""Sitting on whatever there is: a low stool, a shower chair, the edge of the bath."""
+"""Sitting on whatever there is, from a low stool to the edge of the bath; and lying on a bed."""
 
 from __future__ import annotations
 
+import math
+
 from radard.sim.motion import chores, postures
-from radard.sim.motion.body import ANKLE_M, changed
+from radard.sim.motion.body import ANKLE_M, FIELDS, changed
 from radard.sim.motion.postures import SEAT_BEHIND_M, at, hanging
 from radard.sim.motion.take import Take
 
@@ -42,4 +44,18 @@ def use_seat(take: Take, seat_m: float, duration_s: float) -> None:
                 "OTHER", bout_s, 1.0, rng.uniform(0.5, 2.2), right_hand=rub, left_hand=-rub * rng.random()
             )
     take.move("REST", take.paced(1.2, 2), seat)
+    chores.stand_up(take, seat)
+
+
+def lie_on_bed(take: Take, mattress_m: float, duration_s: float) -> None:
+    seat = chores.sit_down(take)
+    chores.rest(take, seat, take.rng.uniform(1, 3))
+    on_side = changed(postures.SUPINE, roll=take.pick(1.3, -1.3), hands=(0, 0.3, -0.2))
+    lying = take.pick(postures.SUPINE.copy(), on_side)
+    for point in ("pelvis", "left_foot", "right_foot"):
+        lying[FIELDS[point]][2] += mattress_m / take.person.scale
+    lying = at(lying, 0, -SEAT_BEHIND_M - 0.2, take.pick(1, -1) * math.pi / 2)
+    take.move("OTHER", take.paced(2, 4), lying)
+    take.hold("OTHER", duration_s)
+    take.move("OTHER", take.paced(2, 3), seat)
     chores.stand_up(take, seat)

@@ -86,6 +86,8 @@ def any_day(
             return Plan(str(rng.choice(FALLS)), household.visitor(rng), gap_s(), floor_s=floor_s)
         if chance < 0.52:
             return Plan("bend", household.visitor(rng), gap_s(), between(rng, 15, 150))
+        if chance < 0.54:
+            return Plan("bed", household.visitor(rng), gap_s(), between(rng, 15, 150))
         return household.ordinary_plan(gap_s(), rng)
 
     openings: tuple[Opening, ...] = ("empty", "anywhere", "down", "seated")

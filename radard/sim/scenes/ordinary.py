@@ -102,7 +102,7 @@ def held_bend_visit(stage: Stage, hold_s: float, style: str | None = None) -> Vi
 
 
 def seat_visit(stage: Stage, seated_s: float, seat: str) -> Visit:
-    """`seat` is the activity chair, shower_chair or stool."""
+    """`seat` is the activity chair, shower_chair, stool or bed."""
     stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
     if stage.rng.random() < 0.4:
         _pass_time(stage)

@@ -254,7 +254,7 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     **{f"bend:{style}": (partial(held_bend_visit, style=style), 20) for style in BEND_STYLES},
     "still:toilet": (still_on_toilet_visit, 120),
     "still:silent": (partial(still_on_toilet_visit, is_silent=True), 120),
-    **{seat: (partial(seat_visit, seat=seat), 50) for seat in ("chair", "shower_chair", "stool")},
+    **{seat: (partial(seat_visit, seat=seat), 50) for seat in ("chair", "shower_chair", "stool", "bed")},
     "helped": (helped_visit, 40),
     "brief": (brief_visit, 8),
     "dog_asleep": (_dog_asleep, 150),

@@ -1,0 +1,74 @@
+"""Runs the room-state network: one step for each map, with its state carried from one to the next."""
+
+from __future__ import annotations
+
+from typing import Callable, NamedTuple
+
+import numpy as np
+
+from radard.dsp import profiles
+from radard.recordings.labels import POSTURES
+from radard.sensor.placement import Placement
+
+# The graph takes one row: a map's profiles, the setting, and the state. It gives the outputs, and the state.
+PROFILE_SIZE = profiles.SHAPE[0] * profiles.SHAPE[1]
+ROTATION, HEIGHT, REACH, HAS_ANGLES, AFTER_GAP = slice(0, 9), 9, 10, 11, 12
+SETTING_SIZE = 13
+# As logits. The last three stay true for EVENT_S after the event, which the network must have seen.
+FLAGS = ("present", "company", "pet", "moving", "down", "went_down", "rose", "left")
+EVENT_S = 8.0
+POSTURE = slice(len(FLAGS), len(FLAGS) + len(POSTURES))
+TURN = slice(POSTURE.stop, POSTURE.stop + 4)
+PLACE = slice(TURN.stop, TURN.stop + 3)
+TILT_ERROR, HEIGHT_ERROR = PLACE.stop, PLACE.stop + 1
+OUTPUT_SIZE = HEIGHT_ERROR + 1
+TILT_UNIT_DEG = 20.0
+
+
+class RoomState(NamedTuple):
+    """FLAGS are logits. All that is said of one person is of the lowest."""
+
+    present: float
+    company: float  # there is a second person
+    pet: float
+    moving: float  # somebody does more than breathe
+    down: float  # on the floor, and not up again since
+    went_down: float
+    rose: float
+    left: float  # the last person walked out
+    posture: np.ndarray  # probabilities of POSTURES
+    turn: np.ndarray  # probabilities that the board hangs 0 to 3 quarter turns further than was given
+    place_m: tuple[float, float, float]  # of the trunk
+    tilt_error_deg: float  # to be added to what was given
+    height_error_m: float
+
+    @classmethod
+    def of(cls, outputs: np.ndarray) -> RoomState:
+        values = outputs.tolist()
+        mounting = TILT_UNIT_DEG * values[TILT_ERROR], values[HEIGHT_ERROR]
+        parts = (*values[: len(FLAGS)], outputs[POSTURE], outputs[TURN], tuple(values[PLACE]), *mounting)
+        return cls(*parts)
+
+
+def setting_of(placement: Placement, reach_m: float, has_angles: bool) -> np.ndarray:
+    setting = np.zeros(SETTING_SIZE, np.float32)
+    setting[ROTATION] = placement.room_from_board().ravel()
+    setting[[HEIGHT, REACH, HAS_ANGLES]] = placement.height_m, min(reach_m, 5.0), has_angles
+    return setting
+
+
+class RoomStateNetwork:
+    def __init__(self, run: Callable[[np.ndarray], np.ndarray], row_size: int) -> None:
+        self._run, self._row = run, np.zeros((1, row_size), np.float32)
+        self._setting = self._row[0, PROFILE_SIZE : PROFILE_SIZE + SETTING_SIZE]
+        self.state = self._row[0, PROFILE_SIZE + SETTING_SIZE :]
+
+    def step(self, range_profiles: np.ndarray, setting: np.ndarray, after_gap: bool) -> RoomState:
+        self._row[0, :PROFILE_SIZE] = range_profiles.ravel()
+        self._setting[:] = setting
+        self._setting[AFTER_GAP] = after_gap
+        row = self._run(self._row)[0]
+        if not np.isfinite(row).all():
+            raise ArithmeticError("the room-state network's output is not a number")
+        self.state[:] = row[OUTPUT_SIZE:]
+        return RoomState.of(row[:OUTPUT_SIZE])

@@ -1,0 +1,142 @@
+"""The room-state network: convolutions along range, running means of them, a GRU and a dense head."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from radard.dsp import grid, profiles
+from radard.model import room_state as layout
+
+WIDTHS, UNITS = (40, 56, 72), 160
+ATTENTION_HEADS = 3
+MEANS_S, MEAN_CHANNELS = (2.5, 40.0), 12  # a weak echo's place, and what stirs here anyway
+CELLS = grid.RANGE_BINS // 2  # at which those are kept
+MEANS_SIZE = CELLS * len(MEANS_S) * MEAN_CHANNELS
+STATE_SIZE = UNITS + MEANS_SIZE
+ANGLES_FADE_IN_DB = (4.0, 16.0)
+FEATURES = 6 * profiles.BANDS + 2 + 5
+
+
+class Geometry(nn.Module):
+    """From the board's terms to the room's. Nothing is learnt."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ranges_m: Tensor
+        self.register_buffer("ranges_m", torch.from_numpy(grid.RANGES_M.copy()), persistent=False)
+
+    def forward(self, rows: Tensor, setting: Tensor) -> Tensor:
+        """(rows, maps, ranges) and (SETTING_SIZE, maps, 1) to (FEATURES, maps, ranges)."""
+        ranges_m, rotation = self.ranges_m.to(rows.dtype), setting[layout.ROTATION]
+        right, up, has_angles = rows[profiles.RIGHT], rows[profiles.UP], setting[layout.HAS_ANGLES]
+        ahead = (1 - right * right - up * up).relu().sqrt()
+        faint, clear = (each / profiles.FULL_SCALE_DB for each in ANGLES_FADE_IN_DB)
+        clarity = ((rows[profiles.SNR] - faint) * (1 / (clear - faint))).clamp(0, 1) * has_angles
+
+        def along(axis: int, per_m: float, origin_m: Tensor | float) -> Tensor:
+            first, second, third = (rotation[3 * axis + each] * (ranges_m * per_m) for each in range(3))
+            return (right * first + ahead * second + up * third + origin_m * per_m) * clarity
+
+        places = (
+            along(0, 0.7, 0.0),
+            along(1, 0.6, -1.5),
+            along(2, 1.6, setting[layout.HEIGHT] - grid.MID_HEIGHT_M),
+        )
+        zero = rows[0] * 0
+        context = [
+            zero + (ranges_m - 2.4) * 0.6,
+            zero + ranges_m.log(),
+            zero + (setting[layout.HEIGHT] - 1.8),
+            zero + 2 * rotation[7] + 1,  # the sine of the tilt
+            zero + (setting[layout.REACH] - ranges_m).clamp(-1, 1) + has_angles - 2,
+        ]
+        levels = rows[: profiles.CLEAR.stop] * 3.5
+        likeness = rows[profiles.SMOOTHNESS :]
+        return torch.cat(
+            [levels, *places, rows[profiles.COHERENCE] * clarity, likeness, torch.stack(context)]
+        )
+
+
+class HalvingConvolution(nn.Linear):
+    """Four cells wide at a stride of two, as one matrix product: a CPU trains that far sooner."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(2 * inputs, 2 * outputs)
+
+    def forward(self, cells: Tensor) -> Tensor:
+        own, next_one = super().forward(cells.reshape(len(cells), cells.shape[1] // 2, -1)).chunk(2, dim=2)
+        return (own + functional.pad(next_one[:, 1:], (0, 0, 0, 1))).relu()
+
+
+class RoomStateNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        narrow, middle, wide = WIDTHS
+        self.geometry, self.embed = Geometry(), nn.Linear(FEATURES, narrow)
+        self.first = HalvingConvolution(narrow, middle)
+        self.second = HalvingConvolution(middle + len(MEANS_S) * MEAN_CHANNELS, wide)
+        self.attend = nn.Linear(wide, ATTENTION_HEADS)
+        pooled = (1 + ATTENTION_HEADS) * wide
+        self.norm, self.mix = nn.LayerNorm(pooled), nn.Linear(pooled + layout.SETTING_SIZE, UNITS)
+        self.gru = nn.GRU(UNITS, UNITS)
+        self.hidden, self.out = nn.Linear(2 * UNITS, UNITS), nn.Linear(UNITS, layout.OUTPUT_SIZE)
+        with torch.no_grad():  # so that some units begin with memories of minutes
+            self.gru.bias_hh_l0[UNITS : 2 * UNITS] = torch.linspace(-1, 6, UNITS)  # type: ignore[index]
+
+    def forward(self, rows: Tensor, setting: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """(rows, steps, runs, ranges), (steps, runs, SETTING_SIZE) and (runs, STATE_SIZE)."""
+        steps, runs = setting.shape[:2]
+        features = self.geometry(rows.flatten(1, 2), setting.flatten(0, 1).T[..., None].to(rows.dtype))
+        cells = self.first(
+            self.embed(features.flatten(1).T).relu().reshape(steps * runs, grid.RANGE_BINS, -1)
+        )
+        means, last_means = _running_means(cells.reshape(steps, runs, CELLS, -1), state[:, UNITS:])
+        cells = self.second(torch.cat([cells, *means], dim=2))
+        attention = self.attend(cells).float().softmax(dim=1).transpose(1, 2)
+        pooled = torch.cat([cells.amax(dim=1), (attention @ cells).flatten(1)], dim=1).reshape(
+            steps, runs, -1
+        )
+        now = self.mix(torch.cat([self.norm(pooled.float()), setting], dim=2)).relu().float()
+        with torch.autocast("cpu", enabled=False):  # a long memory moves in steps too small for bfloat16
+            before, last = self.gru(now, state[None, :, :UNITS].contiguous())
+            outputs = self.out(self.hidden(torch.cat([now, before], dim=2)).relu())
+        return outputs, torch.cat([last[0], last_means], dim=1)
+
+
+def _running_means(cells: Tensor, earlier: Tensor) -> tuple[list[Tensor], Tensor]:
+    """Exponential means of some channels, for all steps at once."""
+    steps, runs = cells.shape[:2]
+    lags = (torch.arange(steps)[:, None] - torch.arange(steps)).to(cells.device)
+    means, lasts = [], []
+    for index, (span_s, start) in enumerate(zip(MEANS_S, earlier.chunk(len(MEANS_S), dim=1))):
+        keep = math.exp(-grid.STEP_S / span_s)
+        values = cells[..., index * MEAN_CHANNELS : (index + 1) * MEAN_CHANNELS].reshape(steps, -1)
+        weights = (1 - keep) * keep ** lags.clamp(min=0) * (lags >= 0)
+        mean = weights @ values + keep ** (lags[:, :1] + 1) * start.reshape(1, -1)
+        means.append(mean.to(cells.dtype).reshape(steps * runs, CELLS, -1))
+        lasts.append(mean[-1].reshape(runs, -1))
+    return means, torch.cat(lasts, dim=1)
+
+
+class Step(nn.Module):
+    """The daemon's graph: see radard/model/room_state.py."""
+
+    def __init__(self, network: RoomStateNet) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, row: Tensor) -> Tensor:
+        rows, setting, state = row.split([layout.PROFILE_SIZE, layout.SETTING_SIZE, STATE_SIZE], dim=1)
+        outputs, state = self.network(rows.reshape(-1, 1, 1, grid.RANGE_BINS), setting[None], state)
+        return torch.cat([with_probabilities(outputs[0]), state], dim=1)
+
+
+def with_probabilities(outputs: Tensor) -> Tensor:
+    posture, turn = outputs[..., layout.POSTURE].softmax(-1), outputs[..., layout.TURN].softmax(-1)
+    return torch.cat(
+        [outputs[..., : layout.POSTURE.start], posture, turn, outputs[..., layout.TURN.stop :]], -1
+    )

@@ -1,0 +1,129 @@
+"""Endless streams of pooled days, each told another mounting, with gaps, restarts and changes on the way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Callable, Sequence
+
+import numpy as np
+
+from radard.dsp import profiles
+from radard.model import room_state as layout
+from radard.sensor.placement import Placement
+from radard.training.room_state import targets
+from radard.training.room_state.pool import Pool
+
+RUNS, RUN_MAPS = 48, 80
+# The chance of each, before a run of maps.
+GAP_CHANCE, RETOLD_CHANCE = 0.015, 0.03
+# After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
+SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
+BLIND_SHARE = 0.03  # without angles
+GAIN_DB = 3.0
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: np.ndarray  # (rows, steps, runs, ranges) int8
+    setting: np.ndarray  # (steps, runs, SETTING_SIZE)
+    targets: np.ndarray  # (steps, runs, columns)
+    is_blank: np.ndarray  # (runs,) the state is wiped first
+    gains: np.ndarray  # (runs,) to be added to the levels that stand over the noise
+
+
+class _Stream:
+    def __init__(self, pool: Pool, numbers: Callable[[], Sequence[int]], rng: np.random.Generator) -> None:
+        self._pool, self._numbers, self._rng = pool, numbers, rng
+        self._open_a_day()
+        self._at = int(rng.integers(len(self._targets)))
+
+    def fill(self, batch: Batch, run: int) -> None:
+        rng, after_gap = self._rng, False
+        if rng.random() < GAP_CHANCE:
+            self._at, after_gap = self._at + int(5 * 200 ** rng.random()), True
+        if self._at + RUN_MAPS > len(self._targets):
+            chance, after_gap = rng.random(), True
+            if chance > SAME_ROOM_SHARE:
+                self._open_a_day()
+            self._at, batch.is_blank[run] = int(rng.integers(3)), chance > SAME_ROOM_SHARE + CARRIED_SHARE
+        if rng.random() < RETOLD_CHANCE:
+            self._tell_a_mounting()
+        maps, day, true, told = slice(self._at, self._at + RUN_MAPS), self._day, self._day.true, self._told
+        self._at += RUN_MAPS
+        batch.rows[:, :, run], batch.gains[run] = day.profiles[maps].swapaxes(0, 1), self._gain
+        batch.setting[:, run] = layout.setting_of(told, day.reach_m, self._has_angles)
+        batch.setting[0, run, layout.AFTER_GAP] = after_gap
+
+        wanted = batch.targets[:, run]
+        wanted[:] = self._targets[maps]
+        turns = (true.quarter_turns - told.quarter_turns) % 4
+        if self._has_angles:
+            tilt_error = (true.tilt_deg - told.tilt_deg) / layout.TILT_UNIT_DEG
+            columns = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
+            # Seen from the other side, a quarter turn runs the other way.
+            mounting = -turns % 4 if self._is_mirrored else turns, tilt_error, true.height_m - told.height_m
+            wanted[np.ix_(wanted[:, 0] > 0, columns)] = mounting
+        if self._is_mirrored:
+            batch.setting[:, run, :3] *= -1
+            wanted[:, targets.PLACE.start] *= -1
+        if not self._has_angles:
+            wanted[:, targets.PLACE.start] = np.nan
+
+    def _open_a_day(self) -> None:
+        rng = self._rng
+        while len((day := self._pool.read(rng.choice(self._numbers()))).profiles) < 2 * RUN_MAPS:
+            pass
+        self._day, self._targets = day, targets.targets_of(day.truth)
+        self._has_angles = day.has_angles and rng.random() > BLIND_SHARE
+        self._is_mirrored = rng.random() < 0.5
+        self._gain = rng.uniform(-GAIN_DB, GAIN_DB) / profiles.FULL_SCALE_DB
+        self._tell_a_mounting()
+
+    def _tell_a_mounting(self) -> None:
+        self._told = told_mounting(self._day.declared, self._day.true, self._rng)
+
+
+def told_mounting(declared: Placement, true: Placement, rng: np.random.Generator) -> Placement:
+    """As it was typed, as it may have been learnt, after a knock or a move, or with the wrong way up."""
+    chance = rng.random()
+    if chance < 0.45:
+        return replace(
+            true, height_m=true.height_m + rng.normal(0, 0.07), tilt_deg=true.tilt_deg + rng.normal(0, 3.5)
+        )
+    if chance < 0.8:
+        return replace(
+            declared,
+            height_m=declared.height_m + rng.normal(0, 0.03),
+            tilt_deg=declared.tilt_deg + rng.normal(0, 2),
+        )
+    if chance < 0.86:
+        return replace(declared, tilt_deg=declared.tilt_deg + rng.choice([-1, 1]) * rng.uniform(10, 35))
+    if chance < 0.9:
+        height_m = max(true.height_m + rng.uniform(-1, 1), 0.4)
+        return replace(
+            declared,
+            height_m=height_m,
+            tilt_deg=true.tilt_deg + rng.uniform(10, 40) * (height_m - true.height_m),
+        )
+    if chance < 0.92:
+        return Placement(quarter_turns=declared.quarter_turns)  # nothing was typed
+    return replace(declared, quarter_turns=(declared.quarter_turns + int(rng.integers(1, 4))) % 4)
+
+
+class Streams:
+    def __init__(self, pool: Pool, numbers: Callable[[], Sequence[int]], rng: np.random.Generator) -> None:
+        """`numbers` gives the days to draw from, which may grow meanwhile."""
+        self._streams = [_Stream(pool, numbers, rng) for _ in range(RUNS)]
+
+    def batch(self) -> Batch:
+        rows, ranges = profiles.SHAPE
+        batch = Batch(
+            np.empty((rows, RUN_MAPS, RUNS, ranges), np.int8),
+            np.empty((RUN_MAPS, RUNS, layout.SETTING_SIZE), np.float32),
+            np.empty((RUN_MAPS, RUNS, targets.HEIGHT_ERROR + 1), np.float32),
+            np.zeros(RUNS, bool),
+            np.empty(RUNS, np.float32),
+        )
+        for run, stream in enumerate(self._streams):
+            stream.fill(batch, run)
+        return batch
