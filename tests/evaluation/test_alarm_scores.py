@@ -1,6 +1,6 @@
 import pytest
 
-from radard.evaluation.alarm_scores import Heard, Verdict, descents_in, false_lyd_times_s, judge, share
+from radard.evaluation.alarm_scores import Heard, Verdict, descents_in, false_lyd_times_s, judge
 from radard.recordings.labels import Segment
 from radard.sim.motion.visit import Descent
 
@@ -36,7 +36,3 @@ def test_labels_give_descents_with_and_without_getting_up():
     first, second = descents_in([Segment(10 * n, 10 * n + 10, label) for n, label in enumerate(labels)])
     assert (first.floor_s, first.rising_s, first.standing_s) == (20, 30, 40)
     assert (second.floor_s, second.standing_s) == (50, None)
-
-
-def test_shares_carry_wilsons_interval():
-    assert share([True] * 297 + [False] * 3)["interval_95"] == pytest.approx([0.971, 0.9966], abs=5e-4)

@@ -98,7 +98,7 @@ def test_the_shipped_table_keeps_each_person_in_one_split():
         splits[person].add(piece.split)
         kinds[piece.split].add(piece.kind)
     assert all(len(found) == 1 for found in splits.values())
-    assert set(kinds) == set(SPLITS)
+    assert set(kinds) == {"train", "validation", "test"}
     assert kinds["train"] == set(KINDS) - {"fall"}
     assert kinds["test"] == set(KINDS) - {"lie_down", "teeth"}
 
@@ -106,7 +106,7 @@ def test_the_shipped_table_keeps_each_person_in_one_split():
 @pytest.mark.skipif(
     "RADARD_MOTION" not in os.environ, reason="RADARD_MOTION names no folder of motion capture"
 )
-@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("split", ["train", "validation", "test"])
 def test_every_real_piece_does_what_its_labels_say(split):
     library = MotionLibrary(os.environ["RADARD_MOTION"], split)
     for piece in (piece for piece in read_pieces() if piece.split == split):
@@ -131,3 +131,16 @@ def test_every_real_piece_does_what_its_labels_say(split):
             assert labels_of(clip)[1:] == ["LYD", "FLOOR"] and pelvis_m[-1] < 0.25, piece
         if piece.kind == "get_up":
             assert head_m[0] < 0.8 and head_m[-1] > 1.3, piece
+
+
+@pytest.mark.skipif(
+    "RADARD_MOTION" not in os.environ, reason="RADARD_MOTION names no folder of motion capture"
+)
+@pytest.mark.parametrize("split", SPLITS)
+def test_kard_is_only_trained_on_and_nw_ucla_only_judges(split):
+    library = MotionLibrary(os.environ["RADARD_MOTION"], split)
+    sources = {piece.clip.split("/")[0] for piece in library.pieces}
+    assert ("kard" in sources) == (split == "train")
+    assert sources == {"nw-ucla"} if split.startswith("strange") else "nw-ucla" not in sources
+    for piece in (piece for piece in library.pieces if piece.clip.startswith(("kard", "nw-ucla"))):
+        assert_well_formed(library.play(piece, np.random.default_rng(0), CAPTURED_STATURE_M, 1.0))

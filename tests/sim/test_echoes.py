@@ -6,14 +6,19 @@ import pytest
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
-from radard.sim.echoes.paths import Paths
-from radard.sim.echoes.points import Points
-from radard.sim.echoes.receiver import beat_signal
+from radard.sim.echoes.fixtures import fan
+from radard.sim.echoes.hiding import Panel
+from radard.sim.echoes.noise import low_pass_power
+from radard.sim.echoes.paths import Paths, Rays
+from radard.sim.echoes.points import Points, resting
+from radard.sim.echoes.receiver import SPEED_STEPS, TONE_STEP_M, beat_signal
 from radard.sim.echoes.render import render
+from radard.sim.motion.room import Spot
 from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.tracking.people import Parameters, People
 from radard.tracking.profiles import profiles_of
+from tests.support.sites import plain_site
 from tests.support.targets import leading, observe
 
 
@@ -64,3 +69,55 @@ def test_water_is_loud_and_is_no_body():
     for each in seen:
         people.step(profiles_of(each.echoes), each.t_s)
         assert not people.present
+
+
+@pytest.mark.parametrize("profile", [PROFILES["room"], PROFILES["study"]])
+@pytest.mark.parametrize("fastest_m_s", [0.005, 0.4, 9.0])
+def test_the_receivers_tables_give_the_plain_sum_over_rays(profile, fastest_m_s):
+    rng, (_, chirps, samples) = np.random.default_rng(0), profile.frame_shape
+    range_m = TONE_STEP_M * rng.integers(300, 900, (2, 40))
+    speed_m_s = fastest_m_s * rng.uniform(-1, 1, (2, 40)) ** 3
+    if fastest_m_s > 1:  # where rounding it to a step would turn the last chirp's phase, though not its speed
+        step_m_s = profile.max_speed_m_s / SPEED_STEPS
+        speed_m_s = np.rint(rng.uniform(-9, 9, (2, 40)) / step_m_s) * step_m_s
+    signal = np.exp(2j * np.pi * rng.random((2, 3, 40))).astype(np.complex64)
+    beat_hz = range_m / profile.range_bin_m / samples * profile.sample_rate_hz
+    gain = beat_hz / np.hypot(beat_hz, profile.high_pass_hz) * np.sqrt(low_pass_power(beat_hz, profile))
+    way_m = range_m[..., None] + speed_m_s[..., None] * profile.chirp_period_s * np.arange(chirps)
+    tones = np.exp(
+        2j * np.pi * beat_hz[..., None] / profile.sample_rate_hz * (np.arange(samples) - samples / 2)
+    )
+    slow = np.exp(4j * np.pi * way_m / profile.wavelength_m) * gain[..., None]
+    exact = np.einsum("far,frc,frs->facs", signal, slow, tones, optimize=True).real
+    error = beat_signal(Rays(range_m, speed_m_s, signal), profile) - exact
+    assert error.std() < 0.01 * exact.std()
+
+
+def direct_db(site, position_m, bodies_m=None):
+    still = Points(np.array([[position_m]]), np.zeros((1, 1, 3)), np.ones((1, 1)))
+    return 20 * np.log10(np.abs(Paths(site)(still, bodies_m).signal[0, 2, 0]))
+
+
+def test_a_bath_hides_what_lies_behind_it_and_not_what_stands_there():
+    bare = plain_site(Placement(1.27, 10))
+    site = replace(bare, panels=(Panel("bath", Spot(0, 1.5, 0), 1.7, 0.55, 20.0),))
+    places_m = (0, 1.9, 0.15), (0, 1.9, 1.2), (0, 1.2, 0.15), (1.25, 1.9, 0.15)
+    losses_db = [direct_db(bare, each) - direct_db(site, each) for each in places_m]
+    assert losses_db == pytest.approx([20, 0, 0, 0], abs=0.1)
+    assert bare.has_in_view(places_m[0]) and not site.has_in_view(places_m[0])
+
+
+def test_a_body_hides_what_is_behind_it():
+    site, body_m = plain_site(Placement(1.27, 0)), np.float32([0, 1.2, 1.27])[:, None, None]
+    places_m = (0, 2, 1.27), (0.8, 2, 1.27), (0, 0.8, 1.27)
+    losses_db = [direct_db(site, each) - direct_db(site, each, body_m) for each in places_m]
+    assert losses_db == pytest.approx([site.body_shadow_db, 0, 0], abs=0.1)
+
+
+def test_a_fan_that_rests_stands_still_and_goes_on_reflecting():
+    turning = fan(plain_site(Placement()), np.random.default_rng(0))
+    before, during, after = (
+        resting(turning, [(10, 20)], 3)(t_s + np.array([0, 0.05]), 0.016) for t_s in (5, 15, 25)
+    )
+    assert before.velocity_m_s.any() and after.velocity_m_s.any() and not during.velocity_m_s.any()
+    assert np.allclose(*during.position_m) and (during.amplitude == before.amplitude).all()

@@ -9,10 +9,12 @@ import pytest
 
 from radard.common.errors import InputError
 from radard.recordings.labels import LABELS
+from radard.sim.motion import chores
 from radard.sim.motion.body import BONES
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.room import draw_room
+from radard.sim.motion.take import Take
 from radard.sim.scenes.scripts import SCRIPTS, make_visit
 
 SEEDS = range(4)
@@ -215,3 +217,17 @@ def test_the_still_only_breathe_until_that_stops_too():
         assert 0.001 < np.ptp(breathing.actors[0].breath_m[last]) < 0.015
         assert not np.ptp(apnoea.actors[0].joints_m[last], axis=0).any()
         assert not apnoea.actors[0].breath_m[last].any()
+
+
+def test_no_stumble_stops_more_abruptly_than_a_body_could():
+    for seed in range(60):
+        take = Take(draw_person(seed), np.random.default_rng(seed))
+        chores.stumble(take, 1)
+        steps_m_s = np.linalg.norm(np.diff(take.joints_m()[:, : HEAD + 1], 2, axis=0), axis=2) * RATE_HZ
+        assert steps_m_s.max() < 0.6
+
+
+def test_a_fall_in_the_doorway_ends_by_the_door():
+    for room, visit in takes("fall:doorway"):
+        x_m, y_m, _ = visit.descents[0].position_m
+        assert np.hypot(x_m - room.door.x_m, y_m - room.door.y_m) < 1.9

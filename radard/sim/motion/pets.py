@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from radard.sim.motion import body
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
@@ -15,7 +16,7 @@ from radard.sim.motion.curves import envelope, sample_count, wander
 from radard.sim.motion.gait import route
 from radard.sim.motion.life_signs import draw_breathing
 from radard.sim.motion.room import Room, Spot
-from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, visibility
+from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, keep_off_sensor, visibility
 from radard.sim.motion.take import CAPTURED_SHARE
 from radard.sim.motion.timeline import Timeline
 from radard.sim.motion.visit import Actor
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 CAPTURED_RANGE_M = 0.7  # a captured dog is cut off when it strays this far
 CAPTURED_HEIGHT_M = 0.55
+CAPTURED_BLUR_S = 0.04  # retargeting makes its head jerk
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def pet_visit(
     joints_m = body.rebuilt(np.concatenate(pet.pieces, dtype=np.float32)[:samples], pet.height_m, pet.bones)
     pelvis_m = joints_m[:, JOINT["pelvis"]]
     keep_inside(joints_m, room, np.hypot(pelvis_m[:, 0] - door.x_m, pelvis_m[:, 1] - door.y_m) < 1.4)
+    keep_off_sensor(joints_m, room)
     breath_m = draw_breathing(
         rng, samples, rng.uniform(*species.breaths_per_min), rng.uniform(*species.breath_depth_m)
     )
@@ -148,6 +151,7 @@ class _Pet(Timeline):
         strayed = np.linalg.norm(clip.joints_m[:, JOINT["pelvis"], :2], axis=1) > CAPTURED_RANGE_M
         joints_m = clip.joints_m[: max(int(np.append(strayed, True).argmax()), RATE_HZ // 2)]
         joints_m = body.retargeted(joints_m * (self.height_m / CAPTURED_HEIGHT_M), self.height_m, self.bones)
+        joints_m = gaussian_filter1d(joints_m, CAPTURED_BLUR_S * RATE_HZ, axis=0, mode="nearest")
         joints_m = body.placed(joints_m, self.spot.ahead(-0.4 * self.height_m))
         self._add(joints_m)
         (x_m, y_m, _), (ahead_x_m, ahead_y_m, _) = joints_m[-1, [JOINT["pelvis"], JOINT["chest"]]].tolist()

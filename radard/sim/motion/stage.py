@@ -65,6 +65,14 @@ def keep_inside(joints_m: np.ndarray, room: Room, in_doorway: np.ndarray) -> flo
     return max(overhang_m, room.clearance_m - np.hypot(joints_m[..., 0], joints_m[..., 1]).min())
 
 
+def keep_off_sensor(joints_m: np.ndarray, room: Room) -> None:
+    """Also near the door, where `keep_inside` lets a body be."""
+    depth_m = room.clearance_m - np.hypot(joints_m[..., 0], joints_m[..., 1]).min(axis=1)
+    if depth_m.max() > 0:
+        outward = joints_m[:, JOINT["chest"], :2] / np.hypot(*joints_m[:, JOINT["chest"], :2].T)[:, None]
+        joints_m[..., :2] += (1.5 * _smooth_cover(depth_m, np.array(False))[:, None] * outward)[:, None]
+
+
 def _smooth_cover(depth_m: np.ndarray, ignored: np.ndarray) -> np.ndarray:
     """A smooth curve that is nowhere below the positive part of `depth_m`."""
     half = RATE_HZ // 2
