@@ -11,10 +11,14 @@ from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.config import Config
-from radard.decisions.site_plan import places_of, tracking_parameters, zone_areas
+from radard.decisions.calibration import Calibration
+from radard.decisions.falls import Change
+from radard.decisions.site_plan import open_watch, places_of, zone_areas
+from radard.decisions.watch import SavedWatch
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.dsp.pooling import Pooled
+from radard.dsp.profiles import range_profiles
 from radard.dsp.reception import Reception
 from radard.model.classifier import Classifier
 from radard.mqtt.commands import Answer
@@ -26,10 +30,6 @@ from radard.sensor.frame_checks import FrameCheck, SensorWatch, mend_dropouts
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 from radard.sensor.source import Frame
-from radard.tracking.calibration import Calibration
-from radard.tracking.falls import Change
-from radard.tracking.profiles import profiles_of
-from radard.tracking.watch import RoomWatch, SavedWatch
 
 log = logging.getLogger(__name__)
 
@@ -55,12 +55,9 @@ class Pipeline:
         self.sensor_fault_s = config.alerts.sensor_fault_s
         self.classifier = classifier
         self.writer = MessageWriter(config.site, instance, unix_time)
-        self.watch = RoomWatch(
-            placement or config.mounting.to_placement(), profile, tracking_parameters(config)
-        )
-        self.alerts = AlertEngine(
-            config.alerts, self.writer.new_id, unix_time, self.watch.people.falls.release
-        )
+        placement = placement or config.mounting.to_placement()
+        self.watch = open_watch(config, classifier.bundle, placement, profile)
+        self.alerts = AlertEngine(config.alerts, self.writer.new_id, unix_time, self.watch.release)
         self.usable_frames = 0
         self.unusable_frames = 0
         self._sensor = SensorWatch(self.sensor_fault_s, self.window_s)
@@ -71,11 +68,10 @@ class Pipeline:
         self._told_revision: int | None = None
         self._config = config
         self.use_profile(profile)
-        self.use_calibration(None)
 
     @property
     def present(self) -> bool:
-        return self.watch.people.present
+        return self.watch.present
 
     @property
     def has_heights(self) -> bool:
@@ -94,6 +90,10 @@ class Pipeline:
             problems.append(
                 "the sensor or its view is not as it was calibrated, so zones are off: run radard calibrate"
             )
+        if self.watch.is_often_unsure:
+            problems.append(
+                "the network is often unsure of what it sees here: run radard calibrate, and aim the sensor"
+            )
         return problems
 
     def use_profile(self, profile: RadarProfile) -> None:
@@ -101,7 +101,7 @@ class Pipeline:
         self.profile = profile
         self.front_end = FrontEnd(profile, self.watch.placement, grid.STEP_S)
         map_period_s = self.classifier.bundle.manifest.map_period_s
-        # The tracker keeps its own pace, whatever a model's is.
+        # The room-state network keeps its own pace, whatever a model's is.
         self._models_own = (
             None if map_period_s == grid.STEP_S else FrontEnd(profile, map_period_s=map_period_s)
         )
@@ -136,18 +136,9 @@ class Pipeline:
         self.usable_frames += 1
         self._sensor.on_usable_frame(now_s)
         for pooled in self.front_end.pooler.push(frame):
-            messages += self.on_pooled(pooled, now_s)
+            messages += self._on_pooled(pooled, now_s)
         for observation in self._aimed(self._models_own).push(frame) if self._models_own else ():
             messages += self._label(observation, now_s)
-        return messages
-
-    def on_pooled(self, pooled: Pooled, now_s: float) -> list[Message]:
-        """The way in for spectra that were worked out earlier, from sound frames."""
-        self._sensor.on_usable_frame(now_s)
-        messages = self.on_tick(now_s) if now_s - self._tick_s >= TICK_S else []
-        for observation in self._aimed(self.front_end).observe(pooled):
-            self._track(observation, pooled, now_s - (pooled.ends_s[-1] - observation.t_s))
-            messages += self._news(now_s) if self._models_own else self._label(observation, now_s)
         return messages
 
     def on_tick(self, now_s: float) -> list[Message]:
@@ -178,7 +169,11 @@ class Pipeline:
         return self._episode(self._episodes.finish(), now_s)
 
     def _sensor_fault(self, now_s: float) -> str | None:
-        return self._sensor.fault(now_s) or (self.reception.flaw if self.usable_frames else None)
+        return (
+            self._sensor.fault(now_s)
+            or self.watch.network_flaw
+            or (self.reception.flaw if self.usable_frames else None)
+        )
 
     def _obey(self, command: Command, now_s: float) -> Answer:
         alerts = self.alerts
@@ -205,33 +200,37 @@ class Pipeline:
             alerts.resolve(command.incident, command.by, now_s, command.outcome, command.note)
         return Answer.to(command)
 
-    def _track(self, observation: Observation, pooled: Pooled, now_s: float) -> None:
-        watch, people = self.watch, self.watch.people
+    def _on_pooled(self, pooled: Pooled, now_s: float) -> list[Message]:
+        messages = []
+        for observation in self._aimed(self.front_end).observe(pooled):
+            self._watch_room(observation, pooled, now_s - (pooled.ends_s[-1] - observation.t_s))
+            messages += self._news(now_s) if self._models_own else self._label(observation, now_s)
+        return messages
+
+    def _watch_room(self, observation: Observation, pooled: Pooled, now_s: float) -> None:
+        watch = self.watch
         if self.reception.is_clean:  # or it would blame the mounting for noise
             watch.on_view(pooled.counts, observation.echoes.noise_counts, now_s)
-        self._on_changes(watch.on_map(profiles_of(observation.echoes), now_s, self._has_angles), now_s)
+        rows = range_profiles(observation.echoes, watch.placement)
+        self._on_changes(watch.on_map(rows, now_s, self._has_angles), now_s)
         self.alerts.on_fault("MOUNTING", watch.fault, now_s)
-        step_s = 0.0 if people.is_in_bed else grid.STEP_S
-        self.alerts.on_room(
-            people.present, people.moving, step_s, people.whereabouts(self.has_heights), now_s
-        )
+        step_s = 0.0 if watch.is_in_bed or watch.network_flaw else grid.STEP_S
+        where = {name: value for name, value in watch.whereabouts().items() if name != "posture"}
+        self.alerts.on_room(watch.present, watch.moving, step_s, where, now_s)
 
     def _on_changes(self, changes: list[Change], now_s: float) -> None:
         for change in changes:
             self.alerts.on_change(change, now_s)
 
     def _label(self, observation: Observation, now_s: float) -> list[Message]:
-        prediction, people = self._classify(observation), self.watch.people
+        prediction = self._classify(observation)
         if prediction is None:
             return self._news(now_s)
         self._sensor.on_prediction(now_s)
         if self.reception.is_clean and not self._sensor_fault(now_s):
             self.alerts.on_fault("SENSOR_FAULT", None, now_s)
-        people.falls.classifier.add(prediction, now_s)
-        activity = self.writer.activity(
-            prediction, people.whereabouts(self.has_heights), self.has_heights, now_s
-        )
-        label = activity.payload["label"] if people.present else NO_ACTIVITY
+        activity = self.writer.activity(prediction, self.watch.whereabouts(), self.has_heights, now_s)
+        label = activity.payload["label"] if self.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
     def _aimed(self, front_end: FrontEnd) -> FrontEnd:
@@ -239,7 +238,7 @@ class Pipeline:
         return front_end
 
     def _classify(self, observation: Observation) -> Prediction | None:
-        """Whatever goes wrong in the model, the track's alarms go on."""
+        """Whatever goes wrong in the model, the alarms go on."""
         after_gap, self._maps_lost = observation.after_gap or self._maps_lost, False
         try:
             prediction = self.classifier.push(observation.radar_map, observation.t_s, after_gap)

@@ -9,7 +9,7 @@ from radard.alerts.closures import Closure, Closures
 from radard.alerts.incidents import ASK_AGAIN_S, Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
 from radard.config.alerts import AlertsConfig
-from radard.tracking.falls import Change
+from radard.decisions.falls import NO_BODY, Change
 
 FLAPPING_S = 300.0  # a fault that returns this soon is the same incident
 FAULTS = ("SENSOR_FAULT", "MOUNTING")
@@ -25,7 +25,7 @@ class AlertEngine:
         unix_time: Callable[[float], float],
         release: Callable[[int | None], None],
     ) -> None:
-        """`release` is told of each body whose fall a carer has resolved."""
+        """`release` is told of each body whose fall a carer has resolved, or of NO_BODY after a stay."""
         self._release = release
         self.incidents: list[Incident] = []
         self.closures = Closures()
@@ -229,8 +229,10 @@ class AlertEngine:
         """After `resolve`, whatever is still wrong is raised again as a new incident."""
         if incident.type == "NO_MOVEMENT":
             self._still_s = 0.0
+            self._release(NO_BODY)
         elif incident.type == "LONG_STAY":
             self._stayed_s = 0.0
+            self._release(NO_BODY)
         elif incident.type == "LYD":
             self._release(incident.body)
         else:

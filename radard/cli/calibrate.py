@@ -17,13 +17,13 @@ from radard.common.errors import InputError
 
 if TYPE_CHECKING:
     from radard.config import Config
+    from radard.decisions.calibration import Calibration
     from radard.recordings.recording import Recording
     from radard.sensor.placement import Placement
     from radard.sensor.source import Frame
     from radard.setup.assess import Assessment
     from radard.setup.steps import SiteStep
     from radard.setup.survey import Survey
-    from radard.tracking.calibration import Calibration
 
     Outcome = tuple[Assessment, dict[str, Any]]
 

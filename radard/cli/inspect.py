@@ -16,7 +16,9 @@ from radard.cli.options import json_option
 @click.argument("path", metavar="RECORDING", type=Path)
 @click.option("--png", type=Path, help="Where the picture goes.  [default: the recording's name, here]")
 @click.option("--no-png", is_flag=True, help="Draw no picture.")
-@click.option("--config", "config_path", type=Path, help="Take the mounting from this config.")
+@click.option(
+    "--config", "config_path", type=Path, help="Take the mounting, walls and zones from this config."
+)
 @json_option
 def command(path: Path, png: Path | None, no_png: bool, config_path: Path | None, as_json: bool) -> None:
     """Show a recording's settings and signal, and draw it."""
@@ -26,8 +28,8 @@ def command(path: Path, png: Path | None, no_png: bool, config_path: Path | None
 
     if png and (no_png or png.suffix.lower() != ".png"):
         raise click.UsageError("--png needs a name that ends in .png, and does not go with --no-png")
-    recording, mounting = open_recording(path), load_config(config_path).mounting
-    survey = Survey(recording, mounting.for_recording(recording.placement, recording.simulated))
+    recording = open_recording(path)
+    survey = Survey(recording, load_config(config_path))
     if not no_png:
         from radard.inspection.picture import draw_png
 

@@ -36,8 +36,6 @@ def install(bundle: Path, config_path: Path | None) -> None:
     config = _load_config_to_change(config_path)
     installed = ModelStore(config.state_dir).install(bundle)
     click.echo(f"Verified and installed model {installed.id}. To undo: radard model rollback")
-    if shortfall := installed.manifest.alarm_shortfall:
-        click.echo(f"Warning: {shortfall}", err=True)
     _restart_service(config)
 
 
@@ -72,7 +70,7 @@ def show(config_path: Path | None, as_json: bool) -> None:
         "origin": choice.origin,
         "folder": str(choice.bundle.folder),
         **choice.bundle.manifest.model_dump(exclude={"format_version", "grid", "channels", "checksums"}),
-        "problem": choice.problem or choice.bundle.manifest.alarm_shortfall,
+        "problem": choice.problem,
     }
     if as_json:
         click.echo(json.dumps(report))

@@ -1,1 +1,1 @@
-"""From what is seen to what it means here: walls and zones."""
+"""From the network's probabilities to what has happened: evidence, the backstop, walls and zones."""

@@ -1,15 +1,22 @@
-"""The tracker's settings, from the config and a calibration."""
+"""A room's watch and its places, from the config and a calibration."""
 
 from __future__ import annotations
 
 from radard.config import Config
-from radard.tracking.calibration import Calibration
-from radard.tracking.people import Parameters
-from radard.tracking.places import Area, Places, Zone
+from radard.decisions.calibration import Calibration
+from radard.decisions.evidence import Waits
+from radard.decisions.places import Area, Places, Zone
+from radard.decisions.watch import RoomWatch
+from radard.model.bundle import Bundle, open_room_state
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
 
 
-def tracking_parameters(config: Config) -> Parameters:
-    return Parameters(confirm_s=config.alerts.confirm_s, recheck_s=config.alerts.resolve_recheck_s)
+def open_watch(config: Config, bundle: Bundle, placement: Placement, profile: RadarProfile) -> RoomWatch:
+    waits = Waits(confirm_s=config.alerts.confirm_s, recheck_s=config.alerts.resolve_recheck_s)
+    watch = RoomWatch(open_room_state(bundle), placement, profile, waits)
+    watch.use_site(None, places_of(config, None))
+    return watch
 
 
 def zone_areas(config: Config, calibration: Calibration | None) -> dict[str, Area]:

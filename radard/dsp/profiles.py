@@ -57,3 +57,13 @@ def _add_directions(profiles: np.ndarray, echoes: Echoes, placement: Placement) 
     )
     profiles[COHERENCE] = np.abs(cross).sum(axis=0) / 2
     profiles[RIGHT.start : UP.stop] = placement.sines(cross.reshape(2, -1)).reshape(2 * BANDS, -1)
+
+
+def as_for(profiles: np.ndarray, placement: Placement, earlier: Placement) -> np.ndarray:
+    """Profiles that were worked out under the phase offsets of `earlier`."""
+    profiles = profiles.copy()
+    for rows, name in ((RIGHT, "right_phase_rad"), (UP, "up_phase_rad")):
+        profiles[rows] = (
+            profiles[rows] + (getattr(earlier, name) - getattr(placement, name)) / np.pi + 1
+        ) % 2 - 1
+    return profiles

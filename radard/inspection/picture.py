@@ -1,4 +1,4 @@
-"""A survey as one PNG: a range-Doppler map for each antenna, then range, speed and height over time."""
+"""A survey as one PNG: a range-Doppler map for each antenna, then what it made of them over time."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
 from radard.dsp import grid
+from radard.inspection.reasons import Reasons
 from radard.inspection.survey import Survey
 
 _SCALE_DB = (0, 50)
@@ -18,19 +19,22 @@ _RANGE_EDGES_M = np.append(grid.RANGES_M, grid.RANGES_M[-1] + grid.RANGE_STEP_M)
 _SPEED_EDGES_M_S = (
     np.append(grid.SPEEDS_M_S, grid.SPEEDS_M_S[-1] + grid.SPEED_STEP_M_S) - grid.SPEED_STEP_M_S / 2
 )
+_BESIDE: dict = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": "small", "frameon": False}
 _NAMED_SHARE = 0.012  # of the width; a narrower segment has no room for its label
 
 
 def draw_png(survey: Survey) -> bytes:
-    figure = Figure(figsize=(12, 11), layout="constrained")
+    figure = Figure(figsize=(12, 13), layout="constrained")
     recording = survey.recording
     figure.suptitle(recording.folder.name + (" (simulated)" if recording.simulated else ""), parse_math=False)
-    above, below = figure.subfigures(2, 1, height_ratios=(1, 2.3), squeeze=False)[:, 0]
+    above, below = figure.subfigures(2, 1, height_ratios=(1, 3), squeeze=False)[:, 0]
     _draw_antennas(
         above.subplots(1, len(recording.profile.rx_antennas), squeeze=False, sharey=True)[0], survey
     )
 
-    ranges, speeds, heights = below.subplots(3, 1, sharex=True)
+    ranges, speeds, heights, probabilities, evidence = below.subplots(
+        5, 1, sharex=True, height_ratios=(3, 3, 3, 2, 2)
+    )
     edges_s = survey.column_s * np.arange(survey.by_range.shape[1] + 1)
     _draw_power(ranges, edges_s, _RANGE_EDGES_M, survey.by_range)
     mesh = _draw_power(speeds, edges_s, _SPEED_EDGES_M_S, survey.by_speed)
@@ -40,12 +44,15 @@ def draw_png(survey: Survey) -> bytes:
     ranges.legend(loc="upper right", markerscale=4)
     ranges.set(ylabel=_RANGE_AXIS, ylim=_range_limits_m(survey))
     speeds.set(ylabel=_SPEED_AXIS)
-    heights.plot(times_s, heights_m, ".", markersize=3)
-    heights.set(ylabel="Height (m)", xlabel="Time (s)", xlim=(0, recording.duration_s), ylim=(-0.4, 2.4))
+    heights.plot(times_s, heights_m, ".", markersize=3, label="leading echo")
+    heights.plot(survey.reasons.times_s, survey.reasons.heights_m, label="trunk, by the network")
+    heights.legend(**_BESIDE)
+    heights.set(ylabel="Height (m)", xlim=(0, recording.duration_s), ylim=(-0.4, 2.4))
     heights.axhline(0, color="grey", linewidth=0.8)
     if not survey.has_heights:
         _write_across(heights, "Height needs all three antennas")
     _draw_labels(heights, survey)
+    _draw_reasons(probabilities, evidence, survey.reasons)
 
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=100)
@@ -63,6 +70,19 @@ def _draw_antennas(row: list[Axes], survey: Survey) -> None:
             )
         axes.set(xlabel=_SPEED_AXIS, ylim=_range_limits_m(survey))
     row[0].set(ylabel=_RANGE_AXIS)
+
+
+def _draw_reasons(probabilities: Axes, evidence: Axes, reasons: Reasons) -> None:
+    for axes, series in ((probabilities, reasons.probabilities), (evidence, reasons.evidence)):
+        for title, values in series.items():
+            axes.plot(reasons.times_s, values, label=title)
+        if series:
+            axes.legend(**_BESIDE)
+    probabilities.set(ylabel="Probability", ylim=(-0.05, 1.05))
+    evidence.set(ylabel="Evidence", xlabel="Time (s)", ylim=(-0.05, 1.35), yticks=(0, 0.5, 1))
+    for t_s, alarm in reasons.alarms:
+        evidence.axvline(t_s, color="black", linewidth=0.8)
+        evidence.text(t_s, 1.1, f" {alarm}")
 
 
 def _draw_power(axes: Axes, x_edges: np.ndarray, y_edges: np.ndarray, power: np.ndarray) -> QuadMesh:

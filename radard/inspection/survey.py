@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from radard.config import Config
+from radard.decisions.site_plan import open_watch
 from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd, Observation
 from radard.inspection.quality import QualityMeter
+from radard.inspection.reasons import Reasons
+from radard.model.opening import choose_bundle
 from radard.recordings.recording import Recording
-from radard.sensor.placement import Placement
-from radard.tracking.detections import leading_detection, locate
-from radard.tracking.profiles import MOVING, profiles_of
+from radard.setup.detections import leading_detection, locate
+from radard.setup.movers import MOVING, profiles_of
 
 MAP_PERIOD_S = 0.2
 MOVING_DB = 17.0
@@ -25,7 +28,8 @@ MAX_COLUMNS = 1500  # a longer recording keeps the strongest of each column's ma
 class Survey:
     """Powers are over the noise floor, and NaN where the recording has no map."""
 
-    def __init__(self, recording: Recording, placement: Placement) -> None:
+    def __init__(self, recording: Recording, config: Config) -> None:
+        placement = config.mounting.for_recording(recording.placement, recording.simulated)
         self.recording, self.placement = recording, placement
         self.segments = recording.segments
         maps = math.ceil(recording.duration_s / MAP_PERIOD_S - 1e-6)
@@ -43,6 +47,8 @@ class Survey:
             QualityMeter(recording.profile),
         )
         self.has_heights = front_end.has_angles
+        bundle = choose_bundle(config.model, config.state_dir).bundle
+        self.reasons = Reasons(open_watch(config, bundle, placement, recording.profile), self.has_heights)
         for frame in recording.frames():
             meter.push(frame.counts)
             for observation in front_end.push(frame):
@@ -55,6 +61,7 @@ class Survey:
         self.by_range[:, column] = np.fmax(self.by_range[:, column], power.max(axis=1))
         self.by_speed[:, column] = np.fmax(self.by_speed[:, column], power.max(axis=0))
         self.maps += 1
+        self.reasons.note(observation)
         self.moving_maps += bool(profiles.power[MOVING].sum() >= 10 ** (MOVING_DB / 10))
         if body := leading_detection(profiles, profiles.power):
             locate([body], self.placement, self.recording.profile.reach_m)

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from radard.model.manifest import (
     MANIFEST,
     MEMORY,
     REFERENCE,
+    ROOM_STATE,
+    ROOM_STATE_REFERENCE,
     WEIGHTS,
     Manifest,
     NewerBundleError,
@@ -33,6 +35,7 @@ from radard.model.manifest import (
 )
 from radard.model.memory import STATES
 from radard.model.onnx_runtime import OnnxRunner
+from radard.model.room_state import OUTPUT_SIZE, PROFILE_SIZE, SETTING_SIZE, RoomStateNetwork
 
 SHIPPED = Path(radard.models.__file__).parent / "bathroom"
 REFERENCE_CASES = 8
@@ -49,12 +52,15 @@ class Bundle:
     backbone: Graph
     head: Graph
     memory: Graph | None
+    room_state: Graph | None
 
     @property
     def id(self) -> str:
         """Twelve hex digits that change with any graph."""
         checksums = self.manifest.checksums
-        return _sha256((checksums[BACKBONE] + checksums[HEAD] + checksums.get(MEMORY, "")).encode())[:12]
+        return _sha256(
+            "".join(checksums.get(name, "") for name in (BACKBONE, HEAD, MEMORY, ROOM_STATE)).encode()
+        )[:12]
 
     @property
     def feature_count(self) -> int:
@@ -67,7 +73,7 @@ class Bundle:
 
     def verified(self) -> Bundle:
         """Raises InputError unless every graph reproduces its reference outputs on the CPU."""
-        for graph in filter(None, (self.backbone, self.head, self.memory)):
+        for graph in filter(None, (self.backbone, self.head, self.memory, self.room_state)):
             self.verified_on_cpu(graph)
         return self
 
@@ -94,6 +100,7 @@ def load_bundle(path: str | Path | None = None) -> Bundle:
         Graph("backbone", files[BACKBONE], maps, features),
         Graph("head", files[HEAD], windows, probabilities),
         Graph("memory", files[MEMORY], *recalled) if recalled else None,
+        _room_state_graph(files, folder) if ROOM_STATE in files else None,
     )
 
 
@@ -119,7 +126,7 @@ def write_bundle(
     files = {BACKBONE: backbone_onnx, HEAD: head_onnx, REFERENCE: reference}
     files.update({name: content for name, content in ((MEMORY, memory_onnx), (WEIGHTS, weights)) if content})
     fields = {
-        "format_version": FORMAT_VERSION,
+        "format_version": 1,
         "labels": labels,
         "grid": GRID,
         "channels": CHANNELS,
@@ -132,6 +139,31 @@ def write_bundle(
     }
     manifest = parse_manifest(fields, folder / MANIFEST)
     _parse_reference(reference, manifest, folder)
+    return _write(folder, manifest, files)
+
+
+def add_room_state(bundle: Bundle, onnx: bytes, rows: np.ndarray, trained_on: dict[str, Any]) -> Bundle:
+    """In place. `rows` are inputs of the graph, and become its reference."""
+    runner, archive = OnnxRunner(onnx), io.BytesIO()
+    np.savez_compressed(archive, before=rows, after=np.concatenate([runner.run(row[None]) for row in rows]))
+    files = {ROOM_STATE: onnx, ROOM_STATE_REFERENCE: archive.getvalue()}
+    changes = {
+        "format_version": FORMAT_VERSION,
+        "trained_on": {**bundle.manifest.trained_on, "room_state": trained_on},
+        "checksums": {**bundle.manifest.checksums, **{name: _sha256(each) for name, each in files.items()}},
+    }
+    return _write(bundle.folder, bundle.manifest.model_copy(update=changes), files)
+
+
+def open_room_state(bundle: Bundle) -> RoomStateNetwork:
+    """The bundle's own network, or else the shipped one. It is too small to gain from a GPU."""
+    owner = bundle if bundle.room_state else load_bundle()
+    if owner.room_state is None:
+        raise InputError(f"the shipped bundle {SHIPPED} has no room-state network: install radard again")
+    return RoomStateNetwork(owner.room_state, owner.verified_on_cpu(owner.room_state))
+
+
+def _write(folder: Path, manifest: Manifest, files: dict[str, bytes]) -> Bundle:
     files[MANIFEST] = manifest.model_dump_json(indent=2).encode() + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
     # Staged, so that a full disk leaves an earlier bundle in this folder whole.
@@ -206,17 +238,9 @@ def _memory_reference(
 def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[np.ndarray]:
     """The reference's inputs and outputs, graph by graph, checked against the manifest."""
     of_memory = ("memory_before", "memory_after") if manifest.memory_windows else ()
-    try:
-        with np.load(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_REFERENCE_BYTES:
-                raise ValueError("it unpacks to more than 256 MiB")
-            arrays = {
-                name: archive[name].astype(np.float32)
-                for name in ("maps", "features", "windows", "probabilities", *of_memory)
-            }
-        cases, feature_count = arrays["features"].shape
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{folder / REFERENCE} cannot be read: {error}") from error
+    names = ("maps", "features", "windows", "probabilities", *of_memory)
+    arrays = _read_arrays(content, names, folder / REFERENCE)
+    cases, feature_count = (*arrays["features"].shape, 0, 0)[:2]
     shapes = {
         "maps": (cases, *MAP_SHAPE),
         "features": (max(cases, 1), feature_count),
@@ -226,6 +250,33 @@ def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[n
     if of_memory:
         width = max([feature_count + len(manifest.labels), *arrays["memory_before"].shape[2:]])
         shapes.update(zip(of_memory, [(cases, STATES, width), (cases, STATES, width - feature_count)]))
+    return _checked(arrays, shapes, folder)
+
+
+def _room_state_graph(files: dict[str, bytes], folder: Path) -> Graph:
+    arrays = _read_arrays(files[ROOM_STATE_REFERENCE], ("before", "after"), folder / ROOM_STATE_REFERENCE)
+    cases, width = (*arrays["after"].shape, 0, 0)[:2]
+    state_size = max(width - OUTPUT_SIZE, 0)
+    shapes = {
+        "before": (cases, PROFILE_SIZE + SETTING_SIZE + state_size),
+        "after": (max(cases, 1), OUTPUT_SIZE + state_size),
+    }
+    return Graph("room-state network", files[ROOM_STATE], *_checked(arrays, shapes, folder))
+
+
+def _read_arrays(content: bytes, names: Sequence[str], path: Path) -> dict[str, np.ndarray]:
+    try:
+        with np.load(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.zip.infolist()) > MAX_REFERENCE_BYTES:
+                raise ValueError("it unpacks to more than 256 MiB")
+            return {name: archive[name].astype(np.float32) for name in names}
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def _checked(
+    arrays: dict[str, np.ndarray], shapes: Mapping[str, tuple[int, ...]], folder: Path
+) -> list[np.ndarray]:
     for name, shape in shapes.items():
         if arrays[name].shape != shape:
             raise InputError(

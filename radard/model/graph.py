@@ -44,7 +44,7 @@ class Accelerator(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    name: str  # "backbone", "head" or "memory"
+    name: str  # "backbone", "head", "memory" or "room-state network"
     onnx: bytes
     reference_inputs: np.ndarray  # (cases, *input shape without its batch)
     reference_outputs: np.ndarray  # (cases, outputs)

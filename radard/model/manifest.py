@@ -11,12 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from radard.common.errors import InputError
 from radard.dsp import grid
 
-ALARM_LABELS = ("LYD", "GTU", "FLOOR", "EMPTY")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # a bundle without a room-state network is still written as 1
 MANIFEST = "manifest.json"
 BACKBONE = "backbone.onnx"
 HEAD = "head.onnx"
 MEMORY = "memory.onnx"
+ROOM_STATE, ROOM_STATE_REFERENCE = "room_state.onnx", "room_state_reference.npz"
 REFERENCE = "reference.npz"
 WEIGHTS = "weights.npz"
 MAX_MANIFEST_BYTES = 1 << 20
@@ -33,7 +33,7 @@ GRID = {
 class Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     labels: Tuple[str, ...] = Field(min_length=2)
     grid: Dict[str, float]
     channels: Tuple[str, ...]
@@ -51,18 +51,16 @@ class Manifest(BaseModel):
             raise ValueError("a label is listed twice")
         return labels
 
-    @property
-    def alarm_shortfall(self) -> str | None:
-        missing = ", ".join(label for label in ALARM_LABELS if label not in self.labels)
-        return f"the model can't say {missing}, so alarms may be missed or late" if missing else None
-
     @field_validator("checksums")
     @classmethod
     def _names_the_files(cls, checksums: dict[str, str]) -> dict[str, str]:
-        if set(checksums) - {MEMORY, WEIGHTS} != {BACKBONE, HEAD, REFERENCE}:
+        optional = (MEMORY, WEIGHTS, ROOM_STATE, ROOM_STATE_REFERENCE)
+        if set(checksums) - set(optional) != {BACKBONE, HEAD, REFERENCE}:
             raise ValueError(
-                f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {MEMORY} and {WEIGHTS}"
+                f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {', '.join(optional)}"
             )
+        if (ROOM_STATE in checksums) != (ROOM_STATE_REFERENCE in checksums):
+            raise ValueError(f"{ROOM_STATE} and {ROOM_STATE_REFERENCE} go together")
         return checksums
 
     @model_validator(mode="after")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Callable, NamedTuple
+import hashlib
+from typing import NamedTuple
 
 import numpy as np
 
 from radard.dsp import profiles
+from radard.model.graph import Graph, Runner
 from radard.recordings.labels import POSTURES
 from radard.sensor.placement import Placement
 
@@ -15,7 +17,7 @@ PROFILE_SIZE = profiles.SHAPE[0] * profiles.SHAPE[1]
 ROTATION, HEIGHT, REACH, HAS_ANGLES, AFTER_GAP = slice(0, 9), 9, 10, 11, 12
 SETTING_SIZE = 13
 # As logits. The last three stay true for EVENT_S after the event, which the network must have seen.
-FLAGS = ("present", "company", "pet", "moving", "down", "went_down", "rose", "left")
+FLAGS = ("present", "company", "pet", "moving", "down", "both_down", "went_down", "rose", "left")
 EVENT_S = 8.0
 POSTURE = slice(len(FLAGS), len(FLAGS) + len(POSTURES))
 TURN = slice(POSTURE.stop, POSTURE.stop + 4)
@@ -33,6 +35,7 @@ class RoomState(NamedTuple):
     pet: float
     moving: float  # somebody does more than breathe
     down: float  # on the floor, and not up again since
+    both_down: float
     went_down: float
     rose: float
     left: float  # the last person walked out
@@ -45,9 +48,8 @@ class RoomState(NamedTuple):
     @classmethod
     def of(cls, outputs: np.ndarray) -> RoomState:
         values = outputs.tolist()
-        mounting = TILT_UNIT_DEG * values[TILT_ERROR], values[HEIGHT_ERROR]
-        parts = (*values[: len(FLAGS)], outputs[POSTURE], outputs[TURN], tuple(values[PLACE]), *mounting)
-        return cls(*parts)
+        parts = [*values[: len(FLAGS)], outputs[POSTURE], outputs[TURN], tuple(values[PLACE])]
+        return cls._make([*parts, TILT_UNIT_DEG * values[TILT_ERROR], values[HEIGHT_ERROR]])
 
 
 def setting_of(placement: Placement, reach_m: float, has_angles: bool) -> np.ndarray:
@@ -58,8 +60,9 @@ def setting_of(placement: Placement, reach_m: float, has_angles: bool) -> np.nda
 
 
 class RoomStateNetwork:
-    def __init__(self, run: Callable[[np.ndarray], np.ndarray], row_size: int) -> None:
-        self._run, self._row = run, np.zeros((1, row_size), np.float32)
+    def __init__(self, graph: Graph, runner: Runner) -> None:
+        self.id = hashlib.sha256(graph.onnx).hexdigest()[:12]
+        self._run, self._row = runner.run, np.zeros_like(graph.reference_inputs[:1])
         self._setting = self._row[0, PROFILE_SIZE : PROFILE_SIZE + SETTING_SIZE]
         self.state = self._row[0, PROFILE_SIZE + SETTING_SIZE :]
 

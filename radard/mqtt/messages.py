@@ -44,6 +44,11 @@ class Activity(Envelope):
     height_m: Optional[float]
     height_available: bool = True
     """False when antennas are missing or the mounting is distrusted."""
+    x_m: Optional[float] = None
+    y_m: Optional[float] = None
+    """The place of the lowest person, in the frame of `zones`."""
+    posture: Optional[str] = None
+    """Theirs: upright, seated, low, propped or flat. Null while nobody is seen."""
 
 
 class Presence(Envelope):

@@ -47,8 +47,7 @@ class MessageWriter:
             "label": label,
             "confidence": probabilities[label],
             "probabilities": probabilities,
-            "range_m": _plain(where["range_m"]),
-            "height_m": _plain(where["height_m"]),
+            **{name: _plain(value) for name, value in where.items()},
             "height_available": has_height,
         }
         return self.message("activity", fields, now_s)

@@ -46,9 +46,8 @@ class HealthMeter:
     def problems(self) -> list[tuple[str, str]]:
         faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
         faults += [("calibration", detail) for detail in self._pipeline.site_problems()]
-        classifier = self._pipeline.classifier
-        of_model = (classifier.model_problem, classifier.bundle.manifest.alarm_shortfall)
-        return faults + [("model", detail) for detail in of_model if detail]
+        problem = self._pipeline.classifier.model_problem
+        return [*faults, ("model", problem)] if problem else faults
 
     def report(
         self,

@@ -158,9 +158,13 @@ class Processing:
 
     def _essentials(self) -> object:
         """A change in any of these is saved at once."""
-        people = self._pipeline.watch.people.tracker.people
-        postures = [(each.id, each.posture.is_down, each.posture.down_evidence > 0) for each in people]
-        return self._pipeline.alerts.revision, self._pipeline.present, postures
+        falls = self._pipeline.watch.falls
+        return (
+            self._pipeline.alerts.revision,
+            self._pipeline.present,
+            tuple(falls.bodies),
+            falls.down.level > 0,
+        )
 
     def _is_time_to_save(self) -> bool:
         if self._essentials() != self._saved_alerts:

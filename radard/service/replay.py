@@ -6,13 +6,13 @@ import time
 from typing import Any, Iterator
 
 from radard.config import Config
+from radard.decisions.calibration import Calibration
 from radard.model.classifier import Classifier
 from radard.mqtt.topics import OFFLINE, ONLINE
 from radard.pipeline import Pipeline
 from radard.recordings.recording import Recording
 from radard.sensor.placement import Placement
 from radard.service.health import HealthMeter
-from radard.tracking.calibration import Calibration
 
 
 def choose_placement(config: Config, recording: Recording) -> Placement:

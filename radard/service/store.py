@@ -15,9 +15,10 @@ from typing import Any, Sequence
 
 from radard.common.errors import InputError
 from radard.mqtt.topics import Message
-from radard.service.state_migration import from_version_1
+from radard.service.state_migration import from_version_1, from_version_2
 
 FORMAT_VERSION = 3
+MIGRATIONS = {1: from_version_1, 2: from_version_2}
 DATABASE_FILE = "state.db"
 STALL_FILE = "stalled"
 _ALERTS = "alerts"  # the id and the topic of the one row that is no message
@@ -138,9 +139,9 @@ class StateStore:
                 return
             if version:
                 self._read_entries(database, saved)
-            if version == 1 and saved.alerts is not None:
+            if version in MIGRATIONS and saved.alerts is not None:
                 alerts, saved.alerts = saved.alerts, None
-                saved.alerts = from_version_1(alerts)
+                saved.alerts = MIGRATIONS[version](alerts)
             if saved.alerts is None and not self._is_unread:
                 self.give_up_file("it is empty")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,21 +12,22 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from radard.config import Config
-from radard.decisions.site_plan import places_of
+from radard.decisions.calibration import WALL_BEYOND_M, Calibration, Check, Ignored
+from radard.decisions.falls import Falls
+from radard.decisions.places import Area
+from radard.decisions.site_plan import open_watch, places_of
 from radard.dsp import grid
+from radard.dsp.profiles import as_for
+from radard.model.opening import choose_bundle
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.setup.coverage import Coverage
+from radard.setup.detections import Detection, locate
 from radard.setup.fit import fit_placement
 from radard.setup.floor import Floor, outline_of
 from radard.setup.steps import PLACES
 from radard.setup.store import may_replace_profile
 from radard.setup.survey import Survey
-from radard.tracking.calibration import WALL_BEYOND_M, Calibration, Check, Ignored
-from radard.tracking.detections import Detection, locate
-from radard.tracking.learning import Learning
-from radard.tracking.people import Parameters, People
-from radard.tracking.places import Area
 
 CLEAR_DB = 20.0
 IGNORED_GRID_M = 0.2
@@ -120,14 +122,17 @@ def _median(seen: Sequence[Detection]) -> Detection:
 
 
 def _alarmed_steps(survey: Survey, config: Config, calibration: Calibration) -> set[int]:
-    """By the daemon's own tracker, without the classifier's help."""
-    people = People(calibration.placement, survey.profile, Parameters())
-    people.learning = Learning(calibration.placement, people.parameters.learning, is_calibrated=True)
-    people.places, alarmed = places_of(config, calibration), set()
-    for step, maps in enumerate(survey.profiles):
-        if survey.steps[step - 1].kind == "lie":  # so that the next place is judged afresh
-            people.falls.release(None)
-        alarmed |= {step for profiles in maps for change in people.step(profiles, 0.0) if change.is_down}
+    """By the daemon's own network and waits."""
+    placement, bundle = calibration.placement, choose_bundle(config.model, config.state_dir).bundle
+    watch, alarmed = open_watch(Config(), bundle, placement, survey.profile), set()
+    watch.use_site(calibration, places_of(config, calibration))
+    times_s = itertools.count(0.0, grid.STEP_S)
+    for step, maps in enumerate(survey.range_profiles):
+        if survey.steps[step - 2].kind == "lie":  # so that the next place is judged afresh
+            watch.falls = Falls()
+        for rows in maps:
+            changes = watch.on_map(as_for(rows, placement, Placement()), next(times_s))
+            alarmed |= {step for change in changes if change.is_down}
     return alarmed
 
 

@@ -7,11 +7,11 @@ from typing import Sequence
 import numpy as np
 from scipy.optimize import least_squares
 
+from radard.decisions.calibration import WALL_BEYOND_M
 from radard.sensor.placement import Placement
+from radard.setup.detections import Detection
 from radard.setup.floor import Floor
-from radard.tracking.calibration import WALL_BEYOND_M
-from radard.tracking.detections import Detection
-from radard.tracking.mounting import MountingParameters
+from radard.setup.mounting import MountingParameters
 
 BLIND_DB, WEAK_DB = 12.0, 20.0
 STEP_M = 0.04

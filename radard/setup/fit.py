@@ -1,4 +1,4 @@
-"""The mounting, from a guided routine: the running estimator, given better data."""
+"""The mounting, from a guided routine."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from radard.sensor.placement import Placement
-from radard.setup.survey import Survey
-from radard.tracking.mounting import (
+from radard.setup.mounting import (
     ANYHOW,
     LYING,
     TURNS,
@@ -19,16 +18,9 @@ from radard.tracking.mounting import (
     Sighting,
     places_m,
 )
+from radard.setup.survey import Survey
 
-# Nothing is known of turn or tilt, and an installer walks.
-UNPREJUDICED = MountingParameters(
-    wrong_turn_odds=1.0,
-    turn_odds=1.0,
-    guessed_share=1.0,
-    guessed_tilt_deg=30.0,
-    wheelchair_odds=1e-9,
-    pet_share=0.0,
-)
+PARAMETERS = MountingParameters()
 # For each kind of step: its posture, and how many sightings it gives.
 POSTURES = {"walk": (WALKING, 60), "lie": (LYING, 12), "sit": (ANYHOW, 6)}
 HEIGHT_ERRORS_M = (0.0, -0.6, -0.3, 0.3, 0.6, 0.9)
@@ -59,7 +51,7 @@ def fit_placement(survey: Survey, typed: Placement) -> Fit:
     for error_m in HEIGHT_ERRORS_M:
         if typed.height_m + error_m > 0.3:
             estimate = MountingEstimate(
-                replace(typed, height_m=round(typed.height_m + error_m, 2)), UNPREJUDICED
+                replace(typed, height_m=round(typed.height_m + error_m, 2)), PARAMETERS
             )
             estimate.add(sightings)
             estimates.append(estimate)
@@ -69,7 +61,7 @@ def fit_placement(survey: Survey, typed: Placement) -> Fit:
     second, first = np.sort(evidence.max(axis=0))[-2:]
     has_walked = np.ptp(places_m(best.placement, walking)[:2], axis=1).max() >= LEAST_WALK_M
     lying = [each for each in sightings if each.posture == LYING]
-    has_lain = not lying or np.quantile(places_m(best.placement, lying)[2], 0.25) < 2 * UNPREJUDICED.lying_m
+    has_lain = not lying or np.quantile(places_m(best.placement, lying)[2], 0.25) < 2 * PARAMETERS.lying_m
     if (
         first - second < SURE_LOG_ODDS
         or best.misfit_share() > WORST_MISFIT_SHARE

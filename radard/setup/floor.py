@@ -6,7 +6,7 @@ from typing import Sequence
 
 import numpy as np
 
-from radard.tracking.calibration import WALL_BEYOND_M
+from radard.decisions.calibration import WALL_BEYOND_M
 
 _BEARINGS_RAD = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 

@@ -7,9 +7,9 @@ from typing import Mapping
 
 import numpy as np
 
+from radard.decisions.calibration import Calibration
+from radard.decisions.places import Area
 from radard.setup.coverage import BLIND_DB, STEP_M, WEAK_DB, Coverage
-from radard.tracking.calibration import Calibration
-from radard.tracking.places import Area
 
 _COLUMN_STEPS, _ROW_STEPS = 2, 4  # a character is twice as tall as it is wide
 _SHADES = {"blind": "#d9534f", "weak": "#f6d58a", "seen": "#bfe3c0"}

@@ -7,9 +7,9 @@ from pathlib import Path
 from radard.common.atomic import make_folder, write_atomically
 from radard.common.errors import InputError
 from radard.config import Config
+from radard.decisions.calibration import VERSION, Calibration
 from radard.recordings.json_file import NewerFile, read_versioned
 from radard.sensor.placement import Placement
-from radard.tracking.calibration import VERSION, Calibration
 
 CALIBRATION_FILE = "calibration.json"
 

@@ -9,14 +9,16 @@ import numpy as np
 from radard.common.errors import InputError
 from radard.dsp.front_end import FrontEnd
 from radard.dsp.grid import STEP_S
+from radard.dsp.profiles import range_profiles
+from radard.dsp.scenery import Scenery
 from radard.sensor.frame_checks import FrameCheck
+from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
+from radard.setup.clutter import ClutterMap
+from radard.setup.detections import Detection, leading_detection
+from radard.setup.movers import Profiles, profiles_of
 from radard.setup.routine import Moment
 from radard.setup.steps import SiteStep
-from radard.tracking.clutter import ClutterMap, ClutterParameters
-from radard.tracking.detections import Detection, leading_detection
-from radard.tracking.profiles import Profiles, profiles_of
-from radard.tracking.scenery import Scenery
 
 LEAST_USABLE_SHARE = 0.7
 
@@ -33,7 +35,8 @@ class Survey:
             )
         self._check = FrameCheck(profile.frame_shape)
         self.profiles: list[list[Profiles]] = [[] for _ in steps]
-        self._clutter = ClutterMap(ClutterParameters())
+        self.range_profiles: list[list[np.ndarray]] = [[] for _ in steps]  # under a real board's defaults
+        self._clutter = ClutterMap()
         self._noises_counts: list[float] = []
         self._flaw = "frames were lost"
         self._reached_s = 0.0
@@ -47,9 +50,10 @@ class Survey:
         for observation in self._front_end.push(frame):
             echoes, profiles = observation.echoes, profiles_of(observation.echoes)
             self.profiles[moment.index].append(profiles)
+            self.range_profiles[moment.index].append(range_profiles(echoes, Placement()))
             self._noises_counts.append(echoes.noise_counts)
             if self.steps[moment.index].kind == "empty":
-                self._clutter.learn(profiles, nearest_body_m=np.inf)
+                self._clutter.learn(profiles)
                 self.scenery.look(frame.counts, echoes.noise_counts, sees_somebody=False)
 
     def require_whole(self) -> None:

@@ -34,7 +34,7 @@ def export_bundle(
     return write_bundle(
         folder,
         backbone_onnx(trained.backbone),
-        _to_onnx(nn.Sequential(head, nn.Softmax(1)), window, "features", "probabilities"),
+        to_onnx(nn.Sequential(head, nn.Softmax(1)), window, "features", "probabilities"),
         labels=settings.labels,
         map_period_s=settings.map_period_s,
         window_maps=settings.window_maps,
@@ -48,14 +48,14 @@ def export_bundle(
 
 
 def _memory_onnx(step: MemoryStep) -> bytes:
-    return _to_onnx(step, torch.zeros(1, STATES, sum(step.widths)), "before", "after")
+    return to_onnx(step, torch.zeros(1, STATES, sum(step.widths)), "before", "after")
 
 
 def backbone_onnx(backbone: nn.Module) -> bytes:
-    return _to_onnx(backbone, torch.zeros(1, *MAP_SHAPE), "map", "features")
+    return to_onnx(backbone, torch.zeros(1, *MAP_SHAPE), "map", "features")
 
 
-def _to_onnx(module: nn.Module, example: Tensor, input_name: str, output_name: str) -> bytes:
+def to_onnx(module: nn.Module, example: Tensor, input_name: str, output_name: str) -> bytes:
     exported = io.BytesIO()
     try:
         with warnings.catch_warnings():

@@ -16,7 +16,7 @@ from radard.recordings.labels import Prediction
 from radard.sensor.source import Frame
 from radard.service.health import HealthMeter
 from radard.sim.source import SimulatedSource
-from radard.tracking.watch import KNOCKED
+from radard.decisions.watch import KNOCKED
 from tests.support.bundles import make_bundle
 from tests.support.daemon import PROFILE, garbage_counts, long_lie_scene, noise_counts
 

@@ -17,7 +17,7 @@ from radard.sim.motion.room import Spot
 from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.tracking.people import Parameters, People
-from radard.tracking.profiles import profiles_of
+from radard.setup.movers import profiles_of
 from tests.support.sites import plain_site
 from tests.support.targets import leading, observe
 

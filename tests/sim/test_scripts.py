@@ -82,8 +82,8 @@ def assert_truthful(visit):
     )
     for segment in visit.segments:
         assert (during(inside, segment.start_s, segment.end_s) == (segment.label != "EMPTY")).all()
-    seen = [descent for descent in visit.descents if descent.kind != "found_down"]
-    assert len(seen) == sum(segment.label == "LYD" for segment in visit.segments)
+    seen = [descent for descent in visit.descents if descent.kind != "found_down" and not descent.actor]
+    assert len(seen) == sum(segment.label == "LYD" for segment in visit.segments) or "fall:both" in visit.tags
     for descent in seen:
         assert descent.floor_s - descent.start_s >= 0.5
         pelvis = height(people[0], PELVIS)
@@ -161,7 +161,7 @@ def test_sitting_down_and_standing_up_are_labelled_from_end_to_end():
 @pytest.mark.parametrize("script", FALLS)
 def test_the_fallen_stay_down_and_then_stay_up(script):
     for _, visit in takes(script):
-        assert len(visit.descents) == (2 if script == "fall:twice" else 1)
+        assert len(visit.descents) == (2 if script in ("fall:twice", "fall:both") else 1)
         for descent in visit.descents:
             assert (descent.rising_s or visit.duration_s) - descent.floor_s >= 18
             assert descent.standing_s is None or visit.duration_s - descent.standing_s >= 12

@@ -5,8 +5,8 @@ import json
 
 from radard.alerts.engine import AlertEngine
 from radard.config.alerts import AlertsConfig
-from radard.tracking.falls import Change
-from radard.tracking.watch import RoomWatch
+from radard.decisions.falls import Change
+from radard.decisions.watch import RoomWatch
 
 STEP_S = 0.5
 

@@ -13,8 +13,8 @@ from radard.dsp import grid
 from radard.recordings.labels import Prediction
 from radard.sensor.placement import Placement
 from radard.sensor.profile import DEFAULT_PROFILE
-from radard.tracking.profiles import MOVING, STILL, Profiles
-from radard.tracking.watch import RoomWatch, SavedWatch
+from radard.setup.movers import MOVING, STILL, Profiles
+from radard.decisions.watch import RoomWatch, SavedWatch
 
 HUNG = Placement(1.5, 15)
 DOOR, MIDDLE = (0.9, 2.8), (-0.2, 1.7)

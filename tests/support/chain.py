@@ -15,7 +15,7 @@ from radard.mqtt.outbox import Outbox
 from radard.mqtt.topics import DELIVERY, Message
 from radard.pipeline import Pipeline
 from radard.sensor.profile import DEFAULT_PROFILE
-from radard.tracking.falls import Change
+from radard.decisions.falls import Change
 from tests.support.dashboard import Bench
 
 SITE = "flat-1"

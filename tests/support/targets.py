@@ -5,8 +5,8 @@ import numpy as np
 from radard.dsp.front_end import FrontEnd
 from radard.sensor.placement import Placement
 from radard.sensor.source import Frame
-from radard.tracking.detections import leading_detection, locate
-from radard.tracking.profiles import profiles_of
+from radard.setup.detections import leading_detection, locate
+from radard.setup.movers import profiles_of
 
 
 def point_frames(profile, seconds, range_at, right=0.0, up=0.0, amplitude=20.0, noise=2.0, seed=0):

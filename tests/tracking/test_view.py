@@ -19,7 +19,7 @@ from radard.sensor.placement import Placement
 from radard.sensor.source import Frame
 from radard.sim.echoes.render import render
 from radard.sim.scenes.scene import make_scene
-from radard.tracking.watch import COVERED, KNOCKED
+from radard.decisions.watch import COVERED, KNOCKED
 from tests.support.bundles import make_bundle
 from tests.support.sites import LIGHT_PROFILE, calibration_with, plain_site
 

@@ -3,7 +3,7 @@ import pytest
 from radard.common.errors import InputError
 from radard.config import Config, load_config
 from radard.decisions.site_plan import zone_areas
-from radard.tracking.places import Area
+from radard.decisions.places import Area
 from tests.support.bodies import MIDDLE, Body, Watched
 from tests.support.sites import calibration_with
 

@@ -13,18 +13,17 @@ from radard.mqtt.messages import AlarmType, Outcome
 from radard.recordings.json_file import read_versioned
 
 CLIP_FILE, START_FILE = "clip.json", "start.json"
-VERSION = 1
+VERSION, START_VERSION = 1, 2
 
 
 class _Stored(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
-    version: Literal[1] = 1
-
 
 class Clip(_Stored):
     """Times are seconds from the first frame."""
 
+    version: Literal[1] = 1
     site: str
     incident: str
     type: AlarmType
@@ -40,6 +39,7 @@ class Clip(_Stored):
 
 
 class Start(_Stored):
+    version: Literal[1, 2] = 2  # the first holds the state of format 2
     settings: Dict[str, Any]
     calibration: Optional[Dict[str, Any]]
     state: Dict[str, Any]  # from Pipeline.snapshot
@@ -64,4 +64,4 @@ def write_clip(folder: Path, clip: Clip) -> None:
 
 
 def read_start(folder: Path) -> Start:
-    return read_versioned(Start, folder / START_FILE, VERSION)
+    return read_versioned(Start, folder / START_FILE, START_VERSION)

@@ -16,7 +16,7 @@ from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.placement import Placement
 from radard.sensor.source import Frame, Source
 from radard.service.clips import lead_in
-from radard.service.clips.clip import VERSION, Clip, settings_of
+from radard.service.clips.clip import START_VERSION, Clip, settings_of
 from radard.service.clips.folder import ClipFolder
 from radard.service.clips.writer import ClipWriter
 
@@ -92,7 +92,7 @@ class ClipKeeper:
     def _start_json(self) -> str:
         calibration = self._pipeline.watch.calibration
         start = {
-            "version": VERSION,
+            "version": START_VERSION,
             "settings": self._settings,
             "calibration": calibration and calibration.model_dump(mode="json"),
             "state": self._pipeline.snapshot(self._now_s),

@@ -7,6 +7,7 @@ from typing import Any, Iterator
 
 from radard.common.errors import InputError
 from radard.config import Config
+from radard.decisions.calibration import Calibration
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import Resolve
 from radard.mqtt.topics import Message
@@ -16,7 +17,7 @@ from radard.recordings.recording import Recording
 from radard.sensor.source import Frame
 from radard.service.clips.clip import START_FILE, read_clip, read_start
 from radard.service.replay import choose_placement
-from radard.tracking.calibration import Calibration
+from radard.service.state_migration import from_version_2
 
 
 class ClipReplay:
@@ -70,7 +71,8 @@ class ClipReplay:
         )
         pipeline.use_calibration(self._own_calibration)
         try:
-            pipeline.restore(self._start.state, now_s=0.0)
+            state = self._start.state
+            pipeline.restore(from_version_2(state) if self._start.version == 1 else state, now_s=0.0)
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(
                 f"{self._start_path}: its state can't be restored ({error!r}): "

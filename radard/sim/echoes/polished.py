@@ -36,9 +36,9 @@ class PolishedSurface:
         starts, ends, radii_m, breath_shares = zip(*_PARTS)
         self._centres = np.array([blend(*pair, 0.5) for pair in zip(starts, ends)], np.float32).T
         self._spans = np.array([span(*pair) for pair in zip(starts, ends)], np.float32).T
-        self._radii_m, self._breath_shares = girth * np.float32(radii_m), np.float32(breath_shares)
+        self._radii_m, self._breath_shares = np.array([girth * np.array(radii_m), breath_shares], np.float32)
         self._gains = np.float32(AMPLITUDE_PER_M * size / girth * 10 ** rng.normal(0, 0.12, len(_PARTS)))
-        self._is_leg = np.float32([end.endswith("ankle") for end in ends])
+        self._is_leg = np.array([end.endswith("ankle") for end in ends], np.float32)
 
     def __call__(self, times_s: np.ndarray, burst_s: float) -> Points | None:
         actor, radii_m = self._actor, self._radii_m

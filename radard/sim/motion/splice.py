@@ -26,7 +26,7 @@ def delayed(visit: Visit, by_s: float) -> Visit:
         descents=tuple(map(later, visit.descents)),
         occupied_s=tuple((start_s + by_s, end_s + by_s) for start_s, end_s in visit.occupied_s),
         towel_drops=tuple((t_s + by_s, from_m) for t_s, from_m in visit.towel_drops),
-        **{
+        **{  # type: ignore[arg-type]
             field: tuple(
                 (name, start_s + by_s, end_s + by_s) for name, start_s, end_s in getattr(visit, field)
             )

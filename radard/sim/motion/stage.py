@@ -224,7 +224,7 @@ class Stage(Timeline):
             person.stature_m,
             aid="wheelchair" if has_wheelchair else person.aid,
             aid_moves=self._during("aid", samples),
-            fade_db=signs and draw_fades_db(signs, pelvis_m, rng) * alive.astype(np.float32),
+            fade_db=draw_fades_db(signs, pelvis_m, rng) * alive.astype(np.float32) if signs else None,
         )
 
     def _during(self, topic: str, samples: int) -> np.ndarray:

@@ -51,10 +51,7 @@ def finish(*stages: Stage) -> Visit:
     labels = np.full(samples, EMPTY)
     for stage, actor in zip(stages[::-1], actors[::-1]):
         labels = np.where(actor.visibility > 0.5, stage.labels[:samples], labels)
-    segments = [Segment(start_s, end_s, LABELS[label]) for start_s, end_s, label in _runs(labels)]
-    marks = {
-        topic: [m for m in resident.marks if m.topic == topic] for topic in ("captured", "descent", "towel")
-    }
+    marks = {topic: [m for m in resident.marks if m.topic == topic] for topic in ("captured", "towel")}
     captured_s = tuple((mark.name, mark.start_s, mark.end_s) for mark in marks["captured"])
     hard_cases = [
         (mark.name, mark.start_s, min(mark.end_s, resident.now_s))
@@ -65,13 +62,22 @@ def finish(*stages: Stage) -> Visit:
     return Visit(
         duration_s=resident.now_s,
         actors=tuple(actors),
-        segments=tuple(segments),
-        descents=tuple(_descent(mark, segments, actors[0], captured_s) for mark in marks["descent"]),
+        segments=tuple(_segments(labels)),
+        descents=tuple(
+            replace(_descent(mark, _segments(np.array(stage.labels)), actor, captured_s), actor=index)
+            for index, (stage, actor) in enumerate(zip(stages, actors))
+            for mark in stage.marks
+            if mark.topic == "descent"
+        ),
         occupied_s=tuple((start_s, end_s) for start_s, end_s, inside in _runs(labels != EMPTY) if inside),
         captured_s=captured_s,
         towel_drops=tuple((m.start_s, _where(actors[0], "right_hand", m.start_s)) for m in marks["towel"]),
         hard_cases=tuple(sorted(hard_cases, key=lambda case: case[1])),
     )
+
+
+def _segments(labels: np.ndarray) -> list[Segment]:
+    return [Segment(start_s, end_s, LABELS[label]) for start_s, end_s, label in _runs(labels)]
 
 
 def _runs(values: np.ndarray) -> list[tuple[float, float, int]]:

@@ -61,7 +61,8 @@ def act_day(
     pets: Sequence[str] | None = (),
 ) -> Day:
     """Any `opening` but `empty` lies within the first visit. With `pets` None, nothing else goes on."""
-    visits, stays, now_s = [], [], 0.0
+    visits: list[Visit] = []
+    stays, now_s = [], 0.0
     for plan in plans:
         visit = make_visit(
             plan.script, site.room, plan.person, rng, library, plan.duration_s, None, plan.floor_s

@@ -19,7 +19,7 @@ from radard.sim.motion.stage import Stage
 from radard.sim.motion.take import Take
 from radard.sim.motion.truth import leave_empty, with_bystander
 from radard.sim.motion.visit import Visit
-from radard.sim.scenes.carers import Fallen, helping, looking_in, standing_by
+from radard.sim.scenes.carers import Fallen, helping, looking_in, second_person, standing_by
 
 DESCENTS = (*FALLS, "lie_down", "captured")
 IN_THE_OPEN = ("trip", "slip", "faint", "lie_down")
@@ -44,10 +44,11 @@ FALL_KINDS = (
     "onto_seat",
 )
 STRANGE_FALL = "topple"  # kept from training
+PAIR_FALL = "both"  # of the helper too
 # The least seconds on the floor, so that an alarm has the time that it is allowed.
 FLAT_S, DOUBTFUL_S, FOUND_DOWN_S = 18.0, 50.0, 65.0
 # And any that ends propped up.
-DOUBTFUL_KINDS = ("beside_carer", "visitor", "helped", "sit_up", "crawl", "crawl_away", "restless")
+DOUBTFUL_KINDS = ("beside_carer", "visitor", "helped", "sit_up", "crawl", "crawl_away", "restless", PAIR_FALL)
 AROUND_THE_FLOOR_S = 34.0  # of a visit
 CARERS = {"visitor": looking_in, "beside_carer": standing_by, "helped": helping}
 EMPTY_BEFORE_S = (2.0, 3.0)  # and then the steps to the door
@@ -111,6 +112,7 @@ def fall_visit(
         stage.perform(take, [body.fit(performed_m[0])[0].ahead(SEAT_BEHIND_M * stage.person.scale)])
         stage.in_wheelchair = True
     others = [CARERS[kind](stage, fallen)] if kind in CARERS else []
+    others += [_falling_too(stage, fallen)] if kind == PAIR_FALL else []
     stage.leave()
     visit = replace(leave_empty(stage, *others, empty_s=EMPTY_AFTER_S), tags=frozenset({f"fall:{kind}"}))
     if kind == "dog":
@@ -150,6 +152,16 @@ def go_down(stage: Stage, kind: str, floor_s: float, place: Place) -> None:
     floor.lie(take, floor_s, still_first_s=stage.rng.uniform(0.1, 0.6) * floor_s)
     floor.get_up(take)
     _perform(stage, take, kind, down_s, place)
+
+
+def _falling_too(resident: Stage, fallen: Fallen) -> Stage:
+    helper, rng = second_person(resident), resident.rng
+    helper.wait(fallen.floor_s + rng.uniform(0, 0.3) * (fallen.rising_s - fallen.floor_s))
+    do(helper, "stand", rng.uniform(2, 5))
+    floor_s = max(fallen.rising_s - helper.now_s + rng.uniform(-15, 5), 18)
+    go_down(helper, helper.take().pick(*IN_THE_OPEN), floor_s, "anywhere")
+    helper.leave()
+    return helper
 
 
 def _least_floor_s(take: Take, kind: str) -> float:

@@ -13,7 +13,7 @@ from radard.sim.echoes.site import CONDITIONS, Site, draw_site
 from radard.sim.motion.curves import between
 from radard.sim.motion.person import Person, draw_resident
 from radard.sim.scenes.day import Day, Opening, Plan, act_day
-from radard.sim.scenes.falls import FALL_KINDS
+from radard.sim.scenes.falls import FALL_KINDS, PAIR_FALL
 
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
@@ -88,6 +88,8 @@ def any_day(
             return Plan("bend", household.visitor(rng), gap_s(), between(rng, 15, 150))
         if chance < 0.54:
             return Plan("bed", household.visitor(rng), gap_s(), between(rng, 15, 150))
+        if chance < 0.565:
+            return Plan(f"fall:{PAIR_FALL}", household.visitor(rng), gap_s(), floor_s=between(rng, 35, 80))
         return household.ordinary_plan(gap_s(), rng)
 
     openings: tuple[Opening, ...] = ("empty", "anywhere", "down", "seated")

@@ -23,7 +23,7 @@ from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.truth import finish, with_bystander
 from radard.sim.motion.visit import Visit
-from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, STRANGE_FALL, fall_visit, go_down
+from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, PAIR_FALL, STRANGE_FALL, fall_visit, go_down
 from radard.sim.scenes.ordinary import (
     brief_visit,
     companion,
@@ -264,4 +264,4 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "already_down": (_already_down, 75),
     "empty": (_empty, 60),
 }
-SCRIPTS = (*_SCRIPTS, "fall", *(f"fall:{kind}" for kind in (*FALL_KINDS, STRANGE_FALL)))
+SCRIPTS = (*_SCRIPTS, "fall", *(f"fall:{kind}" for kind in (*FALL_KINDS, STRANGE_FALL, PAIR_FALL)))

@@ -85,7 +85,7 @@ class RoomStateNet(nn.Module):
         self.gru = nn.GRU(UNITS, UNITS)
         self.hidden, self.out = nn.Linear(2 * UNITS, UNITS), nn.Linear(UNITS, layout.OUTPUT_SIZE)
         with torch.no_grad():  # so that some units begin with memories of minutes
-            self.gru.bias_hh_l0[UNITS : 2 * UNITS] = torch.linspace(-1, 6, UNITS)  # type: ignore[index]
+            self.gru.get_parameter("bias_hh_l0")[UNITS : 2 * UNITS] = torch.linspace(-1, 6, UNITS)
 
     def forward(self, rows: Tensor, setting: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """(rows, steps, runs, ranges), (steps, runs, SETTING_SIZE) and (runs, STATE_SIZE)."""

@@ -1,4 +1,4 @@
-"""A rolling pool of simulated days on disk, as compact inputs with their truth. A day's number is its seed."""
+"""A rolling pool of simulated days, as compact inputs with their truth. A day's number is its seed."""
 
 from __future__ import annotations
 

@@ -62,7 +62,7 @@ class _Stream:
             columns = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
             # Seen from the other side, a quarter turn runs the other way.
             mounting = -turns % 4 if self._is_mirrored else turns, tilt_error, true.height_m - told.height_m
-            wanted[np.ix_(wanted[:, 0] > 0, columns)] = mounting
+            wanted[:, columns] = np.where(wanted[:, :1] > 0, mounting, np.nan)
         if self._is_mirrored:
             batch.setting[:, run, :3] *= -1
             wanted[:, targets.PLACE.start] *= -1

@@ -28,7 +28,7 @@ _MEASURE_WEIGHTS = (*[PLACE_WEIGHT / 2] * 2, 2 * PLACE_WEIGHT, *[MOUNTING_WEIGHT
 
 def targets_of(truth: MapTruth) -> np.ndarray:
     """(maps, HEIGHT_ERROR + 1), but for the mounting, which depends on what the network is told."""
-    present, down, speed_m_s = truth.people > 0, truth.is_down.any(axis=1), truth.speed_m_s.max(axis=1)
+    present, down, speed_m_s = truth.people > 0, truth.is_down.max(axis=1), truth.speed_m_s.max(axis=1)
     is_descending = (truth.label == LABELS.index("LYD")) & ~down
     flags = {
         "present": present,
@@ -36,6 +36,7 @@ def targets_of(truth: MapTruth) -> np.ndarray:
         "pet": truth.pets > 0,
         "moving": np.select([speed_m_s < STILL_M_S, speed_m_s > MOVING_M_S], [0, 1], np.nan),
         "down": np.where(is_descending, np.nan, down),
+        "both_down": truth.is_down.min(axis=1),
         "went_down": np.where(is_descending, np.nan, _just_became(down)),
         "rose": _just_became(~down) & ~down,
         "left": _just_became(~present) & ~present,

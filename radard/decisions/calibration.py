@@ -8,9 +8,9 @@ from typing import Dict, List, Literal, Optional, Tuple
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from radard.decisions.places import Area
+from radard.dsp.scenery import Picture
 from radard.sensor.placement import Placement
-from radard.tracking.places import Area
-from radard.tracking.scenery import Picture
 
 VERSION = 1
 WALL_BEYOND_M = 0.4  # from the middle of a body that walks along it

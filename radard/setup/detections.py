@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass, replace
-from typing import List, Tuple
+from dataclasses import dataclass
+from typing import Tuple
 
 import numpy as np
 
 from radard.dsp import grid
 from radard.dsp.positions import positions_m
 from radard.sensor.placement import Placement
-from radard.tracking.profiles import MOVING, Profiles
+from radard.setup.movers import MOVING, Profiles
 
 MOVER_LEADS_DB = 6.0
 Point = Tuple[float, float, float]
@@ -27,8 +27,6 @@ class DetectionParameters:
     body_m: float = 0.5  # across a trunk and its arms
     most_of_a_kind: int = 4
     ghost_gain_db: float = 9.0  # a ghost comes later than its body, and is seldom this much stronger
-    lowest_m: float = -0.5  # beneath it, an echo came by the floor
-    angle_noise_rad: float = 0.25  # at a level of 0 dB
 
 
 @dataclass
@@ -36,33 +34,16 @@ class Detection:
     is_moving: bool  # faster than a breath or a sway
     range_m: float
     phases_rad: tuple[float, float]  # RX1 and RX2 against RX3
-    level_db: float  # over the noise
-    spread_m: float  # the uncertainty of its direction
+    level_db: float  # the SNR
     speed_m_s: float = 0.0  # of a mover: RMS, along the line of sight
     trailing_rad: tuple[float, float] = (0.0, 0.0)  # of a mover: the phases behind its front, against those
-    # Of a still one.
-    smoothness: float = 0.0  # how like itself it is a frame later: 1 for a resting body
-    roundness: float = 0.0  # the share that is no vibration
-    drift: float = 0.0  # from -1 to 1: towards the sensor or away, which a breath does in turn
     may_be_ghost: bool = False
     at_m: Point = (0.0, 0.0, 0.0)
-    excess_db: float = 0.0  # against an adult who walks there
 
 
-Body = List[Detection]  # a mover, a still one or both; the clearer first
-
-
-def ground_distance_m(first_m: Point, second_m: Point) -> float:
-    return math.hypot(first_m[0] - second_m[0], first_m[1] - second_m[1])
-
-
-def find_detections(
-    profiles: Profiles, clear: np.ndarray, p: DetectionParameters, range_bin_m: float = 0.0
-) -> list[Detection]:
+def find_detections(profiles: Profiles, clear: np.ndarray, p: DetectionParameters) -> list[Detection]:
     """`clear` is the power over the clutter. The movers come first, and of each kind the nearest."""
     faintest = 10 ** (p.faintest_db / 10)
-    if range_bin_m > p.front_m:  # a narrower sweep smears a body
-        p = replace(p, front_m=range_bin_m, body_m=max(p.body_m, 2.5 * range_bin_m))
     detections: list[Detection] = []
     for kind in np.flatnonzero(clear.max(axis=1) > faintest / 3).tolist():
         loudest_db = -math.inf
@@ -87,26 +68,6 @@ def locate(detections: list[Detection], placement: Placement, reach_m: float) ->
     ranges_m = np.array([each.range_m for each in detections], np.float32)
     for detection, at_m in zip(detections, zip(*positions_m(placement, cross, ranges_m, reach_m).tolist())):
         detection.at_m = at_m
-
-
-def by_body(detections: list[Detection], p: DetectionParameters) -> list[Body]:
-    """What moves and what stirs in one place are one body. Ghosts and further parts are left out."""
-    bodies: list[Body] = []
-    for detection in detections:
-        beside = [body for body in bodies if any(_touch(each, detection, p) for each in body)]
-        is_repeat = any(each.is_moving == detection.is_moving for body in beside for each in body)
-        if detection.may_be_ghost and (is_repeat or detection.at_m[2] < p.lowest_m):
-            continue
-        if beside and not is_repeat:
-            beside[0].append(detection)
-            beside[0].sort(key=lambda each: (each.may_be_ghost, -each.level_db))
-        else:
-            bodies.append([detection])
-    return bodies
-
-
-def _touch(first: Detection, second: Detection, p: DetectionParameters) -> bool:
-    return ground_distance_m(first.at_m, second.at_m) < p.body_m + max(first.spread_m, second.spread_m)
 
 
 def _fronts(power: list[float], faintest: float, p: DetectionParameters) -> list[slice]:
@@ -138,9 +99,7 @@ def _measure(
         cmath.phase(sum(each for each, weight in zip(pair, weights) if weight))
         for pair in profiles.cross[kind, :, rows].tolist()
     )
-    blur = 1 / total + (1 - total / whole) ** 2 / 4  # by the noise, and by the clutter that is mixed in
-    spread_m = range_m * p.angle_noise_rad * math.sqrt(blur)
-    detection = Detection(kind == MOVING, range_m, (right, up), 10 * math.log10(total), spread_m)
+    detection = Detection(kind == MOVING, range_m, (right, up), 10 * math.log10(total))
     if detection.is_moving:
         detection.speed_m_s = math.sqrt(sum(profiles.speed2_power[rows].tolist()) / whole)
         behind = profiles.cross[kind, :, rows.stop : rows.stop + round(p.body_m / grid.RANGE_STEP_M)].tolist()
@@ -148,9 +107,4 @@ def _measure(
             cmath.phase(sum(pair) * cmath.exp(-1j * at) + 1e-9) for pair, at in zip(behind, (right, up))
         )
         detection.trailing_rad = right_rad, up_rad
-    else:
-        lagged, slow = sum(profiles.lagged[rows].tolist()), sum(profiles.slow[rows].tolist())
-        detection.smoothness = lagged.real / max(slow - len(weights), 1.0)
-        detection.roundness = whole / slow
-        detection.drift = lagged.imag / (abs(lagged) + 1e-9)
     return detection

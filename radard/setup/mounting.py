@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import math
-from collections import deque
 from dataclasses import dataclass, replace
 from typing import Iterable, NamedTuple, Sequence
 
 import numpy as np
 
 from radard.sensor.placement import Placement
-from radard.tracking.detections import Detection
+from radard.setup.detections import Detection
 
 WALKING, ANYHOW, LYING = 0, 1, 2
 TURNS = 4
@@ -43,59 +41,42 @@ class Sighting(NamedTuple):
 class MountingParameters:
     trunk_m: float = 1.11  # where a walker's echo comes from, seen from 1.45 m
     trunk_per_height: float = 0.1  # the nearest part of a body leads, so a higher board sees a higher one
-    stature_m: float = 0.06  # how that differs between households
-    wheelchair_m: float = 0.82  # in a household where nobody walks
-    wheelchair_odds: float = 0.25
+    stature_m: float = 0.06  # how that differs between people
     walking_spread_m: float = 0.15
     lying_m: float = 0.23
     lying_spread_m: float = 0.1
     highest_m: float = 1.45  # of any posture
-    pet_m: float = 0.3
-    pet_share: float = 0.12
+    lowest_walker_m: float = 0.6  # an echo under it is of legs, or of the floor's bounce
     stray_share: float = 0.04  # ghosts and mixtures
     trailing_rad: float = (
         0.25  # legs, and the floor's bounce, come later than the trunk and from so far below it
     )
     trailing_spread_rad: float = 0.28
     worth: float = 0.3  # of one sighting, in independent measurements
-    tilt_deg: float = 3.5  # the error of a tilt that was typed in
-    guessed_tilt_deg: float = 20.0
-    guessed_share: float = 0.2
+    tilt_deg: float = 30.0  # the error of a tilt that was guessed
     offset_rad: float = 0.3  # between boards
-    wrong_turn_odds: float = 0.01
-    turn_odds: float = 50.0  # for another turn to take over
-    odds_a_sighting: float = 1.03  # more, as small errors of the model add up too
-    rival_odds: float = (
-        0.02  # against the turn in use, by the sightings alone: above them it may yet be right
-    )
-    remembered: int = 400  # sightings of each posture: some twenty visits
 
 
 class MountingEstimate:
-    """A posterior over turn, tilt, the upward phase offset and the household's stature, on a grid."""
+    """A posterior over turn, tilt, the upward phase offset and the installer's stature, on a grid."""
 
     def __init__(self, given: Placement, parameters: MountingParameters) -> None:
         self.given = self.placement = given
-        self.sightings: dict[int, deque[Sighting]] = {each: deque() for each in (WALKING, ANYHOW, LYING)}
+        self.sightings: dict[int, list[Sighting]] = {each: [] for each in (WALKING, ANYHOW, LYING)}
         self._parameters = parameters
         self._boards = [
             _with_offset(replace(given, quarter_turns=turns, tilt_deg=0.0), error_rad)
             for turns, error_rad in itertools.product(range(TURNS), OFFSET_ERRORS_RAD.tolist())
         ]
         trunk_m = parameters.trunk_m + parameters.trunk_per_height * (given.height_m - 1.45)
-        self._trunks_m = np.append(
-            trunk_m + parameters.stature_m * STATURE_SIGMAS, np.float32(parameters.wheelchair_m)
-        )
+        self._trunks_m = trunk_m + parameters.stature_m * STATURE_SIGMAS
         self._log_posterior = self._log_prior()
-        self.rivals = self._rivals()
 
     def add(self, sightings: Iterable[Sighting]) -> None:
         for posture, group in itertools.groupby(sorted(sightings, key=_posture), _posture):
-            new, kept = list(group), self.sightings[posture]
-            kept.extend(new)
-            old = [kept.popleft() for _ in range(len(kept) - self._parameters.remembered)]
-            worths = self._parameters.worth * np.repeat([1.0, -1.0], [len(new), len(old)])
-            self._log_posterior += self._log_likelihoods(posture, new + old) @ worths
+            new = list(group)
+            self.sightings[posture] += new
+            self._log_posterior += self._parameters.worth * self._log_likelihoods(posture, new).sum(axis=-1)
         self._conclude()
 
     def log_evidence(self, turns: int) -> float:
@@ -103,22 +84,19 @@ class MountingEstimate:
         return float(np.logaddexp.reduce(self._log_posterior[turns], axis=None))
 
     def misfit_share(self) -> float:
-        """Of the walkers, under the placement found: those at neither a trunk's height nor a pet's."""
+        """Of the walkers, under the placement found: those at neither a trunk's height nor the legs'."""
         parameters, heights_m = self._parameters, places_m(self.placement, self.sightings[WALKING])[2]
         is_fit = np.abs(heights_m - self._trunks_m[:, None]).min(axis=0) < parameters.walking_spread_m
-        return float(np.mean(~is_fit & (np.abs(heights_m - parameters.pet_m) > parameters.pet_m)))
+        return float(np.mean(~is_fit & ((heights_m < 0) | (heights_m > parameters.lowest_walker_m))))
 
     def _log_prior(self) -> np.ndarray:
         """(turn, offset, tilt, stature)"""
         p = self._parameters
-        turn = np.where(np.arange(TURNS) == self.given.quarter_turns % TURNS, 1, p.wrong_turn_odds)
-        tilt = (1 - p.guessed_share) * _normal(TILT_ERRORS_DEG, p.tilt_deg)
-        tilt += p.guessed_share * _normal(TILT_ERRORS_DEG, p.guessed_tilt_deg)
         factors = (
-            turn,
+            np.ones(TURNS),
             _normal(OFFSET_ERRORS_RAD, p.offset_rad),
-            tilt,
-            np.append(_normal(STATURE_SIGMAS, 1), np.float64(p.wheelchair_odds)),
+            _normal(TILT_ERRORS_DEG, p.tilt_deg),
+            _normal(STATURE_SIGMAS, 1),
         )
         return np.log(np.einsum("a,b,c,d->abcd", *factors))
 
@@ -132,7 +110,6 @@ class MountingEstimate:
         heights_m = self.given.height_m + up_m * np.cos(tilts_rad) - ahead_m * np.sin(tilts_rad)
         if posture == WALKING:
             density = _normal(heights_m - self._trunks_m[:, None], p.walking_spread_m)
-            density += p.pet_share * _normal(heights_m - p.pet_m, p.walking_spread_m)
         elif posture == LYING:
             density = _normal(heights_m - p.lying_m, p.lying_spread_m)
         else:
@@ -149,24 +126,12 @@ class MountingEstimate:
 
     def _conclude(self) -> None:
         posterior = np.exp(self._log_posterior - self._log_posterior.max()).sum(axis=3)
-        by_turn, turns = posterior.sum(axis=(1, 2)), self.placement.quarter_turns % TURNS
-        p = self._parameters
-        if by_turn.max() > p.turn_odds * p.odds_a_sighting ** len(self.sightings[WALKING]) * by_turn[turns]:
-            turns = int(by_turn.argmax())
+        by_turn = posterior.sum(axis=(1, 2))
+        turns = int(by_turn.argmax())
         posterior = posterior[turns] / by_turn[turns]
         tilt_deg = self.given.tilt_deg + float(posterior.sum(axis=0) @ TILT_ERRORS_DEG)
         turned = replace(self.given, quarter_turns=turns, tilt_deg=round(tilt_deg, 1))
         self.placement = _with_offset(turned, float(posterior.sum(axis=1) @ OFFSET_ERRORS_RAD))
-        self.rivals = self._rivals()
-
-    def _rivals(self) -> list[int]:
-        """The other turns that the sightings allow, whatever was typed. The likeliest comes first."""
-        p, used = self._parameters, self.placement.quarter_turns % TURNS
-        evidence = [self.log_evidence(turns) for turns in range(TURNS)]
-        evidence[self.given.quarter_turns % TURNS] += math.log(p.wrong_turn_odds)
-        least = evidence[used] + math.log(p.rival_odds)
-        allowed = (turns for turns in range(TURNS) if turns != used and evidence[turns] > least)
-        return sorted(allowed, key=evidence.__getitem__, reverse=True)
 
 
 def places_m(placement: Placement, sightings: Sequence[Sighting]) -> np.ndarray:

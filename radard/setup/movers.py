@@ -30,8 +30,6 @@ class Profiles:
     power: np.ndarray  # (2, RANGE_BINS): MOVING, and STILL
     cross: np.ndarray  # (2, 2, RANGE_BINS): for each, RX1 and RX2 against RX3; 0 with antennas missing
     speed2_power: np.ndarray  # (RANGE_BINS,): the moving power times its mean square speed
-    slow: np.ndarray  # (RANGE_BINS,): all that differs from the static background, vibration too
-    lagged: np.ndarray  # (RANGE_BINS,) complex: that, against the frame before
 
 
 def profiles_of(echoes: Echoes) -> Profiles:
@@ -49,4 +47,4 @@ def profiles_of(echoes: Echoes) -> Profiles:
         if power[MOVING].any():
             weights = echoes.fresh * _IS_MOVING / (np.abs(echoes.cross) + 1e-20)
             cross[MOVING] = (echoes.cross * weights).sum(axis=2)
-    return Profiles(power, cross, speed2_power, slow.mean_power, slow.lagged)
+    return Profiles(power, cross, speed2_power)

@@ -1,1 +1,0 @@
-"""From echoes to people: clutter, detections, tracks, posture, and how the board hangs."""
