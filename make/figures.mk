@@ -2,15 +2,22 @@ include models/recipe.mk
 NEEDS_MOTION = '$(or $(MOTION),$(error give MOTION=, the folder of captured motion: see docs/simulator.md))'
 BASE_MODEL := build/model-$(MODEL_BASE_COMMIT)
 RECIPE = --from $(BASE_MODEL) $(MODEL_RECIPE) --motion $(NEEDS_MOTION)
+ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.training.room_state \
+	$(ROOM_STATE_RECIPE) --motion $(NEEDS_MOTION)
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks
 
 .PHONY: model held-out-figures results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
-	soak speed spi-figures dashboard-load realism
+	soak speed spi-figures dashboard-load realism realism-people simulator-speed room-state-model
 
 ##@ The model, and the figures in docs/results.md
 
 model: $(VENV)/.has-train $(BASE_MODEL) ## Train the shipped bundle (MOTION=folder)
-	$(BIN)/radard train $(RECIPE) --out models/bathroom
+	$(BIN)/radard train $(RECIPE) --out build/model
+	$(ROOM_STATE) build/model
+	cp build/model/* models/bathroom
+
+room-state-model: $(VENV)/.has-train ## Train only its room-state network (MOTION=folder)
+	$(ROOM_STATE) models/bathroom
 
 held-out-figures: $(VENV)/.has-train $(BASE_MODEL) ## The same without two sources of capture (MOTION=folder)
 	$(BENCHMARK).held_out $(RECIPE) --out build/held-out-model
@@ -53,6 +60,12 @@ spi-figures: $(VENV)/.has-dev ## The SPI reader, for ten minutes
 
 dashboard-load: $(VENV)/.has-dev ## 500 rooms, and a year of history
 	$(BENCHMARK).dashboard_load
+
+simulator-speed: $(VENV)/.has-sim ## From a scene to its maps
+	$(BENCHMARK).simulator_speed
+
+realism-people: $(VENV)/.has-sim ## Simulated heights, silences and breaths against real ones
+	$(BENCHMARK).realism_people
 
 realism: $(VENV)/.has-sim ## The simulator against a real recording (RECORDING=folder)
 	mkdir -p build

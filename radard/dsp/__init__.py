@@ -1,1 +1,1 @@
-"""The front end: frames in, maps and tracks out."""
+"""The front end: frames in, maps and range profiles out."""

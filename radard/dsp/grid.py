@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-STEP_S = 0.2  # between the maps that the tracker sees
+STEP_S = 0.2  # between the maps that the room-state network sees
 RANGE_BINS = 48
 RANGE_STEP_M = 0.1
 SPEED_BINS = 32

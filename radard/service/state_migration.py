@@ -53,9 +53,7 @@ def from_version_2(alerts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _falls(down: list[int], bodies_so_far: int, lain_s: float) -> Falls:
-    return Falls(
-        down[-1] if down else None, down[:-1], max([bodies_so_far, *down]), lain_s=lain_s * (not down)
-    )
+    return Falls(down[-1:], down[:-1], max([bodies_so_far, *down]), lain_s=lain_s * (not down))
 
 
 def _backstop(was_silent: bool) -> Backstop:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from radard.config import Config
+from radard.decisions.watch import KNOCKED
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import PAYLOADS, parse_command
@@ -16,7 +17,6 @@ from radard.recordings.labels import Prediction
 from radard.sensor.source import Frame
 from radard.service.health import HealthMeter
 from radard.sim.source import SimulatedSource
-from radard.decisions.watch import KNOCKED
 from tests.support.bundles import make_bundle
 from tests.support.daemon import PROFILE, garbage_counts, long_lie_scene, noise_counts
 

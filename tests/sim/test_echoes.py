@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from radard.tracking.people import Parameters, People
 
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
+from radard.setup.movers import profiles_of
 from radard.sim.echoes.fixtures import fan
 from radard.sim.echoes.hiding import Panel
 from radard.sim.echoes.noise import low_pass_power
@@ -16,8 +18,6 @@ from radard.sim.echoes.render import render
 from radard.sim.motion.room import Spot
 from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
-from radard.tracking.people import Parameters, People
-from radard.setup.movers import profiles_of
 from tests.support.sites import plain_site
 from tests.support.targets import leading, observe
 

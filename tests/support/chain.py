@@ -10,12 +10,12 @@ from datetime import timezone
 from radard.config import Config
 from radard.dashboard.escalation import Rung
 from radard.dashboard.ward import NotFound
+from radard.decisions.falls import Change
 from radard.mqtt.messages import State, parse_command
 from radard.mqtt.outbox import Outbox
 from radard.mqtt.topics import DELIVERY, Message
 from radard.pipeline import Pipeline
 from radard.sensor.profile import DEFAULT_PROFILE
-from radard.decisions.falls import Change
 from tests.support.dashboard import Bench
 
 SITE = "flat-1"

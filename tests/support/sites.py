@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from radard.decisions.calibration import Calibration
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sim.motion.room import Room, Spot
 from radard.sim.scenes.scene import make_scene
-from radard.decisions.calibration import Calibration
 
 ROOM = Room(
     -1.2,

@@ -2,44 +2,46 @@ import pytest
 
 from radard.common.errors import InputError
 from radard.config import Config, load_config
-from radard.decisions.site_plan import zone_areas
 from radard.decisions.places import Area
-from tests.support.bodies import MIDDLE, Body, Watched
+from radard.decisions.site_plan import zone_areas
 from tests.support.sites import calibration_with
+from tests.support.watched import Watched
 
 
 def zone(kind, **more):
     return {"zones": [{"name": "here", "kind": kind, "x_m": [-0.6, 0.5], "y_m": [1.2, 2.5], **more}]}
 
 
-def test_lying_in_a_bath_alarms_only_when_its_time_is_up_and_each_bath_has_its_own(seed):
-    body = Body().enter().fall().stay(70).rise().stay(10).move(2, height_m=0.2)
-    lies_s = body.now_s
-    room = Watched(body.stay(110), seed=seed, **zone("bath", lying_s=100)).until()
-    assert room.types == ["LYD"] and room.first("LYD")[0] - lies_s == pytest.approx(100, abs=4)
+def test_lying_in_a_bath_alarms_only_when_its_time_is_up_and_each_bath_has_its_own():
+    room = Watched(**zone("bath", lying_s=100)).walks().falls(70).rises().falls(110)
+    assert room.types == ["LYD"] and room.delay_s() == pytest.approx(100, abs=1)
+    assert room.rises().types == ["LYD", "GTU"]
 
 
-def test_a_fall_out_of_a_bath_alarms_at_once_and_crawling_back_is_no_getting_up(seed):
-    body = Body().enter().fall(0.35).stay(40).move(1.5, (1.1, 2.0), 0.18)
-    floor_s = body.now_s
-    room = Watched(body.stay(15).walk(MIDDLE, 0.2).stay(20), seed=seed, **zone("bath")).until()
-    assert room.types == ["LYD"] and room.first("LYD")[0] - floor_s < 10
+def test_a_fall_out_of_a_bath_alarms_at_once_and_crawling_back_is_no_getting_up():
+    room = Watched(**zone("bath")).walks().falls(40).sees(5, "flat", "down", at_m=(1.1, 2.0))
+    assert room.types == room.sees(20, "low", "down", "moving").types == ["LYD"]
 
 
 @pytest.mark.parametrize("kind, expected", [("bed", []), ("bath", ["NO_MOVEMENT", "LONG_STAY"])])
-def test_only_a_bed_excuses_keeping_still(seed, kind, expected):
-    body, alerts = Body().enter().fall(0.5, 3).stay(100), {"no_movement_s": 40, "long_stay_s": 80}
-    assert Watched(body, seed=seed, alerts=alerts, **zone(kind)).until().types == expected
+def test_only_a_bed_excuses_keeping_still(kind, expected):
+    room = Watched(alerts={"no_movement_s": 40, "long_stay_s": 80}, **zone(kind))
+    assert room.walks().sees(200, "low", height_m=0.55).types == expected
+
+
+def test_a_bed_too_has_its_longest_time():
+    room = Watched(**zone("bed", lying_s=100)).walks().sees(110, "seated", height_m=0.7)
+    assert room.types == ["LYD"] and room.walks().types == ["LYD", "GTU"]
 
 
 @pytest.mark.parametrize("kind", ["bed", "ignore"])
-def test_a_faint_to_the_floor_alarms_in_a_bed_or_an_ignored_zone(seed, kind):
-    assert Watched(Body().enter().fall().stay(8), seed=seed, **zone(kind)).until().types == ["LYD"]
+def test_a_faint_to_the_floor_alarms_in_a_bed_or_an_ignored_zone(kind):
+    assert Watched(**zone(kind)).walks(at_m=(1, 1)).falls(8).types == ["LYD"]
 
 
-def test_no_track_begins_in_an_ignored_zone(seed):
-    room = Watched(Body().at(*MIDDLE, 0.2).stay(70), seed=seed, **zone("ignore")).until()
-    assert (room.types, room.presence) == ([], [(0, False)])
+def test_nobody_is_first_seen_in_an_ignored_zone():
+    room = Watched(**zone("ignore")).sees(200, "flat", "down")
+    assert room.types == [] and not room.watch.present
 
 
 def test_a_zone_is_placed_by_the_config_or_by_calibration():

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from radard.config import Config
+from radard.decisions.watch import COVERED, KNOCKED
 from radard.evaluation.alarm_scores import Heard
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
@@ -19,7 +20,6 @@ from radard.sensor.placement import Placement
 from radard.sensor.source import Frame
 from radard.sim.echoes.render import render
 from radard.sim.scenes.scene import make_scene
-from radard.decisions.watch import COVERED, KNOCKED
 from tests.support.bundles import make_bundle
 from tests.support.sites import LIGHT_PROFILE, calibration_with, plain_site
 
