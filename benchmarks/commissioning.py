@@ -44,7 +44,7 @@ class Watched:
 
     def begin_visit(self) -> None:
         """A carer has dealt with whoever was left on the floor."""
-        self.pipeline.watch.people.falls.release(None)
+        self.pipeline.watch.release(None)
         self.alarms, self.heights_m, self._begins_s = [], {}, self._now_s + 0.5
 
     def push(self, frame: Frame) -> None:

@@ -15,10 +15,10 @@ from radard.dsp import grid
 from radard.dsp.front_end import FrontEnd
 from radard.recordings.recording import open_recording
 from radard.sensor.placement import Placement
-from radard.sim.echoes.render import render
-from radard.sim.scenes.scene import make_scene
 from radard.setup.detections import leading_detection
 from radard.setup.movers import profiles_of
+from radard.sim.echoes.render import render
+from radard.sim.scenes.scene import make_scene
 
 RANGES_M = (0.75, 1.25, 1.75, 2.5)
 GHOST_BANDS_M = ((0.6, 1.5), (1.5, 3.0))

@@ -35,7 +35,9 @@ print(json.dumps([spent["frames"] / spent["minutes"], spent["maps"] / spent["min
 
 
 def timed(tree):
-    return json.loads(subprocess.run([sys.executable, "-c", TIMED], cwd=tree, capture_output=True, check=True).stdout)
+    return json.loads(
+        subprocess.run([sys.executable, "-c", TIMED], cwd=tree, capture_output=True, check=True).stdout
+    )
 
 
 def main():

@@ -17,12 +17,13 @@ class Waits:
 
     # Before LYD, for somebody who went down, by POSTURES.
     down_s: tuple[float, ...] = (25.0, 25.0, 25.0, 14.0, 3.0)
-    found_s: float = 25.0  # where no descent was seen
+    found_s: float = 22.0  # where no descent was seen
     low_s: float = 130.0  # kneeling, on all fours or on a stool, with no fall
     second_s: float = 8.0  # while somebody else is down
     lost_s: float = 3.0  # out of sight with no rise, or back in sight
     risen_s: float = 1.5
     arrived_s: float = 0.4
+    found_still_s: float = 8.0  # presence, of somebody who only breathes
     gone_s: float = 4.0
     turned_s: float = 3.0  # of somebody moving
     remembered_s: float = 30.0  # a descent, or an exit

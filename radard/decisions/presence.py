@@ -24,6 +24,7 @@ class Presence:
         if self.is_present:
             has_changed = self.change.add(-state.present if self.may_end_s else 0.0, waits.gone_s)
         else:
-            has_changed = self.change.add(state.present * places.admits(*state.place_m[:2]), waits.arrived_s)
+            wait_s = waits.arrived_s if state.moving > 0 else waits.found_still_s
+            has_changed = self.change.add(state.present * places.admits(*state.place_m[:2]), wait_s)
         if has_changed:
             self.is_present, self.change = not self.is_present, Evidence()

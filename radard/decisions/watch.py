@@ -10,7 +10,7 @@ from typing import Any, List, Optional
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from radard.decisions.backstop import Backstop
+from radard.decisions.backstop import Backstop, Echo, leading_echoes
 from radard.decisions.calibration import Calibration
 from radard.decisions.evidence import DOUBTFUL, Waits
 from radard.decisions.falls import Change, Falls
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 KNOCK_RAD = 0.5  # about 10 degrees
 GAP_S = 1.0
+PLACE_FIELDS = ("x_m", "y_m", "height_m")
 TRACE_MAPS, TRACE_EVERY = 150, 3
 UNSURE_SHARE, UNSURE_OVER_S = 0.2, 1800.0  # of the time with somebody present
 
@@ -65,6 +66,7 @@ class RoomWatch:
         self._mounting, self._was_knocked = Mounting(placement, placement), False
         self._places, self._scenery = Places(), Scenery(profile)
         self._heights_m: deque[float | None] = deque([None] * TRACE_MAPS, maxlen=TRACE_MAPS)
+        self._echo: Echo | None = None
         self._looked_s = self._stepped_s = -math.inf
         self._unsure_share, self._has_angles = 0.0, True
 
@@ -111,10 +113,11 @@ class RoomWatch:
         return self.places.room or self._mounting.walked
 
     def whereabouts(self) -> dict[str, Any]:
-        """Of the lowest person."""
-        if not (self.state and self.present and self.state.present > 0):
-            return dict.fromkeys(("x_m", "y_m", "height_m", "range_m", "posture"))
-        return {**self._place(self.state.place_m), "posture": POSTURES[int(self.state.posture.argmax())]}
+        """Of the lowest person, or else of a clear echo."""
+        if self.state and self.present and self.state.present > 0:
+            return {**self._place(self.state.place_m), "posture": POSTURES[int(self.state.posture.argmax())]}
+        place = self._place(self._echo.place_m) if self._echo else dict.fromkeys(("range_m", *PLACE_FIELDS))
+        return {**place, "posture": None}
 
     def use_profile(self, profile: RadarProfile) -> None:
         picture, was_covered = self._scenery.picture, self._scenery.is_covered
@@ -145,7 +148,11 @@ class RoomWatch:
             self._unsure_share += STEP_S / UNSURE_OVER_S * (is_unsure - self._unsure_share)
             if has_angles:
                 self._mounting.learn(state, told, self._waits)
-        has_lasted = has_angles and self.backstop.step(rows, self._mounting.given, self.places)
+        mover, breath = leading_echoes(rows, self._mounting.given)
+        self._echo, has_lasted = (
+            mover or breath,
+            self.backstop.step(mover, breath, self.places) and has_angles,
+        )
         if has_lasted and not self.falls.is_anybody_down:
             changes.append(self._with_evidence(self.falls.open("backstop", False), self.backstop.place_m))
         return changes
@@ -235,7 +242,7 @@ class RoomWatch:
         is_known = self._has_angles and self.fault is None
         return {
             "range_m": range_m,
-            **{name: at_m if is_known else None for name, at_m in zip(("x_m", "y_m", "height_m"), place_m)},
+            **{name: at_m if is_known else None for name, at_m in zip(PLACE_FIELDS, place_m)},
         }
 
     def _compare_view(self) -> None:

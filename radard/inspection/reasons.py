@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from collections import defaultdict
 
@@ -37,7 +38,7 @@ class Reasons:
         if watch.state is None:
             return
         self.times_s.append(t_s)
-        self.heights_m.append(watch.whereabouts()["height_m"] or float("nan"))
+        self.heights_m.append(watch.state.place_m[2] if watch.present and self._has_angles else math.nan)
         for flag, title in PROBABILITIES.items():
             self.probabilities[title].append(expit(getattr(watch.state, flag)))
         levels = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import math
 import statistics
-from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
@@ -75,7 +74,7 @@ class HealthMeter:
             "problems": [{"kind": kind, "detail": detail} for kind, detail in problems],
             "noise_counts": round(noise_counts, 2) if frames and noise_counts is not None else None,
             "mounting": self._mounting(),
-            "room": outline and asdict(outline),
+            "room": outline and {"x_m": list(outline.x_m), "y_m": list(outline.y_m)},
             "stopping": stopping,
         }
         self._reported_s, self._reported_frames, self._latencies_s = now_s, pipeline.usable_frames, []

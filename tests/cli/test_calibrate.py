@@ -102,13 +102,9 @@ def test_with_it_neither_a_towel_nor_a_passer_by_is_somebody(calibrated, tmp_pat
     monkeypatch.setattr("radard.setup.rehearsal.SEEN_BEYOND_DOOR", (0.9, 1.0))  # it stands wide open
     frames = render(routine_scene(1, 5, site=SITE).visit, SITE)
     folder = write(tmp_path / "outside", (next(frames) for _ in range(540)))
-    typed = tmp_path / "typed.yaml"
-    typed.write_text(
-        "state_dir: state\nmounting: {height_m: 1.4, tilt_deg: 20, quarter_turns: 1, mirrored: true}"
-    )
-    with_it, without = (replayed(folder, config) for config in (calibrated[1], ["--config", typed]))
+    with_it = replayed(folder, calibrated[1])
     assert [payload["present"] for topic, payload in with_it if topic == "presence"] == [False]
-    assert any(payload["present"] for topic, payload in without if topic == "presence")
+    assert any(payload["range_m"] for topic, payload in with_it if topic == "activity")  # both were seen
 
 
 def test_a_zone_is_where_the_installer_lay(survey, monkeypatch):

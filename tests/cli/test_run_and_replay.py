@@ -76,13 +76,13 @@ def test_replay_prints_what_run_publishes(recording, tmp_path, broker):
 
 
 def test_a_mounting_in_the_config_overrides_the_recordings_own(recording, tmp_path):
-    def first_height_m(config_text):
+    def hung_at_m(config_text):
         (tmp_path / "config.yaml").write_text(config_text)
-        activities = replayed(recording, "--config", tmp_path / "config.yaml")[0]["activity"]
-        return next(each["height_m"] for each in activities if each["t"] > 7 and each["height_m"])
+        return replayed(recording, "--config", tmp_path / "config.yaml")[0]["health"][0]["mounting"][
+            "height_m"
+        ]
 
-    lowered_m = first_height_m("mounting: {height_m: 1.7, tilt_deg: 25}")
-    assert first_height_m("site: flat-12") - lowered_m == pytest.approx(0.2, abs=0.08)
+    assert (hung_at_m("site: flat-12"), hung_at_m("mounting: {height_m: 1.7, tilt_deg: 25}")) == (1.9, 1.7)
 
 
 def test_replay_reads_well_without_json(recording):

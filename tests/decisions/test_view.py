@@ -74,7 +74,7 @@ def test_a_turned_board_is_put_right_by_two_visits_and_then_sees_a_fall_after_a_
 
 
 @pytest.mark.parametrize("map_period_s", [0.05, 0.8])
-def test_the_tracker_keeps_its_pace_whatever_the_models_maps(map_period_s, tmp_path):
+def test_the_network_keeps_its_pace_whatever_the_models_maps(map_period_s, tmp_path):
     running = Running(bundle=make_bundle(tmp_path, always="OTHER", map_period_s=map_period_s, window_maps=4))
     running.faults_during(frames_of("demo"))
     assert [kind for _, kind in running.heard.alarms if kind != "SENSOR_FAULT"] == ["LYD", "GTU"]

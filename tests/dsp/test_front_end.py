@@ -4,7 +4,7 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from radard.dsp import grid
+from radard.dsp import grid, profiles
 from radard.dsp.spectra import RangeDoppler
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
@@ -96,6 +96,12 @@ def test_one_antenna_gives_range_and_no_height():
     assert not seen.radar_map[4:].any()
 
 
+def at_strongest(observation, row):
+    return profiles.range_profiles(observation.echoes, Placement())[
+        row, observation.echoes.slow.mean_power.argmax()
+    ]
+
+
 @pytest.mark.parametrize("frame_period_s", [0.05, 0.1])
 def test_breathing_stands_out_with_its_height_as_smooth_and_is_not_movement(frame_period_s):
     profile = replace(ROOM, frame_period_s=frame_period_s)
@@ -103,7 +109,7 @@ def test_breathing_stands_out_with_its_height_as_smooth_and_is_not_movement(fram
     bodies = list(filter(None, map(leading, seen)))
     assert len(bodies) > 0.7 * len(seen) and not any(each.is_moving for each in bodies)
     assert np.median([each.at_m[2] for each in bodies]) == pytest.approx(0.27, abs=0.05)
-    assert np.median([each.smoothness for each in bodies]) > 0.87
+    assert np.median([at_strongest(each, profiles.SMOOTHNESS) for each in seen]) > 0.87
 
 
 @pytest.mark.parametrize("rate_hz", [0.4, 3, 5, 19.7, 50])
@@ -111,7 +117,9 @@ def test_a_vibrating_fixture_is_no_breath_and_keeps_to_a_line(rate_hz):
     frames = point_frames(ROOM, 8, lambda t: 1 + 1e-4 * np.sin(2 * np.pi * rate_hz * t), amplitude=60)
     seen = observe(ROOM, frames)[15:]
     assert not any(each.echoes.fresh[:, grid.STILL].any() for each in seen)
-    assert all(body.roundness < 0.3 and not body.is_moving for body in filter(None, map(leading, seen)))
+    assert not any(body.is_moving for body in filter(None, map(leading, seen)))
+    slow = [each.echoes.slow for each in seen]
+    assert all(each.sway.max() < max(0.3 * each.mean_power.max(), 8) for each in slow)
 
 
 def test_one_lost_frame_is_bridged():

@@ -62,7 +62,7 @@ def test_a_cut_or_missing_file_is_named(folder, name):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": 2, "future": 1}, "format 2.*upgrade"),
+        ({"format_version": 3, "future": 1}, "format 3.*upgrade"),
         ({"grid": {"range_bins": 64}}, "made for the grid"),
         ({"channels": ["rx1"]}, "made for the channels"),
         ({"labels": LABELS[:-1]}, "probabilities have shape"),
@@ -94,10 +94,10 @@ def test_a_folder_that_is_no_bundle_is_refused(tmp_path):
 
 
 def test_a_newer_bundle_is_never_overwritten(folder):
-    edit_manifest(folder, format_version=2)
+    edit_manifest(folder, format_version=3)
     with pytest.raises(InputError, match="upgrade"):
         make_bundle(folder, seed=1)
-    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 2
+    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 3
 
 
 @pytest.mark.parametrize("name", FILES[:3])

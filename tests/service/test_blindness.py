@@ -6,21 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from radard.cli.model import command as model_command
 from radard.config import Config
 from radard.dsp.reception import Reception, settings_flaw
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import parse_command
 from radard.pipeline import Pipeline
-from radard.recordings.labels import LABELS
 from radard.recordings.recording import open_recording
 from radard.sensor.frame_checks import mend_dropouts
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
 from radard.service.alert_clock import AlertClock
-from radard.service.health import HealthMeter
 from tests.support.bundles import make_bundle
 from tests.support.daemon import PROFILE, SPOILT, noise_counts
 
@@ -145,15 +141,6 @@ def test_no_real_recording_has_a_flawed_signal():
         for frame in recording.frames():
             reception.on_frame(frame.counts, frame.t_s, mend_dropouts(frame.counts) is not None)
             assert reception.is_clean and reception.flaw == settings_flaw(recording.profile)
-
-
-def test_a_model_without_a_label_that_alarms_need_is_named(tmp_path):
-    bundle = make_bundle(tmp_path / "bundle", labels=[label for label in LABELS if label != "LYD"])
-    (tmp_path / "config.yaml").write_text("state_dir: state")
-    arguments = ["install", str(tmp_path / "bundle"), "--config", str(tmp_path / "config.yaml")]
-    assert "can't say LYD" in CliRunner().invoke(model_command, arguments).output
-    ((kind, detail),) = HealthMeter(Room(bundle).pipeline, 0).problems()
-    assert kind == "model" and "can't say LYD" in detail
 
 
 def test_frames_in_bursts_keep_their_own_time():

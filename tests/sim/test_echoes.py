@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from radard.tracking.people import Parameters, People
 
+from radard.config import Config
+from radard.decisions.site_plan import open_watch
+from radard.dsp.profiles import range_profiles
+from radard.model.bundle import load_bundle
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
-from radard.setup.movers import profiles_of
 from radard.sim.echoes.fixtures import fan
 from radard.sim.echoes.hiding import Panel
 from radard.sim.echoes.noise import low_pass_power
@@ -65,10 +67,10 @@ def test_water_is_loud_and_is_no_body():
     )
     seen = observe(scene.site.profile, render(scene.visit, scene.site))[20:]
     assert min(o.echoes.steady.max() for o in seen) > 4  # noise alone gives 1
-    people = People(scene.site.declared, scene.site.profile, Parameters())
+    watch = open_watch(Config(), load_bundle(), scene.site.declared, scene.site.profile)
     for each in seen:
-        people.step(profiles_of(each.echoes), each.t_s)
-        assert not people.present
+        watch.on_map(range_profiles(each.echoes, watch.placement), each.t_s)
+        assert not watch.present
 
 
 @pytest.mark.parametrize("profile", [PROFILES["room"], PROFILES["study"]])

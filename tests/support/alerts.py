@@ -12,7 +12,7 @@ STEP_S = 0.5
 
 
 class ToldFalls:
-    """Stands in for the tracker of a running daemon."""
+    """Stands in for the watch of a running daemon."""
 
     def __init__(self):
         self._changes = []
@@ -22,10 +22,10 @@ class ToldFalls:
         return self
 
     def fall(self):
-        self._changes.append(Change(1, True, {"witness": "track"}))
+        self._changes.append(Change(1, True, {"witness": "network"}))
 
     def get_up(self):
-        self._changes.append(Change(1, False, {"witness": "track"}))
+        self._changes.append(Change(1, False, {"witness": "network"}))
 
     def _take(self):
         return [self._changes.pop(0)] if self._changes else []
@@ -70,12 +70,12 @@ class Room:
 
     def fall(self, body=1):
         """Returns the incident's id."""
-        self._changes.append(Change(body, True, {"witness": "track"}))
+        self._changes.append(Change(body, True, {"witness": "network"}))
         self.wait()
         return [alarm.incident for _, alarm in self.alarms if alarm.type == "LYD"][-1]
 
     def get_up(self, body=1):
-        self._changes.append(Change(body, False, {"witness": "track"}))
+        self._changes.append(Change(body, False, {"witness": "network"}))
 
     def listed(self):
         return [(each.type, each.active, each.acknowledged) for each in self.engine.incidents]

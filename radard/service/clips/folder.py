@@ -69,7 +69,7 @@ class ClipFolder:
             if (is_old or total_bytes > self._max_bytes) and kept.path not in unfinished:
                 shutil.rmtree(kept.path)
 
-    def label(self, answers: dict[str, dict[str, str]]) -> None:
+    def label(self, answers: dict[str, dict[str, str | None]]) -> None:
         """Takes the outcome and the note, by incident."""
         answers = {_plain(incident): answer for incident, answer in answers.items()}
         for kept in self._kept():

@@ -49,7 +49,8 @@ class ClipKeeper:
         self._alarms: deque[tuple[float, str]] = deque(maxlen=_MAX_EVENTS)
         self._resolves: deque[tuple[float, str]] = deque(maxlen=_MAX_EVENTS)
         self._active: set[str] = set()
-        self._answers: dict[str, dict[str, str]] = {}
+        self._staged: set[str] = set()
+        self._answers: dict[str, dict[str, Any]] = {}
         self._was_too_slow = False
         self._now_s = 0.0
 
@@ -95,7 +96,7 @@ class ClipKeeper:
             "version": START_VERSION,
             "settings": self._settings,
             "calibration": calibration and calibration.model_dump(mode="json"),
-            "state": self._pipeline.snapshot(self._now_s),
+            "state": {**self._pipeline.snapshot(self._now_s), "closures": []},  # they hold carers' notes
         }
         return json.dumps(start)
 
@@ -107,8 +108,9 @@ class ClipKeeper:
         self._alarms.append((self._now_s, alarm["type"]))
 
     def _deserves_a_clip(self, alarm: dict[str, Any]) -> bool:
-        """A LONG_LIE's would record for as long as somebody lies there."""
-        if alarm["staged"] or alarm["type"] == "LONG_LIE":
+        """A reminder's would record for as long as somebody lies or sits there."""
+        is_reminder = alarm["type"] == "NO_MOVEMENT" and alarm["incident"] in self._active - self._staged
+        if alarm["staged"] or alarm["type"] == "LONG_LIE" or is_reminder:
             return False
         return len(self._running) < (MAX_RUNNING if alarm["priority"] == "high" else 1)
 
@@ -148,12 +150,18 @@ class ClipKeeper:
         for closure in state["closures"]:
             if closure["resolved"] and closure["incident"] in self._active:
                 self._resolves.append((self._now_s, closure["type"]))
-            if answer := {name: closure[name] for name in ("outcome", "note") if closure[name]}:
-                answers[closure["incident"]] = answer
+            if closure["note"] is not None:  # as after `amend`, which may also take either back
+                answers[closure["incident"]] = {
+                    "outcome": closure["outcome"],
+                    "note": closure["note"] or None,
+                }
+            elif closure["outcome"]:
+                answers[closure["incident"]] = {"outcome": closure["outcome"]}
         if news := {key: answer for key, answer in answers.items() if answer != self._answers.get(key)}:
             self._writer.label(news)
         self._answers = answers
         self._active = {incident["incident"] for incident in state["incidents"] if incident["active"]}
+        self._staged = {incident["incident"] for incident in state["incidents"] if incident["staged"]}
 
 
 def _since(events: deque[tuple[float, str]], zero_s: float) -> tuple[tuple[float, str], ...]:

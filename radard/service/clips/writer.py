@@ -63,7 +63,7 @@ class ClipWriter:
     def finish(self, key: str, end_s: float) -> None:
         self._jobs.put(partial(self._finish, key, end_s))
 
-    def label(self, answers: dict[str, dict[str, str]]) -> None:
+    def label(self, answers: dict[str, dict[str, str | None]]) -> None:
         self._jobs.put(partial(self._folder.label, answers))
 
     def close(self) -> None:

@@ -20,10 +20,9 @@ class Mounting(NamedTuple):
     height_m: float
     tilt_deg: float
 
-    def draw_room(self, rng: np.random.Generator) -> Room:
-        return draw_room(
-            rng, sensor=self.place, clearance_m=SENSOR_CLEARANCE_M * (self.height_m < OVERHEAD_M)
-        )
+    def draw_room(self, rng: np.random.Generator, depth_m: float | None = None) -> Room:
+        clearance_m = SENSOR_CLEARANCE_M * (self.height_m < OVERHEAD_M)
+        return draw_room(rng, depth_m=depth_m, sensor=self.place, clearance_m=clearance_m)
 
 
 def aimed_tilt_deg(height_m: float) -> float:

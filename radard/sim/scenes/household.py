@@ -63,10 +63,11 @@ def draw_household(
     conditions: str,
     profile: RadarProfile | None = None,
     mounting: str | None = None,
+    depth_m: float | None = None,
     **site_overrides: Any,
 ) -> Household:
     hung, has_quirks = draw_mounting(rng, mounting), CONDITIONS[conditions].has_quirks
-    site = draw_site(hung.draw_room(rng), rng, conditions, profile, hung, **site_overrides)
+    site = draw_site(hung.draw_room(rng, depth_m), rng, conditions, profile, hung, **site_overrides)
     pets = tuple(name for name, share in PET_SHARES.items() if rng.random() < share)
     return Household(site, hung.name, _somebody(rng, has_quirks), pets, has_quirks)
 

@@ -18,6 +18,8 @@ CELLS = grid.RANGE_BINS // 2  # at which those are kept
 MEANS_SIZE = CELLS * len(MEANS_S) * MEAN_CHANNELS
 STATE_SIZE = UNITS + MEANS_SIZE
 ANGLES_FADE_IN_DB = (4.0, 16.0)
+LEADING = 5 * profiles.BANDS  # the place, range and level of the strongest echo in each band
+LEADING_SHARPNESS = 16.0
 FEATURES = 6 * profiles.BANDS + 2 + 5
 
 
@@ -29,8 +31,8 @@ class Geometry(nn.Module):
         self.ranges_m: Tensor
         self.register_buffer("ranges_m", torch.from_numpy(grid.RANGES_M.copy()), persistent=False)
 
-    def forward(self, rows: Tensor, setting: Tensor) -> Tensor:
-        """(rows, maps, ranges) and (SETTING_SIZE, maps, 1) to (FEATURES, maps, ranges)."""
+    def forward(self, rows: Tensor, setting: Tensor) -> tuple[Tensor, Tensor]:
+        """(rows, maps, ranges) and (SETTING_SIZE, maps, 1) to (FEATURES, maps, ranges) and (LEADING, maps)."""
         ranges_m, rotation = self.ranges_m.to(rows.dtype), setting[layout.ROTATION]
         right, up, has_angles = rows[profiles.RIGHT], rows[profiles.UP], setting[layout.HAS_ANGLES]
         ahead = (1 - right * right - up * up).relu().sqrt()
@@ -56,9 +58,11 @@ class Geometry(nn.Module):
         ]
         levels = rows[: profiles.CLEAR.stop] * 3.5
         likeness = rows[profiles.SMOOTHNESS :]
-        return torch.cat(
-            [levels, *places, rows[profiles.COHERENCE] * clarity, likeness, torch.stack(context)]
-        )
+        features = [levels, *places, rows[profiles.COHERENCE] * clarity, likeness, torch.stack(context)]
+        weights = (rows[profiles.CLEAR] * LEADING_SHARPNESS - 7).exp()
+        total = weights.sum(dim=2)
+        leading = [(weights * each).sum(dim=2) / total for each in (*places, context[0])]
+        return torch.cat(features), torch.cat([*leading, total.log() * 0.2])
 
 
 class HalvingConvolution(nn.Linear):
@@ -81,16 +85,18 @@ class RoomStateNet(nn.Module):
         self.second = HalvingConvolution(middle + len(MEANS_S) * MEAN_CHANNELS, wide)
         self.attend = nn.Linear(wide, ATTENTION_HEADS)
         pooled = (1 + ATTENTION_HEADS) * wide
-        self.norm, self.mix = nn.LayerNorm(pooled), nn.Linear(pooled + layout.SETTING_SIZE, UNITS)
+        self.norm, self.mix = nn.LayerNorm(pooled), nn.Linear(pooled + LEADING + layout.SETTING_SIZE, UNITS)
         self.gru = nn.GRU(UNITS, UNITS)
-        self.hidden, self.out = nn.Linear(2 * UNITS, UNITS), nn.Linear(UNITS, layout.OUTPUT_SIZE)
+        self.hidden, self.out = nn.Linear(2 * UNITS + LEADING, UNITS), nn.Linear(UNITS, layout.OUTPUT_SIZE)
         with torch.no_grad():  # so that some units begin with memories of minutes
             self.gru.get_parameter("bias_hh_l0")[UNITS : 2 * UNITS] = torch.linspace(-1, 6, UNITS)
 
     def forward(self, rows: Tensor, setting: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """(rows, steps, runs, ranges), (steps, runs, SETTING_SIZE) and (runs, STATE_SIZE)."""
         steps, runs = setting.shape[:2]
-        features = self.geometry(rows.flatten(1, 2), setting.flatten(0, 1).T[..., None].to(rows.dtype))
+        features, leading = self.geometry(
+            rows.flatten(1, 2), setting.flatten(0, 1).T[..., None].to(rows.dtype)
+        )
         cells = self.first(
             self.embed(features.flatten(1).T).relu().reshape(steps * runs, grid.RANGE_BINS, -1)
         )
@@ -100,10 +106,11 @@ class RoomStateNet(nn.Module):
         pooled = torch.cat([cells.amax(dim=1), (attention @ cells).flatten(1)], dim=1).reshape(
             steps, runs, -1
         )
-        now = self.mix(torch.cat([self.norm(pooled.float()), setting], dim=2)).relu().float()
+        leading = leading.T.float().reshape(steps, runs, -1)
+        now = self.mix(torch.cat([self.norm(pooled.float()), leading, setting], dim=2)).relu().float()
         with torch.autocast("cpu", enabled=False):  # a long memory moves in steps too small for bfloat16
             before, last = self.gru(now, state[None, :, :UNITS].contiguous())
-            outputs = self.out(self.hidden(torch.cat([now, before], dim=2)).relu())
+            outputs = self.out(self.hidden(torch.cat([now, before, leading], dim=2)).relu())
         return outputs, torch.cat([last[0], last_means], dim=1)
 
 
@@ -115,7 +122,7 @@ def _running_means(cells: Tensor, earlier: Tensor) -> tuple[list[Tensor], Tensor
     for index, (span_s, start) in enumerate(zip(MEANS_S, earlier.chunk(len(MEANS_S), dim=1))):
         keep = math.exp(-grid.STEP_S / span_s)
         values = cells[..., index * MEAN_CHANNELS : (index + 1) * MEAN_CHANNELS].reshape(steps, -1)
-        weights = (1 - keep) * keep ** lags.clamp(min=0) * (lags >= 0)
+        weights = (1 - keep) * keep ** lags.clamp(min=0) * (lags > -1)
         mean = weights @ values + keep ** (lags[:, :1] + 1) * start.reshape(1, -1)
         means.append(mean.to(cells.dtype).reshape(steps * runs, CELLS, -1))
         lasts.append(mean[-1].reshape(runs, -1))

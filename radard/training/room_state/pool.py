@@ -27,6 +27,7 @@ FORMAT_VERSION = 1
 DAY_S = 420.0
 STEPS = 127  # of a byte, from 0 to 1
 MOST_BYTES = 30e9  # about 800 hours
+LONG_ROOM_SHARE = 0.1
 LEVEL_SPREAD_DB = 2.5  # between bodies, besides what their size explains
 
 
@@ -87,7 +88,8 @@ class Pool:
 
 def training_day(number: int, library: MotionLibrary | None) -> Day:
     rng = np.random.default_rng([zlib.crc32(b"training"), number])
-    household = draw_household(rng, "wide_home", _draw_profile(rng))
+    depth_m = rng.uniform(4, 6) if rng.random() < LONG_ROOM_SHARE else None
+    household = draw_household(rng, "wide_home", _draw_profile(rng), depth_m=depth_m)
     day = any_day(household, DAY_S, rng, library)
     actors = (
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors

@@ -18,7 +18,7 @@ RUNS, RUN_MAPS = 48, 80
 GAP_CHANCE, RETOLD_CHANCE = 0.015, 0.03
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
-BLIND_SHARE = 0.03  # without angles
+BLIND_SHARE = 0.05  # without angles
 GAIN_DB = 3.0
 
 
@@ -86,26 +86,26 @@ class _Stream:
 def told_mounting(declared: Placement, true: Placement, rng: np.random.Generator) -> Placement:
     """As it was typed, as it may have been learnt, after a knock or a move, or with the wrong way up."""
     chance = rng.random()
-    if chance < 0.45:
+    if chance < 0.43:
         return replace(
             true, height_m=true.height_m + rng.normal(0, 0.07), tilt_deg=true.tilt_deg + rng.normal(0, 3.5)
         )
-    if chance < 0.8:
+    if chance < 0.75:
         return replace(
             declared,
             height_m=declared.height_m + rng.normal(0, 0.03),
             tilt_deg=declared.tilt_deg + rng.normal(0, 2),
         )
-    if chance < 0.86:
+    if chance < 0.82:
         return replace(declared, tilt_deg=declared.tilt_deg + rng.choice([-1, 1]) * rng.uniform(10, 35))
-    if chance < 0.9:
+    if chance < 0.86:
         height_m = max(true.height_m + rng.uniform(-1, 1), 0.4)
         return replace(
             declared,
             height_m=height_m,
             tilt_deg=true.tilt_deg + rng.uniform(10, 40) * (height_m - true.height_m),
         )
-    if chance < 0.92:
+    if chance < 0.88:
         return Placement(quarter_turns=declared.quarter_turns)  # nothing was typed
     return replace(declared, quarter_turns=(declared.quarter_turns + int(rng.integers(1, 4))) % 4)
 

@@ -15,7 +15,7 @@ from radard.sim.scenes.truth import MapTruth
 
 STILL_M_S, MOVING_M_S = 0.08, 0.2  # of the fastest joint. Between them either answer will do.
 FLAG_WEIGHTS = {"present": 1.5, "company": 0.3, "pet": 0.3, "moving": 0.4, "down": 3.0}
-EVENT_WEIGHT, POSTURE_WEIGHT, PLACE_WEIGHT, MOUNTING_WEIGHT = 1.0, 0.6, 0.6, 0.5
+EVENT_WEIGHT, POSTURE_WEIGHT, PLACE_WEIGHT, MOUNTING_WEIGHT = 1.0, 0.6, 0.6, 1.0
 # A target row holds the flags, then these. NaN is not scored.
 POSTURE, TURN, PLACE = (
     len(layout.FLAGS),
@@ -23,7 +23,7 @@ POSTURE, TURN, PLACE = (
     slice(len(layout.FLAGS) + 2, len(layout.FLAGS) + 5),
 )
 TILT_ERROR, HEIGHT_ERROR = PLACE.stop, PLACE.stop + 1
-_MEASURE_WEIGHTS = (*[PLACE_WEIGHT / 2] * 2, 2 * PLACE_WEIGHT, *[MOUNTING_WEIGHT] * 2)
+_MEASURE_WEIGHTS = (*[PLACE_WEIGHT] * 2, 2 * PLACE_WEIGHT, *[MOUNTING_WEIGHT] * 2)
 
 
 def targets_of(truth: MapTruth) -> np.ndarray:
