@@ -25,7 +25,9 @@ from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
 from radard.service.store import DATABASE_FILE, FORMAT_VERSION, StateStore
 
-UNTRACKED_BODY = -1  # the tracks stay behind, and somebody else's getting up must not end the fall
+UNTRACKED_BODY = (
+    -1
+)  # what was known of the room stays behind, and somebody else's getting up must not end the fall
 
 
 def read_entries(database: sqlite3.Connection) -> list[Message]:

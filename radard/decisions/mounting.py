@@ -11,7 +11,7 @@ from radard.dsp.grid import STEP_S
 from radard.model.room_state import RoomState
 from radard.sensor.placement import Placement
 
-SETTLED_S, MEAN_OVER_S = 10.0, 120.0  # of somebody moving
+SETTLED_S, MEAN_OVER_S = 10.0, 40.0  # of somebody moving
 MOST_TILT_DEG, MOST_HEIGHT_M = 40.0, 1.0  # from what was given
 CALIBRATED_TILT_DEG = 10.0  # people overrule a calibration only beyond it
 

@@ -6,7 +6,7 @@ import pytest
 from onnx import helper
 
 from radard.common.errors import InputError
-from radard.model.bundle import load_bundle
+from radard.model.bundle import load_bundle, open_room_state
 from radard.model.classifier import Classifier
 from radard.model.graph import BackendError
 from radard.model.onnx_runtime import OnnxRunner
@@ -129,7 +129,9 @@ def test_references_allow_half_precision_and_catch_a_reversed_lstm(folder):
 
 def test_the_shipped_bundle_fits_tensorrt_82_and_its_references_catch_a_reversed_lstm():
     bundle = load_bundle().verified()
-    assert tensorrt_problems(bundle.backbone.onnx) == tensorrt_problems(bundle.head.onnx) == []
+    assert [tensorrt_problems(graph.onnx) for graph in (bundle.backbone, bundle.head, bundle.room_state)] == [
+        []
+    ] * 3
     with pytest.raises(BackendError, match="misses its reference"):
         bundle.head.verify(Distorted(bundle.head, lambda run, x: run(x[:, ::-1].copy())))
 
@@ -157,3 +159,16 @@ def test_what_tensorrt_82_refuses_is_named(operator, attributes, options, proble
     graph = serialize([node], {}, **{"inputs": {"x": (1, 4)}, "outputs": {"y": (1, 4)}, **options})
     [found] = tensorrt_problems(graph)
     assert problem in found
+
+
+def test_a_bundle_without_a_room_state_network_gets_the_shipped_one(tmp_path):
+    plain = make_bundle(tmp_path)
+    assert (
+        plain.manifest.format_version == 1 and open_room_state(plain).id == open_room_state(load_bundle()).id
+    )
+
+
+def test_the_room_state_network_must_reproduce_its_references():
+    graph = load_bundle().room_state
+    with pytest.raises(BackendError, match="misses its reference"):
+        graph.verify(Distorted(graph, lambda run, row: run(row * (np.arange(row.size) < row.size - 700))))

@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -14,8 +15,9 @@ from radard.mqtt.messages import parse_command
 from radard.recordings.recording import open_recording
 from radard.sensor.source import Frame
 from radard.service.clips import keeper, lead_in
-from radard.service.clips.clip import Clip, read_clip, write_clip
+from radard.service.clips.clip import Clip, read_clip, read_start, write_clip
 from radard.service.clips.folder import ClipFolder
+from radard.service.state_migration import from_version_2
 from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.daemon import noise_counts
 
@@ -111,3 +113,40 @@ def test_the_limits_take_the_old_and_the_lesser_first_and_nothing_else(tmp_path,
     add("late", "TEST", 0)
     folder.prune(())
     assert left() == {"mine", "first", "second"}
+
+
+def test_a_clip_of_0_2_0_replays_with_its_person_still_down():
+    (folder,) = (Path(__file__).parents[1] / "released/0.2.0/clips").iterdir()
+    lines = [
+        json.loads(line) for line in run(replay.command, folder, "--json").splitlines() if line[0] == "{"
+    ]
+    last = {each["topic"].rpartition("/")[2]: each["payload"] for each in lines}
+    assert last["presence"]["present"] and read_clip(folder).type == "TEST"
+    assert [(each["type"], each["active"]) for each in last["state"]["incidents"]] == [("LYD", True)]
+    pipeline = open_pipeline(open_recording(folder))
+    pipeline.restore(from_version_2(read_start(folder).state), 0.0)
+    assert pipeline.watch.falls.bodies == [pipeline.alerts.incidents[0].body]
+
+
+def test_a_reminder_keeps_no_clip_and_a_note_that_is_taken_back_leaves_the_clip(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "AFTER_S", 1)
+    monkeypatch.setattr("radard.service.clips.writer.FINISH_ON_STOP_S", 60)
+    config, source = Config(state_dir=tmp_path, clips={"keep": True}), SimulatedSource(demo_scene())
+    pipeline = open_pipeline(source.profile, config)
+    with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+        for now_s in (-1, 0):
+            clips.on_turn(Frame(now_s, noise_counts(0)), [], now_s)
+        pipeline.alerts.on_room(True, False, 600, {}, 0.0)
+        for now_s in (1, 3, 302, 304):
+            alarms = [each for each in pipeline.on_tick(now_s) if "SENSOR_FAULT" not in each.payload.values()]
+            clips.on_turn(Frame(now_s, noise_counts(now_s)), alarms, now_s)
+        incident = pipeline.alerts.incidents[0].id
+        for words in ({"command": "resolve", "outcome": "no_fall", "note": "Asleep"}, {"command": "amend"}):
+            command = parse_command(json.dumps({"incident": incident, **words}).encode())
+            clips.on_turn(None, pipeline.on_command(command, 305), 305)
+    (folder,) = (tmp_path / "clips").iterdir()
+    assert (read_clip(folder).type, read_clip(folder).outcome, read_clip(folder).note) == (
+        "NO_MOVEMENT",
+        None,
+        None,
+    )

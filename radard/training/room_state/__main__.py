@@ -24,7 +24,7 @@ from radard.training.room_state.streams import Streams
 
 @click.command(help=__doc__)
 @click.argument("bundle", type=Path)
-@click.option("--days", type=click.IntRange(1), required=True, help="Of about eight minutes each.")
+@click.option("--days", type=click.IntRange(1), required=True, help="Of about five minutes each.")
 @click.option("--steps", type=click.IntRange(1), required=True)
 @click.option("--motion", type=Path, help="Motion capture to mix in.")
 @click.option("--cache", type=Path)

@@ -32,7 +32,7 @@ class Geometry(nn.Module):
         self.register_buffer("ranges_m", torch.from_numpy(grid.RANGES_M.copy()), persistent=False)
 
     def forward(self, rows: Tensor, setting: Tensor) -> tuple[Tensor, Tensor]:
-        """(rows, maps, ranges) and (SETTING_SIZE, maps, 1) to (FEATURES, maps, ranges) and (LEADING, maps)."""
+        """(rows, maps, ranges) and (SETTING_SIZE, maps, 1) to (FEATURES, maps, ranges), (LEADING, maps)."""
         ranges_m, rotation = self.ranges_m.to(rows.dtype), setting[layout.ROTATION]
         right, up, has_angles = rows[profiles.RIGHT], rows[profiles.UP], setting[layout.HAS_ANGLES]
         ahead = (1 - right * right - up * up).relu().sqrt()

@@ -14,17 +14,19 @@ from radard.dsp.echoes import EchoFinder
 from radard.dsp.pooling import Pooler
 from radard.sensor.placement import Placement
 from radard.sensor.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
+from radard.sim.echoes.fixtures import MOVING_FIXTURES
 from radard.sim.echoes.render import render
 from radard.sim.echoes.site import Site
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.curves import between
-from radard.sim.scenes.day import Day
+from radard.sim.scenes.day import Day, act_day
 from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.truth import MapTruth, map_truth
 from radard.training.cache import load_arrays, save_arrays
 
 FORMAT_VERSION = 1
 DAY_S = 420.0
+SHORT_EVERY, SHORT_DAY_S = 2, 50.0  # a start is the hardest moment, and short days have many
 STEPS = 127  # of a byte, from 0 to 1
 MOST_BYTES = 30e9  # about 800 hours
 LONG_ROOM_SHARE = 0.1
@@ -89,8 +91,14 @@ class Pool:
 def training_day(number: int, library: MotionLibrary | None) -> Day:
     rng = np.random.default_rng([zlib.crc32(b"training"), number])
     depth_m = rng.uniform(4, 6) if rng.random() < LONG_ROOM_SHARE else None
-    household = draw_household(rng, "wide_home", _draw_profile(rng), depth_m=depth_m)
-    day = any_day(household, DAY_S, rng, library)
+    is_short = number % SHORT_EVERY == 0
+    household = draw_household(rng, "wide_home", _draw_profile(rng, is_short), depth_m=depth_m)
+    if is_short and rng.random() < 0.55:  # nobody comes, and much stirs
+        stirring = {*household.site.fixtures, *map(str, rng.choice(list(MOVING_FIXTURES), 3))}
+        site = replace(household.site, fixtures=tuple(sorted(stirring)))
+        day = act_day(site, [], SHORT_DAY_S, rng, library, pets=household.pets)
+    else:
+        day = any_day(household, 0 if is_short else DAY_S, rng, library)
     actors = (
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
     )
@@ -117,9 +125,9 @@ def as_it_reads(site: Site) -> Placement:
     return replace(level, tilt_deg=hung.tilt_deg + float(np.degrees(np.arcsin(boresight[2, 0]))))
 
 
-def _draw_profile(rng: np.random.Generator) -> RadarProfile:
+def _draw_profile(rng: np.random.Generator, is_often_odd: bool) -> RadarProfile:
     """Mostly the default; else a named one, or any that a recording may have."""
-    chance = rng.random()
+    chance = rng.uniform(0.55 * is_often_odd, 1)
     if chance < 0.7:
         return DEFAULT_PROFILE
     if chance < 0.88:
@@ -127,8 +135,9 @@ def _draw_profile(rng: np.random.Generator) -> RadarProfile:
     antennas = ((1, 2, 3), (1, 2, 3), (1,), (3,), (1, 3), (2, 3))
     return RadarProfile(
         start_frequency_hz=58e9,
-        end_frequency_hz=58e9 + between(rng, 0.45e9, 2.5e9),
-        chirps_per_frame=int(rng.choice([32, 64])),
+        end_frequency_hz=58e9 + between(rng, 0.45e9, 2.5e9 if rng.random() < 0.8 else 5.5e9),
+        samples_per_chirp=int(rng.choice([64, 128])),
+        chirps_per_frame=int(rng.choice([16, 32, 64])),
         sample_rate_hz=rng.choice([1e6, 2e6]),
         chirp_period_s=rng.uniform(2.5e-4, 6e-4),
         frame_period_s=rng.choice([0.05, 0.077, 0.1]),

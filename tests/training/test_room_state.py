@@ -1,0 +1,93 @@
+import pytest
+
+pytest.importorskip("torch")
+
+import numpy as np
+import torch
+
+from radard.model import room_state as layout
+from radard.model.bundle import load_bundle, open_room_state
+from radard.sensor.placement import Placement
+from radard.sim.scenes.truth import map_truth
+from radard.training.room_state import fit, pool, streams, targets
+from radard.training.room_state.export import export_into
+from radard.training.room_state.network import STATE_SIZE, RoomStateNet, with_probabilities
+from tests.support.bundles import make_bundle
+from tests.support.days import plain_day
+
+
+@pytest.fixture(scope="module")
+def days(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            pool, "training_day", lambda number, _: plain_day("fall:trip", number, floor_s=15, empty_s=10)
+        )
+        found = pool.Pool(tmp_path_factory.mktemp("pool"))
+        found.add(0, None)
+        found.add(1, None)
+    return found
+
+
+def test_the_pool_rolls_on_past_its_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "training_day", lambda *_: plain_day("brief", duration_s=3, empty_s=1))
+    rolling = pool.Pool(tmp_path)
+    rolling.add(0, None)
+    monkeypatch.setattr(pool, "MOST_BYTES", 2.5 * rolling.read(0).profiles.nbytes)
+    rolling.add(1, None)
+    rolling.add(2, None)
+    assert rolling.numbers() == [1, 2] and len(list(rolling.folder.iterdir())) == 4
+
+
+def test_events_are_taught_only_after_they_happen():
+    day = plain_day("fall:trip", floor_s=20)
+    times_s, (descent,) = np.arange(0.1, day.visit.duration_s, 0.2), day.visit.descents
+    wanted = targets.targets_of(map_truth(day.visit, day.site, times_s))
+    for name, at_s in (
+        ("went_down", descent.floor_s),
+        ("rose", descent.standing_s),
+        ("left", day.stays[0].leaves_s),
+    ):
+        true_s = times_s[wanted[:, layout.FLAGS.index(name)] == 1]
+        assert (true_s[0], true_s[-1]) == pytest.approx((at_s, at_s + layout.EVENT_S), abs=0.3)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_the_tilt_that_is_taught_makes_up_for_the_boards_phases(turns):
+    site = plain_day("brief", placement=Placement(2.0, 30, turns, True, -0.1, -1.7)).site
+    ahead = site.placement.directions(np.exp(1j * np.array([[-0.1], [-1.7]])))
+    assert pool.as_it_reads(site).directions(np.exp(1j * np.array([[-0.1], [-1.7]])))[2] == pytest.approx(
+        ahead[2], abs=0.01
+    )
+
+
+def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_path, monkeypatch):
+    for module in (streams, fit):
+        monkeypatch.setattr(module, "RUNS", 4)
+    monkeypatch.setattr(fit, "WARM_UP_STEPS", 2)
+    torch.manual_seed(0)
+    source, day = streams.Streams(days, days.numbers, np.random.default_rng(0)), days.read(0)
+    rows, setting = day.profiles / np.float32(pool.STEPS), layout.setting_of(day.declared, day.reach_m, True)
+
+    @torch.no_grad()
+    def outputs_of(network):
+        settings = torch.from_numpy(setting).expand(len(rows), 1, -1)
+        return network(
+            torch.from_numpy(rows).transpose(0, 1)[:, :, None], settings, torch.zeros(1, STATE_SIZE)
+        )[0]
+
+    def loss_of(network):
+        return sum(
+            targets.losses(
+                outputs_of(network), torch.from_numpy(targets.targets_of(day.truth))[:, None]
+            ).values()
+        )
+
+    trained = fit.fit(source, 25, tmp_path / "checkpoint")
+    assert loss_of(trained) < 0.7 * loss_of(RoomStateNet())
+    assert loss_of(fit.fit(source, 25, tmp_path / "checkpoint")) == loss_of(trained)
+
+    export_into(make_bundle(tmp_path / "bundle"), trained, day, {})
+    network = open_room_state(load_bundle(tmp_path / "bundle").verified())
+    last = [network.step(each, setting, False) for each in rows][-1]
+    expected = layout.RoomState.of(with_probabilities(outputs_of(trained)[-1, 0]).numpy())
+    assert np.hstack(last) == pytest.approx(np.hstack(expected), abs=0.01)
