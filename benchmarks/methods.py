@@ -1,21 +1,34 @@
 """What docs/results.md says of each benchmark: its title, its command and its method."""
 
 ALARMS = """\
-`make results MOTION=folder` plays seeded [days](simulator.md#days) from raw frames through the daemon's pipeline, with
-its state carried. Only height, tilt and turn are typed in, and nobody in them was trained on. Most ordinary visits hold
-a bend to the floor or a low seat, among pets, machines and neighbours, so they are far harder than real ones.
+`make results MOTION=folder` plays seeded [days](simulator.md#days) from raw frames through the daemon's
+pipeline, with its state carried. Only height, tilt and turn are typed in, and nobody in them was trained
+on. Most ordinary visits hold a bend to the floor or a low seat, among pets, machines and neighbours, so
+they are far harder than real ones. `RESULTS_ARGS='--set NAME'` chooses a set.
 
-- **In time** is within 45 s of the trunk reaching the floor. For somebody who is found down, it is within 60 s of the
-  daemon's start.
-- A fall is **in view** where it ends within reach, and a walker there would stand 20 dB over the noise. Rows are of
-  falls in view, on boards that hang within 10° of their config, unless they say otherwise.
+- **In time** is within 45 s of the trunk reaching the floor. For somebody who is found down, it is within
+  60 s of the daemon's start.
+- A fall is **in view** where it ends within reach, and a walker there would stand 20 dB over the noise.
+  Rows are of falls in view, on boards that hang within 10° of their config, unless they say otherwise.
 - A **disturbed board** is turned, knocked by 25° or hung again, and its config is left as it was.
-- Presence has **begun** only if it was off before. `no_movement_s` is 30, so that a wrong presence shows within a visit.
-- An **occupied hour** is an hour of visits without a fall. The 45 s after a visit count as part of it.
+- Presence has **begun** only if it was off before. `no_movement_s` is 30, so that a wrong presence shows
+  within a visit.
+- An **occupied hour** is an hour of visits without a fall. An alarm in the 45 s after a visit is the visit's.
 - **0.2.0** is the detection of that release, which followed rules, on the same frames.
 - Brackets hold 95% intervals, which allow for visits in one room failing together.
   [How it works](how-it-works.md#where-it-fails) gives the causes of the misses.
 """
+
+SETS = {
+    "development": ("The development set", "The waits were chosen on this set, so it flatters them."),
+    "strange_development": (
+        "The strange development set",
+        "Its physics, captured motion and one nuisance are never trained on. "
+        "The target is half of 0.2.0's errors.",
+    ),
+    "test": ("The test set", "Nothing is chosen on this set."),
+    "strange_test": ("The strange test set", "Nothing is chosen on this set."),
+}
 
 OTHERS = {
     "model": (
@@ -95,15 +108,16 @@ from publishing until its tile is drawn. Ten rooms' pages are opened with nothin
     "simulator_speed": (
         "The simulator's speed",
         "make simulator-speed",
-        """CPU seconds for each simulated minute, on ten visits with generated motion. The step from frames to maps
-is the daemon's own front end.""",
+        """CPU seconds for each simulated minute, on ten visits with generated motion. The step from frames
+to maps is the daemon's own front end.""",
     ),
     "realism_people": (
         "Simulated people against real ones",
         "make realism-people",
-        """Thirty simulated residents sit, fall and lie still. The real figures are from other 60 GHz radars: TI's
-Pose and Fall point clouds of five people, and two sitters before an Acconeer A121. *Rhythm* is the share of a chest's
-movement that keeps one rate. The simulator was set from these, so this shows the fit and is no independent test.""",
+        """Thirty simulated residents sit, fall and lie still. The real figures are from other 60 GHz radars:
+TI's Pose and Fall point clouds of five people, and two sitters before an Acconeer A121. *Rhythm* is the
+share of a chest's movement that keeps one rate. The simulator was set from these, so this shows the fit
+and is no independent test.""",
     ),
     "realism": (
         "The simulator against a real recording",

@@ -48,8 +48,8 @@ def main():
             parts = pool.map(partial(played, set_name, options.motion, heard), numbers)
             report = figures([day for _ in with_progress(numbers, "Playing") for day in next(parts)])
         print(describe_alarms(report))
-        if set_name.endswith("development"):  # the page shows none of it
-            report = {key: report[key] for key in ("outcomes", "rates", "median_delay_s")}
+        if options.baseline or "strange" in set_name:  # the page shows no more of these
+            report = {key: report[key] for key in ("visits", "hours", "outcomes", "rates", "median_delay_s")}
         record(set_name + "_baseline" * options.baseline, report)
 
 

@@ -32,8 +32,7 @@ is simulated.** No figure is from a real bathroom, a live sensor or a Jetson.
 
 
 def page(results):
-    test, strange = (reports_of(results, name) for name in ("test", "strange_test"))
-    latest = next(iter(test.values()))
+    latest = results.get("test") or results["development"]
     by_age = latest["first_visits"], latest["later_visits"]
     ages = [[name, *(cell(each.get(name)) for each in by_age)] for name in TARGETS if name in by_age[0]]
     scenes = [
@@ -43,11 +42,10 @@ def page(results):
     return "\n".join(
         [
             HEAD,
-            methods.ALARMS.format(**latest),
-            comparison(test, with_targets=True),
-            methods.STRANGE.format(**next(iter(strange.values()))),
-            comparison(strange, with_targets=False),
-            "### An installation's first visit\n\nThen nothing is known of the room or the board.\n",
+            methods.ALARMS,
+            *(comparison(name, reports_of(results, name)) for name in methods.SETS),
+            "### An installation's first visit\n\nThen nothing is known of the room or the board. "
+            f"This table and the next are of the {'test' if 'test' in results else 'development'} set.\n",
             table(["", "First visit", "Later visits"], ages),
             "### By kind of scene\n\nA visit counts in the row of each thing that it holds.\n",
             table(["", *BY_SCENE], scenes),
@@ -58,12 +56,12 @@ def page(results):
 
 def reports_of(results, set_name):
     """By their column's title, today's first."""
-    keys = {"Now": set_name, "Baseline": f"{set_name}_baseline"}
+    keys = {"Now": set_name, "0.2.0": f"{set_name}_baseline"}
     return {title: results[key] for title, key in keys.items() if key in results}
 
 
-def comparison(reports, with_targets):
-    latest = next(iter(reports.values()))
+def comparison(set_name, reports):
+    latest, (title, method) = next(iter(reports.values())), methods.SETS[set_name]
     shares, is_met = latest["outcomes"], (latest["median_delay_s"] or 99) <= MEDIAN_TARGET_S
     rows = [
         [name, *(cell(each["outcomes"].get(name)) for each in reports.values()), verdict(name, shares[name])]
@@ -77,13 +75,19 @@ def comparison(reports, with_targets):
     ):
         rows.append([name, *(rate_cell(each["rates"][name]) for each in reports.values()), target])
     heads = ["", *reports, "Target"]
-    return table(heads, rows) if with_targets else table(heads[:-1], [row[:-1] for row in rows])
+    if "strange" in set_name or "Now" not in reports:
+        heads, rows = heads[:-1], [row[:-1] for row in rows]
+    size = f"It has {latest['visits']:,} visits in {latest['hours']:.0f} hours."
+    unplayed = "" if "Now" in reports else " Today's detection has not played it yet."
+    return f"### {title}\n\n{method} {size}{unplayed}\n\n{table(heads, rows)}"
 
 
 def section(name, figures):
     title, command, method = methods.OTHERS[name]
-    rows = [[key, text] for key, text in figures.items() if key != "machine"]
-    return f"## {title}\n\n{method}\n\n`{command}`, on {figures['machine']}:\n\n{table(['', 'Result'], rows)}"
+    rows = [[key, text] for key, text in figures.items() if key not in ("machine", "release")]
+    age = f"**These figures are of release {figures['release']}.** " if "release" in figures else ""
+    source = f"{age}`{command}`, on {figures['machine']}:"
+    return f"## {title}\n\n{method}\n\n{source}\n\n{table(['', 'Result'], rows)}"
 
 
 def cell(share):

@@ -50,12 +50,12 @@ def main():
     before, now = (min(each, key=sum) for each in zip(*rounds))
     started_s = time.process_time()
     minutes = sum(profiles_of(training_day(number, None))[0][-1] for number in range(DAYS)) / 60
-    gain = sum(before) / sum(now)
+    day_s, gain = (time.process_time() - started_s) / minutes, sum(before) / sum(now)
     figures = {
         "From a scene to its frames": f"{now[0]:.3f} s, and {before[0]:.3f} s in 0.2.0",
         "From those frames to their maps": f"{now[1]:.3f} s, and {before[1]:.3f} s in 0.2.0",
         "Both, against 0.2.0": against(f"{gain:.1f} times as fast", "3", gain >= 3),
-        "A day for training, from its seed to its inputs": f"{(time.process_time() - started_s) / minutes:.2f} s",
+        "A day for training, from its seed to its inputs": f"{day_s:.2f} s",
     }
     record("simulator_speed", figures)
 

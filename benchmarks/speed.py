@@ -32,7 +32,7 @@ def window_figures():
 
     return {
         "CPU time of a window, p50, in the middle run of three": f"{total:.2f} ms",
-        "Of that: front end, backbone, head, tracker and the rest": ", ".join(f"{ms:.2f}" for ms in stages),
+        "Of that: front end, backbone, head, and the rest": ", ".join(f"{ms:.2f}" for ms in stages),
         "The study's layout": ratio(whole, 60),
         "The same with cached features": ratio(cached, 12),
         "Last frame to message, p50 and p99": against(

@@ -153,7 +153,9 @@ class RoomWatch:
             mover or breath,
             self.backstop.step(mover, breath, self.places) and has_angles,
         )
-        if has_lasted and not self.falls.is_anybody_down:
+        if self.falls.is_anybody_down:  # or that time would count against them once they are up
+            self.backstop.lain_s = 0.0
+        elif has_lasted:
             changes.append(self._with_evidence(self.falls.open("backstop", False), self.backstop.place_m))
         return changes
 
