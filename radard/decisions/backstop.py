@@ -19,28 +19,32 @@ FLOOR_M, UPRIGHT_M = 0.62, 0.8
 SMOOTHNESS, SPEED_LEAK_DB = 0.75, -20.0
 CALM_SHARE, CALM_OVER_S = 0.12, 30.0  # in between, somebody may stir or fall silent
 
-_BANDS = [profiles.APPROACHING.start + 1, profiles.RECEDING.start + 1, profiles.BREATH]
+_BANDS = [band for band in range(profiles.SLOW) if band % profiles.RECEDING.start] + [profiles.BREATH]
 _GAIN_DB = SPREADING_DB * np.log10(grid.RANGES_M)
 _FAINTEST = (ADULT_DB - _GAIN_DB.clip(max=ADULT_DB / 1.5)) / profiles.FULL_SCALE_DB
 
 
 class Echo(NamedTuple):
-    place_m: Tuple[float, float, float]
+    sines: np.ndarray  # (2, 1), along the board's axes
+    range_m: float
     is_calm: bool
 
+    def place_m(self, placement: Placement) -> Tuple[float, float, float]:
+        x_m, y_m, z_m = (placement.directions_of(self.sines)[:, 0] * self.range_m).tolist()
+        return x_m, y_m, z_m + placement.height_m
 
-def leading_echoes(rows: np.ndarray, placement: Placement) -> list[Echo | None]:
+
+def leading_echoes(rows: np.ndarray) -> list[Echo | None]:
     """The strongest that moves, and the strongest that breathes, if they could be an adult's."""
     clear, snr = rows[profiles.CLEAR][_BANDS], rows[profiles.SNR]
     clear *= clear >= _FAINTEST
     found: list[Echo | None] = []
-    for index in (int(clear[:2].argmax()), 2 * grid.RANGE_BINS + int(clear[2].argmax())):
+    for index in (int(clear[:-1].argmax()), clear[:-1].size + int(clear[-1].argmax())):
         row, cell = divmod(index, grid.RANGE_BINS)
         if not clear[row, cell]:
             found.append(None)
             continue
         sines = rows[[profiles.RIGHT.start + _BANDS[row], profiles.UP.start + _BANDS[row]], cell, None]
-        x_m, y_m, z_m = (placement.directions_of(sines)[:, 0] * grid.RANGES_M[cell]).tolist()
         leak = (
             max(snr[profiles.APPROACHING.start, cell], snr[profiles.RECEDING.start, cell])
             - snr[profiles.SLOW, cell]
@@ -48,7 +52,7 @@ def leading_echoes(rows: np.ndarray, placement: Placement) -> list[Echo | None]:
         is_calm = (
             rows[profiles.SMOOTHNESS, cell] > SMOOTHNESS and leak * profiles.FULL_SCALE_DB < SPEED_LEAK_DB
         )
-        found.append(Echo((x_m, y_m, z_m + placement.height_m), bool(is_calm)))
+        found.append(Echo(sines, float(grid.RANGES_M[cell]), bool(is_calm)))
     return found
 
 
@@ -60,14 +64,14 @@ class Backstop:
     may_hold_somebody: bool = True  # false from when the room was empty until somebody tall moves in it
     place_m: Tuple[float, float, float] = (0.0, 0.0, 0.0)
 
-    def step(self, mover: Echo | None, breath: Echo | None, places: Places) -> bool:
+    def step(self, mover: Echo | None, breath: Echo | None, placement: Placement, places: Places) -> bool:
         """Whether it has lasted."""
-        is_upright = mover is not None and mover.place_m[2] > UPRIGHT_M
+        is_upright = mover is not None and mover.place_m(placement)[2] > UPRIGHT_M
         self.silent_s = 0.0 if mover or breath else self.silent_s + grid.STEP_S
         self.may_hold_somebody = (self.may_hold_somebody or is_upright) and self.silent_s < SILENCE_S
         lies = False
-        if breath and breath.is_calm and breath.place_m[2] < FLOOR_M:
-            self.place_m = breath.place_m
+        if breath and breath.is_calm and (place_m := breath.place_m(placement))[2] < FLOOR_M:
+            self.place_m = place_m
             lies = places.admits(*self.place_m[:2]) and not places.lying_zone_at(*self.place_m)
         self.calm_share += grid.STEP_S / CALM_OVER_S * (lies - self.calm_share)
         counts = self.may_hold_somebody and self.calm_share > CALM_SHARE

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from radard.decisions.backstop import Backstop, Echo, leading_echoes
 from radard.decisions.calibration import Calibration
-from radard.decisions.evidence import DOUBTFUL, Waits
+from radard.decisions.evidence import DOUBTFUL, SURE, Waits
 from radard.decisions.falls import Change, Falls
 from radard.decisions.mounting import Mounting
 from radard.decisions.places import Area, Places
@@ -66,7 +66,8 @@ class RoomWatch:
         self._mounting, self._was_knocked = Mounting(placement, placement), False
         self._places, self._scenery = Places(), Scenery(profile)
         self._heights_m: deque[float | None] = deque([None] * TRACE_MAPS, maxlen=TRACE_MAPS)
-        self._echo: Echo | None = None
+        self._mover: Echo | None = None
+        self._breath: Echo | None = None
         self._looked_s = self._stepped_s = -math.inf
         self._unsure_share, self._has_angles = 0.0, True
 
@@ -113,11 +114,16 @@ class RoomWatch:
         return self.places.room or self._mounting.walked
 
     def whereabouts(self) -> dict[str, Any]:
-        """Of the lowest person, or else of a clear echo."""
-        if self.state and self.present and self.state.present > 0:
-            return {**self._place(self.state.place_m), "posture": POSTURES[int(self.state.posture.argmax())]}
-        place = self._place(self._echo.place_m) if self._echo else dict.fromkeys(("range_m", *PLACE_FIELDS))
-        return {**place, "posture": None}
+        """Of the lowest person, or else of a clear echo. A lone walker's own echo is the finer measure."""
+        state, echo = self.state, self._mover or self._breath
+        if not (state and self.present and state.present > 0):
+            nowhere = dict.fromkeys(("range_m", *PLACE_FIELDS))
+            return {**(self._place(echo.place_m(self.placement)) if echo else nowhere), "posture": None}
+        place_m = state.place_m
+        if self._mover and max(state.company, state.pet, state.down) < 0:
+            x_m, y_m, height_m = self._mover.place_m(self.placement)  # which may be a foot's
+            place_m = x_m, y_m, place_m[2] if state.present > SURE else height_m
+        return {**self._place(place_m), "posture": POSTURES[int(state.posture.argmax())]}
 
     def use_profile(self, profile: RadarProfile) -> None:
         picture, was_covered = self._scenery.picture, self._scenery.is_covered
@@ -137,6 +143,8 @@ class RoomWatch:
         after_gap, self._stepped_s, self._has_angles = now_s - self._stepped_s > GAP_S, now_s, has_angles
         if after_gap and self.backstop.silent_s < self._waits.remembered_s:  # whoever was heard may have left
             self.presence.may_end_s = self._waits.remembered_s
+        if after_gap and not self.present:  # or the memory of an empty room hides whoever has come since
+            self._network.state[:] = 0
         told, changes = self.placement, []
         self.state = state = self._ask_the_network(rows, told, after_gap)
         if state:
@@ -148,14 +156,11 @@ class RoomWatch:
             self._unsure_share += STEP_S / UNSURE_OVER_S * (is_unsure - self._unsure_share)
             if has_angles:
                 self._mounting.learn(state, told, self._waits)
-        mover, breath = leading_echoes(rows, self._mounting.given)
-        self._echo, has_lasted = (
-            mover or breath,
-            self.backstop.step(mover, breath, self.places) and has_angles,
-        )
+        self._mover, self._breath = leading_echoes(rows)
+        has_lasted = self.backstop.step(self._mover, self._breath, self._mounting.given, self.places)
         if self.falls.is_anybody_down:  # or that time would count against them once they are up
             self.backstop.lain_s = 0.0
-        elif has_lasted:
+        elif has_lasted and has_angles:
             changes.append(self._with_evidence(self.falls.open("backstop", False), self.backstop.place_m))
         return changes
 
@@ -183,8 +188,9 @@ class RoomWatch:
         """A carer's word outweighs what the network remembers, so whoever is still there is found afresh."""
         self.falls.release(body, self._waits)
         if not self.falls.bodies and not self.falls.down.level and not self.moving:
-            self._network.state[:], self._stepped_s, self.state = 0, -math.inf, None
             self.presence.may_end_s = self._waits.remembered_s
+            if self.state is None or self.state.present > 0:  # or it would forget that the echo is a pet's
+                self._network.state[:], self._stepped_s, self.state = 0, -math.inf, None
         self.backstop.lain_s = 0.0
 
     def snapshot(self) -> SavedWatch:

@@ -119,6 +119,12 @@ def test_after_resolve_the_network_starts_afresh_and_may_find_the_room_empty():
     assert not room.sees(100).watch.present and room.types == ["LYD"]
 
 
+def test_a_resolve_leaves_a_network_that_sees_only_a_pet_its_memory():
+    room = Watched().walks().falls(10).sees(5, None, "pet")
+    room.network.state[:] = 1
+    assert room.resolve().network.state.all()
+
+
 def test_a_network_that_fails_says_so_until_it_works_again():
     room = Watched().walks()
     room.network.says = ArithmeticError()

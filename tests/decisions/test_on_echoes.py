@@ -86,6 +86,15 @@ def test_nothing_drifts_in_a_long_empty_spell_or_a_long_lie():
     assert changes(leaving) == [False] and not watch.present
 
 
+def test_somebody_who_fell_while_the_daemon_was_off_is_found_although_the_room_was_empty_before():
+    (falling, lying, _), watch = a_fall(), open_watch(Config(), load_bundle(), HUNG, DEFAULT_PROFILE)
+    for rows, t_s in zip(again(falling[:10], 300), itertools.count(0, STEP_S)):
+        watch.on_map(rows, t_s)
+    later = zip(again(lying, 60), itertools.count(3600, STEP_S))
+    (found,) = [change for rows, t_s in later for change in watch.on_map(rows, t_s)]
+    assert found.is_down and not found.evidence["descent_seen"]
+
+
 def alarms_of(profile, **scene_fields):
     scene = demo_scene(1, profile, HUNG)
     pipeline = Pipeline(Config(), profile, Classifier(load_bundle()), HUNG)

@@ -11,7 +11,7 @@ from radard.sensor.placement import Placement
 from radard.sim.scenes.truth import map_truth
 from radard.training.room_state import fit, pool, streams, targets
 from radard.training.room_state.export import export_into
-from radard.training.room_state.network import STATE_SIZE, RoomStateNet, with_probabilities
+from radard.training.room_state.network import Geometry, MountingNet, RoomStateNet, Step
 from tests.support.bundles import make_bundle
 from tests.support.days import plain_day
 
@@ -71,9 +71,8 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
     @torch.no_grad()
     def outputs_of(network):
         settings = torch.from_numpy(setting).expand(len(rows), 1, -1)
-        return network(
-            torch.from_numpy(rows).transpose(0, 1)[:, :, None], settings, torch.zeros(1, STATE_SIZE)
-        )[0]
+        seen = Geometry()(torch.from_numpy(rows).transpose(0, 1)[:, :, None], settings)
+        return network(*seen, settings, torch.zeros(1, network.STATE_SIZE))[0]
 
     def loss_of(network):
         return sum(
@@ -82,12 +81,20 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
             ).values()
         )
 
-    trained = fit.fit(source, 25, tmp_path / "checkpoint")
+    trained = fit.fit(RoomStateNet(), source, 25, tmp_path / "checkpoint")
     assert loss_of(trained) < 0.7 * loss_of(RoomStateNet())
-    assert loss_of(fit.fit(source, 25, tmp_path / "checkpoint")) == loss_of(trained)
+    assert loss_of(fit.fit(RoomStateNet(), source, 25, tmp_path / "checkpoint")) == loss_of(trained)
 
-    export_into(make_bundle(tmp_path / "bundle"), trained, day, {})
+    walks = streams.Streams(days, days.numbers, np.random.default_rng(0), of_mountings=True)
+    mounting = fit.fit(MountingNet(), walks, 3, tmp_path / "mounting")
+    export_into(make_bundle(tmp_path / "bundle"), Step(trained, mounting), day, {})
     network = open_room_state(load_bundle(tmp_path / "bundle").verified())
     last = [network.step(each, setting, False) for each in rows][-1]
-    expected = layout.RoomState.of(with_probabilities(outputs_of(trained)[-1, 0]).numpy())
+    outputs, hung = outputs_of(trained)[-1, 0], outputs_of(mounting)[-1, 0]
+    outputs[layout.POSTURE], outputs[layout.TURN] = (
+        outputs[layout.POSTURE].softmax(0),
+        hung[layout.TURN].softmax(0),
+    )
+    outputs[layout.TILT_ERROR :] = hung[layout.TILT_ERROR :]
+    expected = layout.RoomState.of(outputs.numpy())
     assert np.hstack(last) == pytest.approx(np.hstack(expected), abs=0.01)

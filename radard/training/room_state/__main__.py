@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -18,6 +19,7 @@ from radard.sim.motion.capture import MotionLibrary
 from radard.training.cache import digest, digest_of_code, open_cache
 from radard.training.room_state.export import export_into
 from radard.training.room_state.fit import fit
+from radard.training.room_state.network import MountingNet, RoomStateNet, Step
 from radard.training.room_state.pool import Pool
 from radard.training.room_state.streams import Streams
 
@@ -35,8 +37,12 @@ def main(bundle: Path, days: int, steps: int, motion: Path | None, cache: Path |
         list(with_progress(workers.map(partial(pool.add, library=library), range(days)), "Simulating", days))
     numbers = [number for number in pool.numbers() if number < days]
     torch.manual_seed(0)
-    checkpoint = pool.folder / f"{digest(digest_of_code('training/room_state'), days, steps)}.pt"
-    network = fit(Streams(pool, lambda: numbers, np.random.default_rng()), steps, checkpoint)
+    name, rng = digest(digest_of_code("training/room_state"), days, steps), np.random.default_rng()
+    people = fit(RoomStateNet(), Streams(pool, lambda: numbers, rng), steps, pool.folder / f"{name}.pt")
+    walks = Streams(pool, lambda: numbers, rng, of_mountings=True)
+    network = Step(
+        people, fit(MountingNet(), walks, math.ceil(steps / 2), pool.folder / f"{name}-mounting.pt")
+    )
     hours = sum(len(pool.read(number).profiles) for number in numbers) * STEP_S / 3600
     trained_on = {"data": "simulated", "days": len(numbers), "hours": round(hours), "steps": steps}
     click.echo(

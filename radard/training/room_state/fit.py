@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +15,7 @@ from radard.common.progress import note
 from radard.dsp import profiles
 from radard.training.device import FAST_FLOAT, fast_precision
 from radard.training.muon import Muon
-from radard.training.room_state.network import STATE_SIZE, RoomStateNet
+from radard.training.room_state.network import Geometry, MountingNet, RoomStateNet
 from radard.training.room_state.pool import STEPS
 from radard.training.room_state.streams import RUNS, Batch, Streams
 from radard.training.room_state.targets import losses
@@ -25,9 +26,12 @@ SAVE_EVERY_STEPS = 200
 OVER_THE_NOISE = 12.0 / profiles.FULL_SCALE_DB
 
 
-def fit(streams: Streams, steps: int, checkpoint: Path) -> RoomStateNet:
+Network = TypeVar("Network", RoomStateNet, MountingNet)
+
+
+def fit(network: Network, streams: Streams, steps: int, checkpoint: Path) -> Network:
     """It goes on from the checkpoint, if there is one."""
-    network = RoomStateNet()
+    geometry = Geometry()
     matrices = [each for each in network.parameters() if each.ndim == 2 and min(each.shape) > 32]
     others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
     optimizers = [Muon(matrices, WEIGHT_DECAY), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)]
@@ -37,12 +41,13 @@ def fit(streams: Streams, steps: int, checkpoint: Path) -> RoomStateNet:
         done, *saved = torch.load(checkpoint, weights_only=True)
         for part, values in zip(parts, saved):
             part.load_state_dict(values)
-    state, totals, started_s = torch.zeros(RUNS, STATE_SIZE), Counter[str](), time.process_time()
+    state, totals, started_s = torch.zeros(RUNS, network.STATE_SIZE), Counter[str](), time.process_time()
     for step in range(done + 1, steps + 1):
         batch = streams.batch()
         state = state.detach() * torch.from_numpy(~batch.is_blank)[:, None]
+        setting = torch.from_numpy(batch.setting)
         with fast_precision():
-            outputs, state = network(inputs_of(batch), torch.from_numpy(batch.setting), state)
+            outputs, state = network(*geometry(inputs_of(batch), setting), setting, state)
         parts_of_loss = losses(outputs, torch.from_numpy(batch.targets))
         network.zero_grad()
         torch.stack(list(parts_of_loss.values())).sum().backward()
@@ -55,7 +60,7 @@ def fit(streams: Streams, steps: int, checkpoint: Path) -> RoomStateNet:
         if step % SAVE_EVERY_STEPS == 0 or step == steps:
             with written_whole(checkpoint) as file:
                 torch.save([step, *(part.state_dict() for part in parts)], file)
-            means = ", ".join(f"{name} {total:.3f}" for name, total in totals.items())
+            means = ", ".join(f"{name} {total:.3f}" for name, total in totals.items() if total)
             note(f"Step {step}/{steps}, {time.process_time() - started_s:.0f} s: {means}")
             totals.clear()
     return network.eval()

@@ -15,11 +15,15 @@ from radard.training.room_state.pool import Pool
 
 RUNS, RUN_MAPS = 48, 80
 # The chance of each, before a run of maps.
-GAP_CHANCE, RETOLD_CHANCE = 0.015, 0.03
+GAP_CHANCE, RETOLD_CHANCE, FOUND_DOWN_CHANCE = 0.015, 0.03, 0.035
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
-BLIND_SHARE = 0.05  # without angles
-GAIN_DB = 3.0
+USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
+WRONG_SHARE, SKIPPED_SHARE = 0.6, 0.95  # for the mounting's network: more wrong ones, and less stillness
+LOW_BOARD_M, PASSED_OVER_SHARE = 1.6, 0.7
+BLIND_SHARE = 0.07  # without angles
+# A real receiver may be far deafer or keener than a simulated one, so a level alone must settle nothing.
+GAIN_DB, ODD_GAIN_DB, ODD_GAIN_SHARE = (-3.0, 3.0), (-11.0, 7.0), 0.3
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ class _Stream:
         rng, after_gap = self._rng, False
         if rng.random() < GAP_CHANCE:
             self._at, after_gap = self._at + int(5 * 200 ** rng.random()), True
+        if rng.random() < FOUND_DOWN_CHANCE and len(downs := np.flatnonzero(self._day.truth.is_down[:, 0])):
+            self._at, after_gap, batch.is_blank[run] = (
+                int(downs[int(len(downs) * rng.random() ** 2)]),
+                True,
+                True,
+            )
         if self._at + RUN_MAPS > len(self._targets):
             chance, after_gap = rng.random(), True
             if chance > SAME_ROOM_SHARE:
@@ -76,21 +86,24 @@ class _Stream:
         self._day, self._targets = day, targets.targets_of(day.truth)
         self._has_angles = day.has_angles and rng.random() > BLIND_SHARE
         self._is_mirrored = rng.random() < 0.5
-        self._gain = rng.uniform(-GAIN_DB, GAIN_DB) / profiles.FULL_SCALE_DB
+        gains_db = ODD_GAIN_DB if rng.random() < ODD_GAIN_SHARE else GAIN_DB
+        self._gain = rng.uniform(*gains_db) / profiles.FULL_SCALE_DB
         self._tell_a_mounting()
 
     def _tell_a_mounting(self) -> None:
         self._told = told_mounting(self._day.declared, self._day.true, self._rng)
 
 
-def told_mounting(declared: Placement, true: Placement, rng: np.random.Generator) -> Placement:
+def told_mounting(
+    declared: Placement, true: Placement, rng: np.random.Generator, least: float = 0.0
+) -> Placement:
     """As it was typed, as it may have been learnt, after a knock or a move, or with the wrong way up."""
-    chance = rng.random()
+    chance = rng.uniform(least, 1)
     if chance < 0.43:
         return replace(
             true, height_m=true.height_m + rng.normal(0, 0.07), tilt_deg=true.tilt_deg + rng.normal(0, 3.5)
         )
-    if chance < 0.75:
+    if chance < USUAL_SHARE:
         return replace(
             declared,
             height_m=declared.height_m + rng.normal(0, 0.03),
@@ -110,10 +123,46 @@ def told_mounting(declared: Placement, true: Placement, rng: np.random.Generator
     return replace(declared, quarter_turns=(declared.quarter_turns + int(rng.integers(1, 4))) % 4)
 
 
+class _MountingStream(_Stream):
+    """Mostly of people who move, under a mounting that is often wrong. Nothing else is scored."""
+
+    def fill(self, batch: Batch, run: int) -> None:
+        while self._rng.random() < SKIPPED_SHARE and self._at < len(self._targets):
+            if self._is_telling(self._targets[self._at : self._at + RUN_MAPS]).sum() > RUN_MAPS / 5:
+                break
+            self._at += RUN_MAPS // 2
+        super().fill(batch, run)
+        wanted = batch.targets[:, run]
+        wanted[~self._is_telling(wanted)] = np.nan
+        wanted[:, : targets.TURN] = wanted[:, targets.PLACE] = np.nan
+
+    def _open_a_day(self) -> None:
+        """Low boards are rare, and the hardest: a turn leaves a walker at a likely height."""
+        super()._open_a_day()
+        while self._day.true.height_m > LOW_BOARD_M and self._rng.random() < PASSED_OVER_SHARE:
+            super()._open_a_day()
+
+    def _tell_a_mounting(self) -> None:
+        least = USUAL_SHARE if self._rng.random() < WRONG_SHARE else 0.0
+        self._told = told_mounting(self._day.declared, self._day.true, self._rng, least)
+
+    @staticmethod
+    def _is_telling(wanted: np.ndarray) -> np.ndarray:
+        return (wanted[:, layout.FLAGS.index("moving")] == 1) & (wanted[:, layout.FLAGS.index("down")] == 0)
+
+
 class Streams:
-    def __init__(self, pool: Pool, numbers: Callable[[], Sequence[int]], rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        numbers: Callable[[], Sequence[int]],
+        rng: np.random.Generator,
+        of_mountings: bool = False,
+    ) -> None:
         """`numbers` gives the days to draw from, which may grow meanwhile."""
-        self._streams = [_Stream(pool, numbers, rng) for _ in range(RUNS)]
+        self._streams = [
+            (_MountingStream if of_mountings else _Stream)(pool, numbers, rng) for _ in range(RUNS)
+        ]
 
     def batch(self) -> Batch:
         rows, ranges = profiles.SHAPE
