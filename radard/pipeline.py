@@ -150,6 +150,10 @@ class Pipeline:
         self.alerts.on_tick(now_s)
         return self._news(now_s) + self._episode(self._episodes.on_tick(now_s), now_s)
 
+    def on_cord(self, is_new_pull: bool, now_s: float) -> list[Message]:
+        self.alerts.on_cord(is_new_pull, now_s)
+        return self._news(now_s)
+
     def on_command(self, command: Command, now_s: float) -> list[Message]:
         answer = self._obey(command, now_s)
         return [*self._news(now_s), self.writer.reply(answer, now_s)]

@@ -1,8 +1,8 @@
 blueprint:
   name: "radard: tell me of every alarm"
   description: >-
-    Tells of each new incident in one room, and of the room going offline. A fall is told again until somebody
-    presses Acknowledge or Resolve, also one that came while Home Assistant was off.
+    Tells of each new incident in one room, and of the room going offline. A fall or a pulled cord is told again
+    until somebody presses Acknowledge or Resolve, also one that came while Home Assistant was off.
   domain: automation
   homeassistant:
     min_version: 2024.11.0
@@ -20,7 +20,8 @@ blueprint:
     tell:
       name: What to do
       description: >-
-        For example, send a notification whose text is `{{ message }}`. The variable `urgent` is true for a fall.
+        For example, send a notification whose text is `{{ message }}`. The variable `urgent` is true for a fall
+        or a pulled cord.
       selector:
         action:
     remind_minutes:
@@ -55,10 +56,11 @@ variables:
   unanswered: !input unanswered
   person_down: !input person_down
   offline_s: !input offline_s
-  falls: [LYD, NO_MOVEMENT]
+  falls: [LYD, NO_MOVEMENT, CALL]
   words:
     LYD: somebody is on the floor
     NO_MOVEMENT: somebody has stopped moving
+    CALL: somebody has pulled the cord
     LONG_STAY: somebody has stayed for very long
     SENSOR_FAULT: the radar is not working
     MOUNTING: the radar has been moved

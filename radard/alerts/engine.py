@@ -82,11 +82,19 @@ class AlertEngine:
         if self.closures.expire_oldest(now_s):
             self._changed()
         self._expire_maintenance(now_s)
-        for incident in self._active("LYD") + self._active("NO_MOVEMENT"):
+        for incident in self._active("LYD", "NO_MOVEMENT", "CALL"):
             if now_s >= incident.remind_s:
                 self._remind(incident, now_s)
         for kind in self.faults:
             self._raise_fault(kind, now_s)
+
+    def on_cord(self, is_new_pull: bool, now_s: float) -> None:
+        """Call for each pull, and for as long as the cord stays pulled."""
+        if is_new_pull or now_s >= self._recheck_s.get("CALL", now_s):
+            self._open_once("CALL", {}, now_s)
+        for incident in self._active("CALL"):
+            if is_new_pull and incident.acknowledged:
+                self._remind(incident, now_s)
 
     def on_fault(self, kind: str, reason: str | None, now_s: float) -> None:
         """A SENSOR_FAULT or MOUNTING holds for this reason, or with None is over. Repeats do nothing."""
@@ -213,11 +221,11 @@ class AlertEngine:
     def _remind(self, incident: Incident, now_s: float) -> None:
         self._ask(incident, now_s)
         evidence = {key: value for key, value in incident.evidence.items() if key != "trace"}
-        if incident.type == "LYD":
-            self._alarm("LONG_LIE", incident, {**evidence, **_duration(now_s - incident.opened_s)})
-        else:
-            still_s = max(self._still_s, self._config.no_movement_s)
-            self._alarm(incident.type, incident, {**evidence, **_duration(still_s)})
+        lasted_s = now_s - incident.opened_s
+        if incident.type == "NO_MOVEMENT":
+            lasted_s = max(self._still_s, self._config.no_movement_s)
+        kind = "LONG_LIE" if incident.type == "LYD" else incident.type
+        self._alarm(kind, incident, {**evidence, **_duration(lasted_s)})
 
     def _end_on_word(self, incident: Incident, now_s: float) -> None:
         was_active = incident.active
@@ -279,7 +287,8 @@ class AlertEngine:
     ) -> Incident:
         incident_id = continues.id if continues else self._new_id()
         since_unix_s = continues.since_unix_s if continues else self._unix_time(now_s)
-        incident = Incident(incident_id, kind, since_unix_s, now_s, self.maintenance is not None, evidence)
+        is_staged = self.maintenance is not None and kind != "CALL"
+        incident = Incident(incident_id, kind, since_unix_s, now_s, is_staged, evidence)
         self.incidents = [*(each for each in self.incidents if each.id != incident_id), incident]
         self.closures.take(incident_id)
         self._ask(incident, now_s)
@@ -290,8 +299,8 @@ class AlertEngine:
         self._alarms.append(Alarm(kind, incident.id, incident.staged, evidence))
         self._changed()
 
-    def _active(self, kind: str) -> list[Incident]:
-        return [incident for incident in self.incidents if incident.active and incident.type == kind]
+    def _active(self, *kinds: str) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.active and incident.type in kinds]
 
     def _end_all(self, kind: str) -> None:
         for incident in self._active(kind):

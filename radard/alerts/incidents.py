@@ -9,6 +9,7 @@ PRIORITY = {
     "LYD": "high",
     "LONG_LIE": "high",
     "NO_MOVEMENT": "high",
+    "CALL": "high",
     "LONG_STAY": "medium",
     "SENSOR_FAULT": "medium",
     "MOUNTING": "medium",

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from radard.config.section import Section
 
-CallType = Literal["LYD", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
+CallType = Literal["LYD", "NO_MOVEMENT", "CALL", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>"}
 
 
@@ -22,9 +22,9 @@ class GpioConfig(Section):
 
     @property
     def incident_types(self) -> Tuple[str, ...]:
-        """Where a dead device calls, so does a blind one."""
+        """Where a dead device calls, so does a blind one. A list from before the cord must not silence it."""
         blind = () if self.mode == "normally_open" else ("SENSOR_FAULT", "MOUNTING")
-        return self.calls_for or ("LYD", "NO_MOVEMENT", "TEST", *blind)
+        return ("CALL", *(self.calls_for or ("LYD", "NO_MOVEMENT", "TEST", *blind)))
 
 
 class OutputsConfig(Section):

@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 from typing import Optional, Tuple
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from radard.config.alerts import AlertsConfig
 from radard.config.clips import ClipsConfig
@@ -13,6 +13,7 @@ from radard.config.dashboard import DashboardConfig
 from radard.config.model import ModelConfig
 from radard.config.mqtt import HomeAssistantConfig, MqttConfig
 from radard.config.outputs import OutputsConfig
+from radard.config.pull_cord import PullCordConfig
 from radard.config.section import Section
 from radard.config.sensor import MountingConfig, RadarConfig
 from radard.config.source import SourceConfig
@@ -43,6 +44,7 @@ class Config(Section):
     alerts: AlertsConfig = AlertsConfig.model_validate({})
     room: Optional[RoomConfig] = None
     zones: Tuple[ZoneConfig, ...] = ()
+    pull_cord: Optional[PullCordConfig] = None
     outputs: OutputsConfig = OutputsConfig.model_validate({})
     clips: ClipsConfig = ClipsConfig.model_validate({})
     home_assistant: HomeAssistantConfig = HomeAssistantConfig.model_validate({})
@@ -50,6 +52,14 @@ class Config(Section):
     state_dir: Path = Field(default_factory=_default_state_dir)
 
     _check_zones = field_validator("zones")(check_zones)
+
+    @field_validator("outputs")
+    @classmethod
+    def _leaves_the_cords_line_alone(cls, outputs: OutputsConfig, info: ValidationInfo) -> OutputsConfig:
+        cord, gpio = info.data.get("pull_cord"), outputs.gpio
+        if cord and gpio and (cord.chip, cord.line) == (gpio.chip, gpio.line):
+            raise ValueError("gpio has the same line as pull_cord: give each its own")
+        return outputs
 
     @field_validator("site")
     @classmethod

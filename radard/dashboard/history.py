@@ -7,7 +7,7 @@ from datetime import tzinfo
 from typing import Any, Sequence
 
 from radard.dashboard.clock import DAY_S
-from radard.dashboard.incident import Incident
+from radard.dashboard.incident import RADAR_ALARMS, Incident
 from radard.dashboard.record import Entry
 from radard.dashboard.routine import Routine
 from radard.dashboard.stored_incidents import ENTRY_COLUMNS, decode_entry, read_incidents
@@ -36,7 +36,9 @@ class RoomHistory:
     def alarm_counts(self) -> dict[str, int]:
         recent = self.incidents(self._now_s - FALSE_ALARM_DAYS * DAY_S)
         real = [
-            each for each in recent if each.is_about_a_person and not each.staged and each.outcome != "test"
+            each
+            for each in recent
+            if each.type in RADAR_ALARMS and not each.staged and each.outcome != "test"
         ]
         return {"alarms_30d": len(real), "false_alarms_30d": sum(each.outcome == "no_fall" for each in real)}
 

@@ -19,6 +19,7 @@ class Kind(NamedTuple):
 KINDS = {
     "LYD": Kind("high", "Fall", "Person on the floor", "Was on the floor"),
     "NO_MOVEMENT": Kind("high", "No movement", "Not moving", "Was not moving"),
+    "CALL": Kind("high", "Pull cord", "Calling for help", "Called for help"),
     "LONG_STAY": Kind("medium", "Long stay", "Unusually long stay", "Stayed unusually long"),
     "SENSOR_FAULT": Kind("medium", "Sensor fault", "Sensor fault", "Had a sensor fault"),
     "MOUNTING": Kind("medium", "Sensor moved", "Sensor moved or covered", "Sensor was moved or covered"),
@@ -30,6 +31,7 @@ KINDS = {
     "NEVER_SEEN": Kind("medium", "Never heard from", "Never heard from", "Had never been heard from"),
     "UNREADABLE": Kind("medium", "Unreadable alarm", "Sent an unreadable alarm", "Sent an unreadable alarm"),
     "DUPLICATE": Kind("medium", "Name in use", "Two sensors have this name", "Two sensors had this name"),
+    "NO_CORD": Kind("medium", "Cord fault", "Pull cord not working", "Pull cord was not working"),
     "NO_VISIT": Kind("medium", "No visit", "No visit for a long time", "Had no visit for a long time"),
     "NO_BROKER": Kind("high", "No connection", "No connection to the rooms", "The rooms were cut off"),
     "TOO_MANY_ROOMS": Kind(
@@ -42,6 +44,7 @@ LONG_LIE = KINDS["LYD"]._replace(
     headline="Still on the floor", headline_when_over="Was on the floor over a minute"
 )
 FAULTS = ("SENSOR_FAULT", "MOUNTING")  # one that returns soon has the same id
+RADAR_ALARMS = ("LYD", "NO_MOVEMENT", "LONG_STAY")  # only these can be false
 PRIORITIES = ("high", "medium", "low")
 OUTCOMES = {"fall": "A real fall", "no_fall": "No fall", "test": "A test"}
 MAX_PAGES = 200

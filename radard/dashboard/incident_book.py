@@ -81,7 +81,7 @@ class IncidentBook:
         incident = self.find(alarm.incident) or Incident(self.site, alarm.incident, type_, at_s)
         incident.long_lie |= alarm.type == "LONG_LIE"
         incident.type = incident.type or type_  # an erased one has none
-        is_repeat = alarm.type in ("LONG_LIE", "NO_MOVEMENT") and incident.evidence
+        is_repeat = alarm.type in ("LONG_LIE", "NO_MOVEMENT", "CALL") and incident.evidence
         if alarm.type != "GTU" and alarm.evidence and not is_repeat:
             incident.evidence = alarm.evidence.model_dump(exclude_none=True)
             incident.unconfirmed = alarm.evidence.confirmed is False

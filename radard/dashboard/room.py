@@ -25,6 +25,7 @@ OLDEST_BELIEVED_S = 400 * DAY_S  # a board without a clock battery starts years 
 ACTIVITY_FRESH_S = 5
 MAX_NOTICES = 20
 BLINDING_PROBLEMS = ("sensor", "mounting")
+SOUNDING_PROBLEMS = {"DUPLICATE": "duplicate_site", "NO_CORD": "pull_cord"}  # by their kind in `health`
 
 
 class Room:
@@ -237,8 +238,8 @@ class Room:
         self._health = health
         self.incidents.on_outline(health.room.model_dump() if health.room else None)
         self.contact.is_stopping = bool(health.stopping) and not retained
-        duplicated = any(notice.kind == "duplicate_site" for notice in self._notices)
-        self.incidents.set_problem("DUPLICATE", duplicated, now.unix_s)
+        for type_, kind in SOUNDING_PROBLEMS.items():
+            self.incidents.set_problem(type_, any(each.kind == kind for each in self._notices), now.unix_s)
         if health.ts is not None and not retained:
             error_s = now.unix_s - health.ts.timestamp()
             self._clock_error_s = error_s if abs(error_s) > CLOCK_TOLERANCE_S else 0.0

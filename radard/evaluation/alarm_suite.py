@@ -35,12 +35,12 @@ class Played(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def _library(motion: Path, split: str) -> MotionLibrary:
+def library_of(motion: Path, split: str) -> MotionLibrary:
     return MotionLibrary(motion, split)
 
 
 def drawn_installation(set_name: str, number: int, motion: Path | None) -> Installation:
-    return installation(set_name, number, _library(motion, SETS[set_name].motion_split) if motion else None)
+    return installation(set_name, number, library_of(motion, SETS[set_name].motion_split) if motion else None)
 
 
 def config_of(site: Site, has_typed_room: bool) -> Config:

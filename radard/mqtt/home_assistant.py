@@ -13,6 +13,7 @@ from radard.mqtt.topics import site_topic
 PAUSE_MINUTES = 15
 _BY = "Home Assistant"
 _FALLS = ["LYD", "NO_MOVEMENT"]
+_CALLS_FOR_HELP = [*_FALLS, "CALL"]
 _ACTIVE = "value_json.incidents | selectattr('active')"
 _UNANSWERED = "value_json.incidents | rejectattr('acknowledged') | rejectattr('staged') | list"
 
@@ -78,6 +79,13 @@ def _alarms(site: str) -> dict[str, dict[str, Any]]:
             "state_topic": site_topic(site, "state"),
             "value_template": _if_any(f"{_ACTIVE} | rejectattr('staged')", _FALLS),
         },
+        "call": {
+            "platform": "binary_sensor",
+            "name": "Cord pulled",
+            "device_class": "safety",
+            "state_topic": site_topic(site, "state"),
+            "value_template": _if_any(_ACTIVE, ["CALL"]),
+        },
         "sensor_problem": {
             "platform": "binary_sensor",
             "name": "Sensor problem",
@@ -136,8 +144,8 @@ def _button(site: str, name: str, command: dict[str, Any]) -> dict[str, Any]:
 
 
 def _resolve_button(site: str, name: str, outcome: str | None) -> dict[str, Any]:
-    """A press resolves one incident, the oldest active fall first, and so not one that has just come."""
-    falls = f"selectattr('type', 'in', {_FALLS})"
+    """A press resolves one incident, the oldest active fall or call first, so not one that just came."""
+    falls = f"selectattr('type', 'in', {_CALLS_FOR_HELP})"
     candidates = [f"{_ACTIVE} | {falls}", f"value_json.incidents | {falls} | reverse"]
     if outcome:  # one that was acknowledged and got up from is closed, and can still be given its outcome
         candidates.append(f"(value_json.closures | {falls} | list)[-1:] | rejectattr('outcome')")

@@ -14,8 +14,10 @@ MAX_COMMAND_BYTES = 8 * 1024  # the longest `by` and `note`, with every characte
 MAX_NOTE_CHARS = 500
 EVERY_INCIDENT = "all"
 
-IncidentType = Literal["LYD", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
-AlarmType = Literal["LYD", "LONG_LIE", "GTU", "NO_MOVEMENT", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
+IncidentType = Literal["LYD", "NO_MOVEMENT", "CALL", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"]
+AlarmType = Literal[
+    "LYD", "LONG_LIE", "GTU", "NO_MOVEMENT", "CALL", "LONG_STAY", "SENSOR_FAULT", "MOUNTING", "TEST"
+]
 Priority = Literal["high", "medium", "low"]
 Outcome = Literal["fall", "no_fall", "test"]
 Refusal = Literal["malformed", "too_long", "retained", "other_site", "too_many", "unknown_incident"]
@@ -85,7 +87,7 @@ class Evidence(_Model):
     trace: Optional[List[Tuple[float, Optional[float]]]] = None
     """The body's height: pairs of seconds relative to the LYD (0 or less) and metres, the oldest first."""
     duration_s: Optional[float] = None
-    """How long the person has been down, still or in the room."""
+    """How long the person has been down, still, calling or in the room."""
     reason: Optional[str] = None
     """What is wrong with the sensor or its mounting."""
     by: Optional[str] = None

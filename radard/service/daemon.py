@@ -22,6 +22,7 @@ from radard.service.clips.keeper import ClipKeeper
 from radard.service.frame_tap.server import FrameTap
 from radard.service.outputs import Outputs
 from radard.service.processing import Processing
+from radard.service.pull_cord import PullCord
 from radard.service.replay import choose_placement, too_short_note
 from radard.service.store import StateStore
 from radard.service.supervisor import Worker
@@ -70,10 +71,11 @@ class Daemon:
             pipeline = self._resume(store, link)
             clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source, self._placement)))
             outputs = stack.enter_context(closing(Outputs(config.outputs)))
+            cord = stack.enter_context(closing(PullCord(config.pull_cord)))
             tap = FrameTap(config.state_dir, self._source)
             acquisition = Acquisition(self._source, self._is_live, tap.offer)
             processing = Processing(
-                pipeline, acquisition, link, store, tap, self._calibration, outputs, clips
+                pipeline, acquisition, link, store, tap, self._calibration, outputs, clips, cord
             )
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)

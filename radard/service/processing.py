@@ -18,6 +18,7 @@ from radard.service.clips.keeper import ClipKeeper
 from radard.service.frame_tap.server import FrameTap
 from radard.service.health import HealthMeter
 from radard.service.outputs import Outputs
+from radard.service.pull_cord import PullCord
 from radard.service.store import StateStore
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Processing:
         calibration: CalibrationKeeper,
         outputs: Outputs,
         clips: ClipKeeper,
+        cord: PullCord,
     ) -> None:
         self.problems: list[tuple[str, str]] = []
         self.is_finished = False
@@ -52,6 +54,7 @@ class Processing:
         self._calibration = calibration
         self._outputs = outputs
         self._clips = clips
+        self._cord = cord
         self._was_staging = False
         self._stopping = threading.Event()
         self._now_s = 0.0
@@ -101,7 +104,7 @@ class Processing:
         arrival = self._acquisition.take(TICK_S)
         self._notice_surroundings()
         messages = self._on_arrival(arrival) if arrival else self._on_silence()
-        messages += self._on_broker()
+        messages += self._on_broker() + self._on_cord()
         self._publish(messages, arrival)
         if arrival and messages:
             self._health.time_window(messages, time.monotonic() - arrival.monotonic_s)
@@ -116,6 +119,10 @@ class Processing:
             log.info("command: %s", command.command)
             messages += pipeline.on_command(command, self._now_s)
         return messages + [pipeline.writer.reply(answer, self._now_s) for answer in commands.take_refused()]
+
+    def _on_cord(self) -> list[Message]:
+        is_new_pull = self._cord.take_pull()
+        return self._pipeline.on_cord(is_new_pull, self._now_s) if is_new_pull or self._cord.is_held else []
 
     def _on_arrival(self, arrival: Arrival) -> list[Message]:
         if arrival.profile != self._pipeline.profile:
@@ -180,6 +187,7 @@ class Processing:
         outbox = self._link.outbox
         problems = self._health.problems() + self._store.problems() + self._link.problems()
         problems += self._calibration.problems() + self._outputs.problems() + self._clips.problems()
+        problems += self._cord.problems()
         if outbox.shed:
             problems.append(("storage", f"the outbox reached {MAX_KEPT} messages, and shed the least urgent"))
         if always or problems != self.problems or self._health.is_due(self._now_s):

@@ -51,3 +51,8 @@ def test_buttons_send_valid_commands_and_activity_starts_disabled():
     for name in ("acknowledge", "test"):
         assert parse_command(ENTITIES[name]["payload_press"].encode()).command == name
     assert ENTITIES["activity"]["enabled_by_default"] is False
+
+
+def test_a_pulled_cord_has_its_own_entity():
+    assert [render(ENTITIES["call"], state(kind)) for kind in ("CALL", "LYD")] == ["ON", "OFF"]
+    assert "CALL" in ENTITIES["alarm"]["event_types"]

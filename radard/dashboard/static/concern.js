@@ -18,6 +18,7 @@ const ADVICE = new Map([
   ["MOUNTING", "Falls may be missed. Check the sensor."],
   ["UNREADABLE", "It may have been a fall. Check the room in person."],
   ["DUPLICATE", "Their alarms can hide each other. Give each sensor its own name."],
+  ["NO_CORD", "Pulling it calls nobody. Give the resident another way to call."],
   ["NO_VISIT", "Look in on the resident."],
   ["NO_BROKER", "Alarms cannot reach this screen. Check the rooms in person."],
   ["NOT_SAVING", "Alarms still show. Check the server’s disk."],

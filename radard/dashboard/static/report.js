@@ -24,6 +24,7 @@ function timeItLasted(report) {
 function cause({ type, detail, evidence: { duration_s: seconds, by } }) {
   const time = seconds ? exactDuration(seconds) : "longer than the room allows";
   if (type === "NO_MOVEMENT") return `Somebody was in the room, with no movement but breathing, for ${time}.`;
+  if (type === "CALL") return "Somebody pulled the cord.";
   if (type === "LONG_STAY") return `Somebody had been in the room for ${time}.`;
   return detail ?? (by && `Asked for by ${by}.`);
 }

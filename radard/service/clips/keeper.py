@@ -109,7 +109,9 @@ class ClipKeeper:
 
     def _deserves_a_clip(self, alarm: dict[str, Any]) -> bool:
         """A reminder's would record for as long as somebody lies or sits there."""
-        is_reminder = alarm["type"] == "NO_MOVEMENT" and alarm["incident"] in self._active - self._staged
+        is_reminder = (
+            alarm["type"] in ("NO_MOVEMENT", "CALL") and alarm["incident"] in self._active - self._staged
+        )
         if alarm["staged"] or alarm["type"] == "LONG_LIE" or is_reminder:
             return False
         return len(self._running) < (MAX_RUNNING if alarm["priority"] == "high" else 1)
