@@ -33,7 +33,8 @@ def load_config(path: str | Path | None) -> Config:
         keys, lines = parse_document(read_small_file(path, MAX_CONFIG_BYTES))
     except DocumentError as error:
         raise InputError(f"{path}: {error}") from None
+    context = {"folder": path.absolute().parent, "written_unix_s": path.stat().st_mtime}
     try:
-        return Config.model_validate(keys, context={"folder": path.absolute().parent})
+        return Config.model_validate(keys, context=context)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error, Config, lines)}") from None
