@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 @click.option("--add-carer", metavar="NAME", help="Give NAME a login, or a new password, and exit.")
 @click.option("--remove-carer", metavar="NAME", help="Take NAME's login away, and exit.")
 @click.option("--list-carers", is_flag=True, help="Print who has a login, and exit.")
+@click.option("--test-paging", is_flag=True, help="Page every entry, fetch heartbeat_url, and exit.")
 def command(
     config_path: Path | None,
     port: int | None,
     add_carer: str | None,
     remove_carer: str | None,
     list_carers: bool,
+    test_paging: bool,
 ) -> None:
     """Serve the care dashboard for every room on the broker."""
     from radard.config import installed_config, load_config
@@ -38,7 +40,14 @@ def command(
     with needs_extra("dashboard"):
         from radard.dashboard.database import Database
         from radard.dashboard.logins import Logins
+        from radard.dashboard.paging_trial import try_paging
         from radard.dashboard.server import serving
+
+    if test_paging:
+        trials = try_paging(config.dashboard)
+        for name, failure in trials:
+            click.echo(f"{name}: {failure or 'delivered'}")
+        sys.exit(any(failure for _, failure in trials))
 
     if add_carer is not None or remove_carer is not None or list_carers:
         logins = Logins(Database(config.state_dir).require_disk())

@@ -25,6 +25,10 @@ class NotifyConfig(Section):
     after_s: Optional[float] = Field(default=None, ge=0, le=3600)
     priorities: Tuple[Literal["high", "medium", "low"], ...] = Field(("high", "medium", "low"), min_length=1)
     rooms: Optional[Tuple[Site, ...]] = Field(default=None, min_length=1)
+    can_acknowledge: bool = True  # from the page itself, on ntfy and Pushover
+
+    def name_as(self, number: int) -> str:
+        return self.name or f"entry {number}"
 
     @model_validator(mode="before")
     @classmethod
@@ -56,7 +60,7 @@ class DashboardConfig(Section):
     @field_validator("notify")
     @classmethod
     def _names_differ(cls, entries: Tuple[NotifyConfig, ...]) -> Tuple[NotifyConfig, ...]:
-        names = [entry.name for entry in entries if entry.name]
+        names = [entry.name_as(number) for number, entry in enumerate(entries, start=1)]
         if len(set(names)) < len(names):
             raise ValueError("gives one name to two entries")
         return entries

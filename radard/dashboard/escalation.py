@@ -1,165 +1,107 @@
-"""The ladder: who is paged of what, and when."""
+"""The ladder: hands each rung's pages to its pagers, and phones' answers to the ward."""
 
 from __future__ import annotations
 
-import logging
 import time
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from contextlib import suppress
+from datetime import tzinfo
 from functools import partial
 from typing import Any, Callable
 
-from radard.alerts.incidents import ASK_AGAIN_S
-from radard.config.dashboard import DashboardConfig, NotifyConfig
-from radard.dashboard.clock import Now, stamp
-from radard.dashboard.incident import Incident, Paging
-from radard.dashboard.pager import Page, Words, pagers_for
-
-SETTLE_S = 5  # an old alarm from the broker's backlog may have its acknowledgement right behind it
-ROUTINE_RESTART_S = 30  # of the broker or the dashboard
-Record = Callable[[str, str, Paging], None]  # site, incident
-
-
-@dataclass
-class _Call:
-    """One rung's paging of one ask. Its times are monotonic."""
-
-    shown_s: float
-    age_s: float  # of the incident, at `shown_s`
-    sent_s: float | None = None  # when the latest page fell due
-    page: Page | None = None  # it stays on offer, for a recipient that has yet to get it
-
-
-class Rung:
-    """Works out the pages that one entry of `dashboard.notify` is due."""
-
-    def __init__(self, number: int, entry: NotifyConfig, config: DashboardConfig, zone: tzinfo) -> None:
-        self.name = entry.name or f"entry {number}"
-        self._entry, self._config, self._zone = entry, config, zone
-        self._calls: dict[tuple[str, str, int], _Call] = {}  # by site, incident and ask
-
-    def review(self, incidents: list[Incident], now: Now, is_attended: bool) -> dict[Page, Words]:
-        """The most urgent first."""
-        calls, self._calls = self._calls, {}
-        pages = {}
-        for incident in sorted(filter(self._concerns, incidents), key=lambda found: found.urgency):
-            key = incident.site, incident.id, incident.asks
-            if incident.needs_answer and incident.closed_s is None:
-                call = self._calls[key] = calls.get(key) or self._resume(incident, now)
-                self._advance(call, incident, now, is_attended)
-                if call.page:
-                    pages[call.page] = self._words(incident, call.page.kind)
-            if self._owes_all_clear(incident):
-                page = Page(*key[:2], "all_clear", incident.ended_s or 0, incident.asks)
-                pages[page] = self._words(incident, "all_clear")
-        return pages
-
-    def _resume(self, incident: Incident, now: Now) -> _Call:
-        """What was delivered before a restart is not sent again."""
-        call = _Call(now.monotonic_s, _age_s(incident, now))
-        mine = [page for page in incident.pages if (page.to, page.ask) == (self.name, incident.asks)]
-        sent = [page for page in mine if page.kind != "all_clear"]
-        if sent and sent[-1].delivered:
-            call.sent_s = now.monotonic_s - max(now.unix_s - sent[-1].at_s, 0)
-        return call
-
-    def _advance(self, call: _Call, incident: Incident, now: Now, is_attended: bool) -> None:
-        if call.sent_s is None:
-            wait_s = self._wait_s(incident, is_attended)
-            due_s = call.shown_s + max(wait_s - call.age_s, self._least_wait_s(wait_s, call.age_s))
-            kind = "call"
-        elif incident.is_emergency:
-            # One that fell due while the dashboard was down may have its answer in the broker's backlog.
-            due_s, kind = max(call.sent_s + ASK_AGAIN_S, call.shown_s + SETTLE_S), "reminder"
-        else:
-            return
-        if now.monotonic_s >= due_s:
-            call.sent_s = now.monotonic_s - (now.monotonic_s - due_s) % ASK_AGAIN_S
-            call.page = Page(incident.site, incident.id, kind, due_s, incident.asks)
-
-    def _concerns(self, incident: Incident) -> bool:
-        """Whoever is paged of any room must hear that the dashboard has lost them all."""
-        entry = self._entry
-        in_rooms = entry.rooms is None or incident.site in entry.rooms or not incident.site
-        return in_rooms and incident.kind.priority in entry.priorities
-
-    def _wait_s(self, incident: Incident, is_attended: bool) -> float:
-        if self._entry.after_s is not None:
-            return max(self._entry.after_s, ROUTINE_RESTART_S * (incident.type == "NO_BROKER"))
-        if (
-            is_attended
-            or incident.kind.priority != "high"
-            or "notify_after_s" in self._config.model_fields_set
-        ):
-            return self._config.notify_after_s
-        return ROUTINE_RESTART_S if incident.local else 0.0
-
-    def _least_wait_s(self, wait_s: float, age_s: float) -> float:
-        is_prompt = self._entry.after_s == 0 or self._config.notify_after_s == 0
-        return 0.0 if is_prompt else SETTLE_S if age_s > 2 * SETTLE_S else min(wait_s, SETTLE_S)
-
-    def _owes_all_clear(self, incident: Incident) -> bool:
-        told = [page for page in incident.pages if page.to == self.name and page.delivered]
-        if not told or incident.ended_s is None or told[-1].kind == "all_clear":
-            return False
-        return incident.closed_s is not None or told[-1].at_s < incident.ended_s
-
-    def _words(self, incident: Incident, kind: str) -> Words:
-        since = datetime.fromtimestamp(incident.raised_s, self._zone)
-        name = self._config.names.get(incident.site, incident.site) or "Dashboard"
-        line = f"{name}: {incident.headline} ({since:%a %H:%M})"
-        if kind == "all_clear":
-            line += (
-                f". Over now, answered by {incident.attended_by}." if incident.attended_by else ". Over now."
-            )
-        fields: dict[str, Any] = {
-            **{"event": kind, "site": incident.site, "room": name, "incident": incident.id},
-            **{"type": incident.type, "priority": incident.kind.priority, "headline": incident.headline},
-            **{"since": stamp(incident.raised_s), "active": incident.active},
-        }
-        return Words(" ".join(line.split()), incident.is_emergency, fields)
-
-
-def _age_s(incident: Incident, now: Now) -> float:
-    """A silence is dated from its start, and a long lie that asks again from the fall."""
-    return 0.0 if incident.local or incident.asks > 1 else now.unix_s - incident.raised_s
+from radard.config.dashboard import DashboardConfig
+from radard.dashboard.answers import Answers
+from radard.dashboard.clock import Now
+from radard.dashboard.heartbeat import Heartbeat
+from radard.dashboard.incident import Incident, Paging, Request
+from radard.dashboard.ntfy_replies import NtfyReplies, NtfyServer
+from radard.dashboard.pager import Button, Page, Pager
+from radard.dashboard.paging_gaps import PagingGaps
+from radard.dashboard.pushover_receipts import PushoverReceipts, receipts_in
+from radard.dashboard.recipient import Delivery, Recipient, recipients_of
+from radard.dashboard.rung import Rung
+from radard.dashboard.ward import Refused, Ward
 
 
 class Escalation:
-    def __init__(self, config: DashboardConfig, zone: tzinfo, record: Record) -> None:
-        # Apprise's own log lines can quote a URL, and with it a token.
-        logging.getLogger("apprise").setLevel(logging.CRITICAL)
-        self._record = record
-        self._ladder = []
+    def __init__(self, config: DashboardConfig, zone: tzinfo, ward: Ward, key: bytes) -> None:
+        self._config = config
+        self._ward = ward
+        self._answers = Answers(key)
+        self._gaps = PagingGaps(config, ward)
+        self._ladder: list[tuple[Rung, list[Pager]]] = []
+        self._may_answer: list[str] = []
+        self._replies: dict[NtfyServer, NtfyReplies] = {}
+        self._receipts: list[PushoverReceipts] = []
+        self._heartbeat: Heartbeat | None = None
         for number, entry in enumerate(config.notify, start=1):
-            rung = Rung(number, entry, config, zone)
-            report = partial(self._report, rung.name)
-            self._ladder.append((rung, pagers_for(number, entry.url.get_secret_value(), report)))
+            rung, pagers = Rung(number, entry, config, zone), []
+            self._may_answer += [rung.name] * entry.can_acknowledge
+            for recipient in recipients_of(number, entry.url.get_secret_value()):
+                report = partial(self._report, rung.name, recipient)
+                pagers.append(Pager(number, recipient, report, self._way_back(rung.name, recipient)))
+            self._ladder.append((rung, pagers))
 
-    def start(self) -> None:
-        for pager in (pager for _, pagers in self._ladder for pager in pagers):
-            pager.start()
+    def start(self, would_page: Callable[[], bool]) -> None:
+        if self._config.heartbeat_url:
+            self._heartbeat = Heartbeat(self._config.heartbeat_url, would_page)
+        for thread in self._threads():
+            thread.start()
 
     def stop(self) -> None:
-        for pager in (pager for _, pagers in self._ladder for pager in pagers):
-            pager.stop()
+        for thread in self._threads():
+            thread.stop()
 
-    def review(self, incidents: list[Incident], now: Now, is_attended: bool) -> None:
+    def review(self, now: Now, is_attended: bool) -> None:
+        incidents = self._ward.to_page()
         for rung, pagers in self._ladder:
             pages = rung.review(incidents, now, is_attended)
             for pager in pagers:
                 pager.offer(pages)
+        for receipts in self._receipts:
+            receipts.review(incidents, now.unix_s)
+        for incident, name in self._answers.take(incidents, self._may_answer):
+            with suppress(Refused):  # it has just been closed
+                self._ward.answer(incident.site, incident.id, Request("acknowledge", name))
+        self._gaps.review()
 
     @property
     def is_stuck(self) -> bool:
         """A page is due, and can't be delivered."""
         return any(pager.is_stuck for _, pagers in self._ladder for pager in pagers)
 
-    def status(self) -> dict[str, int]:
-        failing = sum(
-            any(each.failing or not each.is_alive() for each in pagers) for _, pagers in self._ladder
-        )
-        return {"targets": len(self._ladder), "failing": failing}
+    def status(self) -> dict[str, Any]:
+        heartbeat = self._heartbeat
+        return {
+            "targets": len(self._ladder),
+            "failing": sum(any(map(_is_failing, pagers)) for _, pagers in self._ladder),
+            "deaf": any(map(_is_failing, self._replies.values())) or any(map(_is_failing, self._receipts)),
+            "unknown_rooms": self._gaps.unknown_rooms,
+            "heartbeat": "none" if heartbeat is None else "failing" if _is_failing(heartbeat) else "ok",
+        }
 
-    def _report(self, name: str, page: Page, delivered: bool) -> None:
-        self._record(page.site, page.incident, Paging(time.time(), name, page.kind, delivered, page.ask))
+    def _way_back(self, name: str, recipient: Recipient) -> Button | None:
+        """Prepares to hear this recipient's answers, where its service can give any."""
+        if recipient.kind == "Pushover":  # its repeats are cancelled, whether or not its answers count
+            self._receipts.append(PushoverReceipts(name, recipient.service, partial(self._hear, name)))
+            return lambda _page: None  # the button is Pushover's own
+        if recipient.kind != "Ntfy" or name not in self._may_answer:
+            return None
+        server = NtfyServer.of(recipient.service)
+        replies = self._replies.setdefault(server, NtfyReplies(server, self._answers))
+        return lambda page: replies.button(self._answers.token(name, page.site, page.incident, page.ask))
+
+    def _hear(self, name: str, incident: Incident) -> None:
+        self._answers.hear(self._answers.token(name, incident.site, incident.id, incident.asks))
+
+    def _report(self, name: str, recipient: Recipient, page: Page, delivery: Delivery) -> None:
+        receipts = receipts_in(delivery.responses) if recipient.kind == "Pushover" else ()
+        paging = Paging(time.time(), name, page.kind, delivery.succeeded, page.ask, receipts)
+        self._ward.record_page(page.site, page.incident, paging)
+
+    def _threads(self) -> list[Pager | NtfyReplies | PushoverReceipts | Heartbeat]:
+        pagers = [pager for _, pagers in self._ladder for pager in pagers]
+        return [*pagers, *self._replies.values(), *self._receipts, *filter(None, [self._heartbeat])]
+
+
+def _is_failing(thread: Pager | NtfyReplies | PushoverReceipts | Heartbeat) -> bool:
+    return thread.failing or not thread.is_alive()

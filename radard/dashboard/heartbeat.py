@@ -7,19 +7,39 @@ import threading
 from typing import Callable
 
 import requests
+from pydantic import SecretStr
 
 log = logging.getLogger(__name__)
 
 EVERY_S, FIRST_S, TIMEOUT_S = 60.0, 2.0, 10.0
 
 
-def beat(url: str, is_well: Callable[[], bool], stopping: threading.Event) -> None:
-    wait_s = FIRST_S
-    while not stopping.wait(wait_s):
-        if not is_well():
-            continue
-        wait_s = EVERY_S
-        try:
-            requests.get(url, timeout=TIMEOUT_S, stream=True).raise_for_status()
-        except requests.RequestException as error:  # its message would quote the URL, which is a secret
-            log.warning("dashboard.heartbeat_url could not be reached (%s)", type(error).__name__)
+def fetch(url: SecretStr) -> str | None:
+    """Why it failed, in words that do not quote the URL."""
+    try:
+        with requests.get(url.get_secret_value(), timeout=TIMEOUT_S, stream=True) as response:
+            return None if response.ok else f"refused with HTTP {response.status_code}"
+    except requests.RequestException as error:
+        return f"not reached ({type(error).__name__})"
+
+
+class Heartbeat(threading.Thread):
+    def __init__(self, url: SecretStr, is_well: Callable[[], bool]) -> None:
+        super().__init__(name="heartbeat", daemon=True)
+        self.failing = False
+        self._url = url
+        self._is_well = is_well
+        self._stopping = threading.Event()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def run(self) -> None:
+        wait_s = FIRST_S
+        while not self._stopping.wait(wait_s):
+            if not self._is_well():
+                continue
+            wait_s, failure = EVERY_S, fetch(self._url)
+            self.failing = failure is not None
+            if failure:
+                log.warning("dashboard.heartbeat_url: %s", failure)

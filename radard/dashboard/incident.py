@@ -33,6 +33,7 @@ KINDS = {
     "DUPLICATE": Kind("medium", "Name in use", "Two sensors have this name", "Two sensors had this name"),
     "NO_CORD": Kind("medium", "Cord fault", "Pull cord not working", "Pull cord was not working"),
     "NO_VISIT": Kind("medium", "No visit", "No visit for a long time", "Had no visit for a long time"),
+    "NOT_PAGED": Kind("medium", "Not paged", "A fall here would page nobody", "Had nobody to page"),
     "NO_BROKER": Kind("high", "No connection", "No connection to the rooms", "The rooms were cut off"),
     "TOO_MANY_ROOMS": Kind(
         "medium", "Too many rooms", "Too many rooms: some are not shown", "Too many rooms"
@@ -67,6 +68,7 @@ class Paging:
     kind: str  # call, reminder or all_clear
     delivered: bool
     ask: int = 1  # which of the incident's `asks` it was about
+    receipts: tuple[str, ...] = ()  # Pushover's, for an emergency
 
 
 @dataclass

@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from radard.config import Config
-from radard.dashboard import heartbeat
+from radard.dashboard.answers import stored_key
 from radard.dashboard.clock import home_zone, read_clocks
 from radard.dashboard.database import Database
 from radard.dashboard.escalation import Escalation
@@ -30,7 +30,7 @@ class Monitor:
         self.zone = home_zone(self.config.timezone)
         self.attended_screens: set[object] = set()  # that can be seen or heard
         self.ward = Ward(self.config, database, self._send_command)
-        self.escalation = Escalation(self.config, self.zone, self.ward.record_page)
+        self.escalation = Escalation(self.config, self.zone, self.ward, stored_key(database.folder))
         self.routines = RoutineWatch(self.config, database, self.ward, self.zone)
         self.subscriber = Subscriber(config.mqtt, database.client_id, self.ward)
         self._notifier = Notifier()
@@ -40,11 +40,8 @@ class Monitor:
 
     def __enter__(self) -> Monitor:
         self.subscriber.start()
-        self.escalation.start()
+        self.escalation.start(self._would_page)
         self._ticker.start()
-        if url := self.config.heartbeat_url:
-            arguments = url.get_secret_value(), self._would_page, self._stopping
-            threading.Thread(target=heartbeat.beat, args=arguments, name="heartbeat", daemon=True).start()
         self._notifier.notify("READY=1")
         return self
 
@@ -78,4 +75,4 @@ class Monitor:
                 self._notifier.notify("WATCHDOG=1")
 
     def _escalate(self) -> None:
-        self.escalation.review(self.ward.to_page(), read_clocks(), bool(self.attended_screens))
+        self.escalation.review(read_clocks(), bool(self.attended_screens))

@@ -7,8 +7,9 @@ pytest.importorskip("starlette")
 
 from radard.common.errors import InputError
 from radard.config.dashboard import DashboardConfig
-from radard.dashboard.escalation import Escalation, Rung
+from radard.dashboard.escalation import Escalation
 from radard.dashboard.incident import Paging
+from radard.dashboard.rung import Rung
 from radard.mqtt.topics import rfc3339
 from tests.support.broker import wait_until
 from tests.support.dashboard import NOON_S, Bench, dashboard, room_on, wait_for_room
@@ -173,9 +174,9 @@ def test_a_restart_of_the_broker_pages_nobody(bench):
     assert [len(pages_after(seconds)) for seconds in (29, 1)] == [0, 1]
 
 
-def test_a_bad_url_is_refused_without_being_shown():
+def test_a_bad_url_is_refused_without_being_shown(bench):
     with pytest.raises(InputError, match="entry 1") as refusal:
-        Escalation(DashboardConfig(notify=["nonsense://hunter2"]), timezone.utc, print)
+        Escalation(DashboardConfig(notify=["nonsense://hunter2"]), timezone.utc, bench.ward, b"key")
     assert "hunter2" not in str(refusal.value)
 
 
@@ -195,14 +196,14 @@ def test_a_failing_webhook_is_retried_and_a_working_one_told_once(broker, subscr
 
 def test_a_fall_is_urgent_and_one_dead_recipient_repeats_it_to_no_other(broker, subscriber, tmp_path):
     with webhook(lambda body: 500 if body["topic"] == "dead" else 200) as ntfy, dashboard(
-        broker.config, tmp_path, notify=[f"{ntfy.url('ntfy')}dead/alive?mode=private"]
+        broker.config, tmp_path, notify=[{"url": f"{ntfy.url('ntfy')}dead/alive", "can_acknowledge": False}]
     ) as client:
         room = room_on(subscriber).start()
         wait_for_room(client, lambda _view: True)
         room.fall()
         wait_until(lambda: len(ntfy.refused) >= 3)
     assert [body["topic"] for body in ntfy.accepted] == ["alive"]
-    assert {headers["X-Priority"] for headers in ntfy.headers} == {"max"}
+    assert {(headers["X-Priority"], headers["X-Actions"]) for headers in ntfy.headers} == {("max", None)}
 
 
 def test_the_heartbeat_goes_out_only_while_alarms_would_get_through(broker, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timezone
 
 from radard.config import Config
-from radard.dashboard.escalation import Rung
+from radard.dashboard.rung import Rung
 from radard.dashboard.ward import NotFound
 from radard.decisions.falls import Change
 from radard.mqtt.messages import State, parse_command

@@ -77,7 +77,21 @@ function banners() {
     failed && banner("failing", "medium", "fault", "Phones are not being reached.", failed),
     notify?.targets === 0 &&
       banner("nobody", "plain", "unknown", "No phone or webhook is set.", "Alarms reach only this screen."),
+    ...(notify?.targets ? pagingBanners(notify) : []),
   ].filter(Boolean);
+}
+
+function pagingBanners({ deaf, unknown_rooms, heartbeat }) {
+  const strays = `dashboard.notify names ${unknown_rooms.join(", ")}. Check the spelling.`;
+  const unwatched = {
+    none: ["plain", "unknown", "A power cut here would page nobody.", "Set dashboard.heartbeat_url."],
+    failing: ["medium", "fault", "The heartbeat is not getting through.", "Check dashboard.heartbeat_url."],
+  }[heartbeat];
+  return [
+    deaf && banner("deaf", "medium", "fault", "Answers from phones are not being heard.", "Acknowledge here."),
+    unknown_rooms.length && banner("strays", "medium", "fault", "Paging is set for an unknown room.", strays),
+    unwatched && banner("heartbeat", ...unwatched),
+  ];
 }
 
 function summary() {

@@ -15,6 +15,7 @@ from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.broker import needs_mosquitto
 from tests.support.dashboard import dashboard, room_on, wait_for_room
 from tests.support.page import expect, expect_sound, tab_to
+from tests.support.webhook import webhook
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -205,3 +206,14 @@ def test_logging_in_and_out(broker, subscriber, page, tmp_path):
         expect(page.get_by_label("Note")).to_have_value("")
         expect(page).not_to_have_url(re.compile("flat-1"))
         expect_sound(page, True)
+
+
+def test_gaps_in_paging_are_on_show(broker, subscriber, page, tmp_path):
+    room_on(subscriber).start()
+    with webhook() as service:
+        notify = [{"url": service.url("json"), "rooms": ["<b>Flat-1"]}]
+        with dashboard(broker.config, tmp_path, notify=notify) as client:
+            page.goto(str(client.base_url))
+            expect(page.locator("[data-site=flat-1]")).to_contain_text("A fall here would page nobody")
+            expect(page.locator("#banners")).to_contain_text("dashboard.notify names <b>Flat-1.")
+            expect(page.locator("#banners")).to_contain_text("A power cut here would page nobody")
