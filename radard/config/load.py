@@ -28,9 +28,12 @@ def load_config(path: str | Path | None) -> Config:
     """The file's config, or the defaults for None."""
     if path is None:
         return Config()
-    path = Path(path)
+    return parse_config(read_small_file(Path(path), MAX_CONFIG_BYTES), Path(path))
+
+
+def parse_config(content: bytes, path: Path) -> Config:
     try:
-        keys, lines = parse_document(read_small_file(path, MAX_CONFIG_BYTES))
+        keys, lines = parse_document(content)
     except DocumentError as error:
         raise InputError(f"{path}: {error}") from None
     context = {"folder": path.absolute().parent, "written_unix_s": path.stat().st_mtime}
