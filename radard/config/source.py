@@ -12,7 +12,7 @@ _KEYS_OF_SOURCE = {
     "infineon": {"port"},
     "spi": set(Wiring._fields),
     "replay": {"path", "speed"},
-    "simulated": {"seed", "speed"},
+    "simulated": {"seed", "speed", "repeat"},
 }
 
 
@@ -22,6 +22,7 @@ class SourceConfig(Section):
     path: Optional[Path] = None
     speed: float = Field(default=1.0, gt=0)
     seed: int = Field(default=0, ge=0)
+    repeat: bool = False
     device: Path = Wiring().device
     clock_hz: int = Field(default=Wiring().clock_hz, ge=1_000_000, le=50_000_000)
     reset_chip: Optional[Path] = None

@@ -9,6 +9,7 @@ from radard.recordings.recording import RecordingSource, open_recording
 from radard.sensor import infineon, reader_process, spi
 from radard.sensor.live import LiveSource
 from radard.sensor.registers import achieved
+from radard.sensor.repeated import RepeatedSource
 from radard.sensor.source import Source
 
 
@@ -20,7 +21,8 @@ def open_source(config: Config) -> Source:
     if source.type == "simulated":
         from radard.sim.source import SimulatedSource, demo_scene  # kept out of a real daemon's memory
 
-        return SimulatedSource(demo_scene(source.seed, profile, config.mounting.to_placement()))
+        scene = demo_scene(source.seed, profile, config.mounting.to_placement())
+        return RepeatedSource(partial(SimulatedSource, scene)) if source.repeat else SimulatedSource(scene)
     if source.type == "spi":
         over_spi = partial(spi.SpiReader, profile, source.to_wiring())
         reader = reader_process.ReaderProcess(over_spi, spi.LONGEST_READ_S, is_urgent=True)
