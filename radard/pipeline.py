@@ -7,6 +7,8 @@ import math
 from dataclasses import replace
 from typing import Any, Callable
 
+import numpy as np
+
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
@@ -58,6 +60,7 @@ class Pipeline:
         placement = placement or config.mounting.to_placement()
         self.watch = open_watch(config, classifier.bundle, placement, profile)
         self.alerts = AlertEngine(config.alerts, self.writer.new_id, unix_time, self.watch.release)
+        self.range_profiles: np.ndarray | None = None  # of the latest map
         self.usable_frames = 0
         self.unusable_frames = 0
         self._sensor = SensorWatch(self.sensor_fault_s, self.window_s)
@@ -66,7 +69,7 @@ class Pipeline:
         self._maps_lost = False
         self._told_present: bool | None = None
         self._told_revision: int | None = None
-        self._config = config
+        self.config = config
         self.use_profile(profile)
 
     @property
@@ -83,8 +86,8 @@ class Pipeline:
 
     def site_problems(self) -> list[str]:
         """What works less well than it could. A fault is told as MOUNTING."""
-        placed = zone_areas(self._config, self.watch.calibration)
-        unplaced = [zone.name for zone in self._config.zones if zone.name not in placed]
+        placed = zone_areas(self.config, self.watch.calibration)
+        unplaced = [zone.name for zone in self.config.zones if zone.name not in placed]
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in unplaced]
         if self.watch.has_moved and not self.watch.fault:
             problems.append(
@@ -111,7 +114,12 @@ class Pipeline:
         self.watch.use_profile(profile)
 
     def use_calibration(self, calibration: Calibration | None) -> None:
-        self.watch.use_site(calibration, places_of(self._config, calibration))
+        self.watch.use_site(calibration, places_of(self.config, calibration))
+
+    def use_plan(self, config: Config, placement: Placement) -> None:
+        """Takes up the mounting, room and zones of that config, and nothing else."""
+        self.config = config
+        self.watch.use_plan(placement, places_of(config, self.watch.calibration))
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
         return {**self.alerts.snapshot(now_s), "watch": self.watch.snapshot().model_dump(mode="json")}
@@ -215,7 +223,7 @@ class Pipeline:
         watch = self.watch
         if self.reception.is_clean:  # or it would blame the mounting for noise
             watch.on_view(pooled.counts, observation.echoes.noise_counts, now_s)
-        rows = range_profiles(observation.echoes, watch.placement)
+        self.range_profiles = rows = range_profiles(observation.echoes, watch.placement)
         self._on_changes(watch.on_map(rows, now_s, self._has_angles), now_s)
         self.alerts.on_fault("MOUNTING", watch.fault, now_s)
         step_s = 0.0 if watch.is_in_bed or watch.network_flaw else grid.STEP_S

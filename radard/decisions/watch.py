@@ -62,7 +62,7 @@ class RoomWatch:
         self.presence, self.falls, self.backstop = Presence(), Falls(), Backstop()
         self.calibration: Calibration | None = None
         self.has_moved = False
-        self._network, self._typed, self._waits, self._reach_m = network, placement, waits, profile.reach_m
+        self._network, self.typed, self._waits, self._reach_m = network, placement, waits, profile.reach_m
         self._mounting, self._was_knocked = Mounting(placement, placement), False
         self._places, self._scenery = Places(), Scenery(profile)
         self._heights_m: deque[float | None] = deque([None] * TRACE_MAPS, maxlen=TRACE_MAPS)
@@ -132,12 +132,19 @@ class RoomWatch:
 
     def use_site(self, calibration: Calibration | None, places: Places) -> None:
         """The mounting is learnt afresh from it. Whoever is down stays down."""
-        given = calibration.placement if calibration else self._typed
+        given = calibration.placement if calibration else self.typed
         self.calibration, self._places = calibration, places
         self._mounting, self._was_knocked = Mounting(given, given), False
         if calibration:
             self._scenery.remember(calibration.scenery)
         self._compare_view()
+
+    def use_plan(self, typed: Placement, places: Places) -> None:
+        """New walls and zones alone cost nothing that was learnt, and excuse no knock."""
+        self._places = places
+        if typed != self.typed:
+            self.typed = typed
+            self.use_site(self.calibration, places)
 
     def on_map(self, rows: np.ndarray, now_s: float, has_angles: bool = True) -> list[Change]:
         after_gap, self._stepped_s, self._has_angles = now_s - self._stepped_s > GAP_S, now_s, has_angles

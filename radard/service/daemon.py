@@ -7,6 +7,7 @@ import secrets
 import threading
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from radard.common.errors import InputError
 from radard.config import Config
@@ -17,13 +18,13 @@ from radard.recordings.recording import RecordingSource
 from radard.sensor.paced import PacedSource
 from radard.sensor.source import Source
 from radard.service.acquisition import Acquisition
-from radard.service.calibrated import CalibrationKeeper
+from radard.service.calibrated import CalibrationKeeper, typed_placement
 from radard.service.clips.keeper import ClipKeeper
 from radard.service.frame_tap.server import FrameTap
 from radard.service.outputs import Outputs
 from radard.service.processing import Processing
 from radard.service.pull_cord import PullCord
-from radard.service.replay import choose_placement, too_short_note
+from radard.service.replay import too_short_note
 from radard.service.store import StateStore
 from radard.service.supervisor import Worker
 from radard.service.systemd import Notifier
@@ -38,16 +39,16 @@ STALLED = "processing hung or crashed, and the daemon was restarted"
 class Daemon:
     """It needs neither sensor nor broker to start. A source that is not live is run on its own time."""
 
-    def __init__(self, config: Config, source: Source, classifier: Classifier) -> None:
+    def __init__(
+        self, config: Config, source: Source, classifier: Classifier, config_path: Path | None = None
+    ) -> None:
         self._config, self._classifier = config, classifier
         self._is_live = config.source.is_live
         self._source = source if self._is_live else PacedSource(source, config.source.speed)
-        self._placement = config.mounting.to_placement()
-        if isinstance(source, RecordingSource):
-            self._placement = choose_placement(config, source.recording)
-            if note := too_short_note(source.recording, classifier):
-                log.warning("%s", note)
-        self._calibration = CalibrationKeeper(config, source)
+        self._placement = typed_placement(config, source)
+        if isinstance(source, RecordingSource) and (note := too_short_note(source.recording, classifier)):
+            log.warning("%s", note)
+        self._calibration = CalibrationKeeper(config, source, config_path)
         self._is_asked_to_stop = False
         self._worker_ended = threading.Event()
         self._workers: list[Worker] = []
@@ -69,7 +70,7 @@ class Daemon:
             link = stack.enter_context(closing(BrokerLink(config)))
             store = stack.enter_context(closing(StateStore(config.state_dir)))
             pipeline = self._resume(store, link)
-            clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source, self._placement)))
+            clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source)))
             outputs = stack.enter_context(closing(Outputs(config.outputs)))
             cord = stack.enter_context(closing(PullCord(config.pull_cord)))
             tap = FrameTap(config.state_dir, self._source)

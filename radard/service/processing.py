@@ -105,6 +105,7 @@ class Processing:
         self._notice_surroundings()
         messages = self._on_arrival(arrival) if arrival else self._on_silence()
         messages += self._on_broker() + self._on_cord()
+        messages += self._tap.errands.attend(self._pipeline, self._calibration, self._now_s)
         self._publish(messages, arrival)
         if arrival and messages:
             self._health.time_window(messages, time.monotonic() - arrival.monotonic_s)

@@ -32,7 +32,7 @@ def kept(tmp_path_factory):
         patch.setattr(lead_in, "BEFORE_S", 8)
         patch.setattr(keeper, "AFTER_S", 8)
         patch.setattr("radard.service.clips.writer.FINISH_ON_STOP_S", 60)
-        with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+        with closing(keeper.ClipKeeper(config, pipeline, source)) as clips:
             for frame in iter(source.read, None):
                 messages = pipeline.on_frame(frame, frame.t_s)
                 alarms += [payload for topic, payload in messages if topic == "alarm"]
@@ -84,7 +84,7 @@ def test_by_default_no_frame_is_kept(tmp_path):
     config = Config(state_dir=tmp_path)
     source = SimulatedSource(demo_scene())
     pipeline = open_pipeline(source.profile, config)
-    with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+    with closing(keeper.ClipKeeper(config, pipeline, source)) as clips:
         for index in range(5):
             clips.on_turn(Frame(index, noise_counts(index)), [], index)
         clips.on_turn(None, pipeline.on_command(parse_command(b'{"command": "test"}'), 5), 5)
@@ -133,7 +133,7 @@ def test_a_reminder_keeps_no_clip_and_a_note_that_is_taken_back_leaves_the_clip(
     monkeypatch.setattr("radard.service.clips.writer.FINISH_ON_STOP_S", 60)
     config, source = Config(state_dir=tmp_path, clips={"keep": True}), SimulatedSource(demo_scene())
     pipeline = open_pipeline(source.profile, config)
-    with closing(keeper.ClipKeeper(config, pipeline, source, pipeline.watch.placement)) as clips:
+    with closing(keeper.ClipKeeper(config, pipeline, source)) as clips:
         for now_s in (-1, 0):
             clips.on_turn(Frame(now_s, noise_counts(0)), [], now_s)
         pipeline.alerts.on_room(True, False, 600, {}, 0.0)

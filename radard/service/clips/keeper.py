@@ -13,7 +13,6 @@ from radard.config import Config
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
 from radard.recordings.recording_writer import RecordingWriter
-from radard.sensor.placement import Placement
 from radard.sensor.source import Frame, Source
 from radard.service.clips import lead_in
 from radard.service.clips.clip import START_VERSION, Clip, settings_of
@@ -37,10 +36,8 @@ class _Running:
 class ClipKeeper:
     """With `clips.keep` off it holds no frames, and still labels and expires the clips that there are."""
 
-    def __init__(self, config: Config, pipeline: Pipeline, source: Source, placement: Placement) -> None:
+    def __init__(self, config: Config, pipeline: Pipeline, source: Source) -> None:
         self._config, self._pipeline, self._source = config, pipeline, source
-        self._placement = placement
-        self._settings = settings_of(config)
         folder = config.clips.folder or config.state_dir / "clips"
         self._writer = ClipWriter(ClipFolder(folder, config.clips.max_mb, config.clips.max_days))
         self._lead_in = lead_in.LeadIn()
@@ -74,7 +71,8 @@ class ClipKeeper:
         self._writer.close()
 
     def _on_frame(self, frame: Frame | None, ends_window: bool) -> None:
-        now_s, setup = self._now_s, (self._pipeline.profile, self._pipeline.watch.calibration)
+        now_s, pipeline = self._now_s, self._pipeline
+        setup = pipeline.profile, pipeline.watch.calibration, pipeline.config
         if setup != self._setup:  # no replay could follow the change
             self._setup, self._lead_in = setup, lead_in.LeadIn()
             self._finish(list(self._running))
@@ -94,7 +92,7 @@ class ClipKeeper:
         calibration = self._pipeline.watch.calibration
         start = {
             "version": START_VERSION,
-            "settings": self._settings,
+            "settings": settings_of(self._pipeline.config),
             "calibration": calibration and calibration.model_dump(mode="json"),
             "state": {**self._pipeline.snapshot(self._now_s), "closures": []},  # they hold carers' notes
         }
@@ -134,7 +132,7 @@ class ClipKeeper:
             RecordingWriter,
             profile=profile,
             simulated=self._config.source.type == "simulated",
-            placement=self._placement,
+            placement=pipeline.watch.typed,
             board_id=self._source.board_id,
         )
         self._writer.begin(alarm["id"], clip, stretches[0].start_json, size_bytes, opener)
