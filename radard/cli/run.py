@@ -25,11 +25,12 @@ def command(config_path: Path | None) -> None:
     from radard.service.systemd import start_logging
     from radard.setup.store import with_calibrated_profile
 
-    config = with_calibrated_profile(load_config(config_path or installed_config()))
+    config_path = config_path or installed_config()
+    config = with_calibrated_profile(load_config(config_path))
     start_logging()
     source = open_source(config)
     classifier = open_classifier(config.model, config.state_dir)
-    daemon = Daemon(config, source, classifier)
+    daemon = Daemon(config, source, classifier, config_path)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: daemon.stop())
     try:

@@ -20,6 +20,7 @@ from radard.service.frame_tap.protocol import (
     MAX_LINE_BYTES,
     Reply,
     Request,
+    RoomStatus,
     as_line,
     socket_address,
 )
@@ -52,6 +53,11 @@ class LentSource:
 
     def health(self) -> dict[str, Any] | None:
         return self._ask(ASK_HEALTH).health
+
+    def run_errand(self, wish: bytes) -> RoomStatus:
+        status = self._ask(wish).status
+        assert status is not None
+        return status
 
     def _ask(self, wish: bytes) -> Reply:
         with self._while_lent():
@@ -116,6 +122,16 @@ def tap_sensor(config: Config, *, staging: bool) -> Iterator[TappedSensor]:
         source = PacedSource(open_source(config), config.source.speed)
     with closing(source):
         yield TappedSensor(source)
+
+
+@contextmanager
+def reach_service(config: Config, *, staging: bool = False) -> Iterator[LentSource]:
+    """Never opens the sensor itself, which would take it from a service that is restarting."""
+    connection = _connect_to_service(config)
+    if connection is None:
+        raise InputError(f"no service runs on {config.state_dir}: start it with systemctl start radard")
+    with closing(LentSource(connection, config, staging)) as service:
+        yield service
 
 
 def service_health(config: Config) -> dict[str, Any] | None:

@@ -9,16 +9,18 @@ from __future__ import annotations
 import os
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, Dict, Iterator, List, Optional
 
 from pydantic import BaseModel
 
 from radard.sensor.profile import RadarProfile
 
 SOCKET_NAME = "sensor.sock"
-VERSION = 1
+VERSION = 2
 ASK_FRAME, ASK_HEALTH = b"f", b"h"
-MAX_LINE_BYTES = 64 * 1024
+# Each is answered with the room's status: as it is, after rereading the config's plan, or after a TEST alarm.
+ERRANDS = ASK_STATUS, ASK_PLAN, ASK_TEST = b"s", b"p", b"t"
+MAX_LINE_BYTES = 512 * 1024
 MAX_CONNECTED_S = 3600.0
 _MAX_ADDRESS_BYTES = 100
 
@@ -40,9 +42,25 @@ class FrameHeader(BaseModel):
         return RadarProfile(**settings)
 
 
+class OpenIncident(BaseModel):
+    id: str
+    type: str
+    active: bool
+    staged: bool
+
+
+class RoomStatus(BaseModel):
+    plan: Dict[str, Any]
+    watch: Dict[str, Any]  # a SavedWatch
+    is_staged: bool
+    incidents: List[OpenIncident]  # the oldest first
+    answered_tests: Dict[str, Optional[str]]  # by whom, for each incident
+
+
 class Reply(BaseModel):
     frame: Optional[FrameHeader] = None
     health: Optional[Dict[str, Any]] = None
+    status: Optional[RoomStatus] = None
     refusal: Optional[str] = None  # why the connection ends here
 
 

@@ -1,4 +1,4 @@
-"""The daemon's half of lending its sensor to `record`, `calibrate` and `doctor`.
+"""The daemon's half of lending its sensor to `record`, `calibrate`, `setup` and `doctor`.
 
 The daemon never lets go of the sensor, and staging is nothing but an open connection. However the
 client ends, nothing needs undoing for the room to be watched again.
@@ -19,8 +19,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from radard.sensor.source import Frame, Source
+from radard.service.frame_tap.errands import Errands
 from radard.service.frame_tap.protocol import (
     ASK_HEALTH,
+    ERRANDS,
     MAX_CONNECTED_S,
     MAX_LINE_BYTES,
     SOCKET_NAME,
@@ -34,7 +36,7 @@ from radard.service.frame_tap.protocol import (
 
 log = logging.getLogger(__name__)
 
-MAX_CLIENTS = 4
+MAX_CLIENTS = 6
 QUEUED_FRAMES = 100
 SILENT_CLIENT_S = 10.0  # suspended, or stuck on a dead terminal
 _FRAME_WAIT_S = 0.5
@@ -51,6 +53,7 @@ class _Client:
 class FrameTap:
     def __init__(self, state_dir: Path, source: Source) -> None:
         self.health: dict[str, Any] | None = None  # the latest payload, for doctor
+        self.errands = Errands()
         self._state_dir, self._source = state_dir, source
         self._listener: socket.socket | None = None
         self._clients: set[_Client] = set()
@@ -130,15 +133,20 @@ class FrameTap:
         with client.connection.makefile("rb") as asked:
             request = Request.model_validate_json(asked.readline(MAX_LINE_BYTES))
             client.staging = request.staging and request.version == VERSION
-            log.info("lending the sensor%s", ", and alarms are staged" if client.staging else "")
+            if client.staging:
+                log.info("lending the sensor, and alarms are staged")
             while wish := asked.read(1):
                 if request.version != VERSION:
                     return "the service runs another version of radard: restart it"
                 if time.monotonic() >= ends_s:
                     return "the service lends its sensor for an hour at most"
-                reply = as_line(Reply(health=self.health)) if wish == ASK_HEALTH else self._next_frame(client)
-                client.connection.sendall(reply)
+                client.connection.sendall(self._answer(wish, client))
         return None
+
+    def _answer(self, wish: bytes, client: _Client) -> bytes:
+        if wish in ERRANDS:
+            return as_line(self.errands.ask(wish))
+        return as_line(Reply(health=self.health)) if wish == ASK_HEALTH else self._next_frame(client)
 
     def _next_frame(self, client: _Client) -> bytes:
         try:
