@@ -78,7 +78,7 @@ def _entries(text: str, node: Any) -> list[_Entry]:
         return []
     marks = [item.start_mark for item in node.value]
     if not node.flow_style:
-        dashes = [each.start_mark for each in yaml.scan(text) if isinstance(each, yaml.BlockEntryToken)]
+        dashes = [each.start_mark for each in _tokens(text) if each.id == "-"]
         marks = [[dash for dash in dashes if dash.index < mark.index][-1] for mark in marks]
     return [_Entry(index, item, mark) for index, (item, mark) in enumerate(zip(node.value, marks))]
 
@@ -91,7 +91,7 @@ def _end(node: Any) -> int:
 
 
 def _comments(text: str, start: int, end: int) -> list[str]:
-    tokens: list[Any] = [each for each in yaml.scan(text) if start <= each.start_mark.index <= end]
+    tokens = [each for each in _tokens(text) if start <= each.start_mark.index <= end]
     gaps = (text[one.end_mark.index : other.start_mark.index] for one, other in zip(tokens, tokens[1:]))
     return [comment for gap in gaps for comment in _COMMENT.findall(gap)]
 
@@ -119,3 +119,7 @@ def _newline(text: str) -> str:
 
 def _in_one_line(value: Any) -> str:
     return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf).strip()[1:-1]
+
+
+def _tokens(text: str) -> list[Any]:
+    return list(yaml.scan(text, yaml.BaseLoader))
