@@ -26,6 +26,7 @@ from radard.model.classifier import Classifier
 from radard.mqtt.commands import Answer
 from radard.mqtt.messages import EVERY_INCIDENT, Command, State
 from radard.mqtt.payloads import MessageWriter, read_closure
+from radard.mqtt.provenance import raised_by
 from radard.mqtt.topics import Message
 from radard.recordings.labels import Prediction, Segment
 from radard.sensor.frame_checks import FrameCheck, SensorWatch, mend_dropouts
@@ -273,8 +274,10 @@ class Pipeline:
             messages.append(writer.message("presence", fields, now_s))
         if alerts.revision != self._told_revision:
             self._told_revision = alerts.revision
-            messages += [writer.alarm(alarm, now_s) for alarm in alerts.take_alarms()]
-            messages.append(writer.state(alerts.incidents, alerts.closures, alerts.maintenance, now_s))
+            for alarm in alerts.take_alarms():
+                origin = raised_by(self.config, self.classifier.bundle.id, self.watch.calibration)
+                messages.append(writer.alarm(alarm, origin, now_s))
+            messages.append(writer.state(alerts, now_s))
         return messages
 
     def _episode(self, episode: Segment | None, now_s: float) -> list[Message]:

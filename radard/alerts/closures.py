@@ -23,6 +23,7 @@ class Closure:
     outcome: str | None = None
     note: str | None = None  # empty once it has been taken back
     recorded_by: str | None = None  # who last gave or changed those two
+    shadow: bool = False
 
 
 class Closures:
@@ -42,7 +43,9 @@ class Closures:
 
     def close(self, incident: Incident, now_s: float, now_unix_s: float) -> None:
         since_unix_s, by = incident.since_unix_s, incident.acknowledged_by
-        self.add(Closure(incident.id, incident.type, since_unix_s, now_unix_s, incident.staged, by), now_s)
+        closure = Closure(incident.id, incident.type, since_unix_s, now_unix_s, incident.staged, by)
+        closure.shadow = incident.shadow
+        self.add(closure, now_s)
 
     def get(self, incident_id: str) -> Closure | None:
         return self._by_id.get(incident_id, (None, None))[0]

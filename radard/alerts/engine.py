@@ -6,12 +6,13 @@ import math
 from typing import Any, Callable, Iterable
 
 from radard.alerts.closures import Closure, Closures
-from radard.alerts.incidents import ASK_AGAIN_S, Alarm, Incident, worth_listing
+from radard.alerts.incidents import ASK_AGAIN_S, SHADOWED, Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
 from radard.config.alerts import AlertsConfig
 from radard.decisions.falls import NO_BODY, Change
 
 FLAPPING_S = 300.0  # a fault that returns this soon is the same incident
+SAME_DATE_S = 2.0
 FAULTS = ("SENSOR_FAULT", "MOUNTING")
 
 
@@ -31,6 +32,7 @@ class AlertEngine:
         self.closures = Closures()
         self.revision = 0
         self.faults: dict[str, str] = {}  # the reason for each SENSOR_FAULT or MOUNTING that holds now
+        self.shadow_until_unix_s: float | None = None
         self._config = config
         self._new_id = new_id
         self._unix_time = unix_time
@@ -83,7 +85,7 @@ class AlertEngine:
             self._changed()
         self._expire_maintenance(now_s)
         for incident in self._active("LYD", "NO_MOVEMENT", "CALL"):
-            if now_s >= incident.remind_s:
+            if now_s >= incident.remind_s and not incident.shadow:
                 self._remind(incident, now_s)
         for kind in self.faults:
             self._raise_fault(kind, now_s)
@@ -174,6 +176,13 @@ class AlertEngine:
         self._staging = Maintenance.lasting(MAX_MAINTENANCE_S, None, now_s, now_unix_s) if staging else None
         self._changed()
         self._expire_maintenance(now_s)
+
+    def on_shadow(self, until_unix_s: float | None, now_s: float) -> None:
+        """Shadow mode holds until this is called with None. Call it before `restore`. Repeats do nothing."""
+        if abs((until_unix_s or 0) - (self.shadow_until_unix_s or 0)) > SAME_DATE_S:
+            self.shadow_until_unix_s = until_unix_s
+            self._changed()
+            self._unstage(now_s)
 
     def on_clock_step(self, step_s: float) -> None:
         """The date was put right. Only what this run stamped is known to share its error."""
@@ -274,21 +283,30 @@ class AlertEngine:
         if self._staging and now_s >= self._staging.until_s:
             self._staging = None
             self._changed()
-        if self.maintenance:
-            return
+        self._unstage(now_s)
+
+    def _unstage(self, now_s: float) -> None:
+        """What outlasts its pause, or shadow mode, is raised again."""
         for incident in self.incidents:
-            if incident.active and incident.staged:
-                incident.staged = False
+            has_outlasted = not (self._is_shadowed(incident.type) if incident.shadow else self.maintenance)
+            if incident.active and incident.staged and has_outlasted:
+                incident.staged = incident.shadow = self._is_shadowed(incident.type)
                 self._ask(incident, now_s)
                 self._alarm(incident.type, incident, incident.evidence)
+
+    def _is_shadowed(self, kind: str) -> bool:
+        return self.shadow_until_unix_s is not None and kind in SHADOWED
 
     def _open(
         self, kind: str, evidence: dict[str, Any], now_s: float, continues: Incident | None = None
     ) -> Incident:
         incident_id = continues.id if continues else self._new_id()
         since_unix_s = continues.since_unix_s if continues else self._unix_time(now_s)
-        is_staged = self.maintenance is not None and kind != "CALL"
-        incident = Incident(incident_id, kind, since_unix_s, now_s, is_staged, evidence)
+        is_paused = self.maintenance is not None and kind != "CALL"
+        shadow = self._is_shadowed(kind) and not is_paused
+        incident = Incident(
+            incident_id, kind, since_unix_s, now_s, is_paused or shadow, evidence, shadow=shadow
+        )
         self.incidents = [*(each for each in self.incidents if each.id != incident_id), incident]
         self.closures.take(incident_id)
         self._ask(incident, now_s)
@@ -296,7 +314,7 @@ class AlertEngine:
         return incident
 
     def _alarm(self, kind: str, incident: Incident, evidence: dict[str, Any]) -> None:
-        self._alarms.append(Alarm(kind, incident.id, incident.staged, evidence))
+        self._alarms.append(Alarm(kind, incident.id, incident.staged, evidence, incident.shadow))
         self._changed()
 
     def _active(self, *kinds: str) -> list[Incident]:
@@ -312,7 +330,7 @@ class AlertEngine:
 
     def _changed(self) -> None:
         for incident in self.incidents:
-            if incident.acknowledged and not incident.active:
+            if incident.is_settled:
                 self.closures.close(incident, self._now_s, self._unix_time(self._now_s))
         self.incidents = worth_listing(self.incidents)
         self.revision += 1

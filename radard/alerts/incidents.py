@@ -17,6 +17,7 @@ PRIORITY = {
     "TEST": "low",
 }
 PRIORITY_RANK = {"low": 0, "medium": 1, "high": 2}
+SHADOWED = ("LYD", "NO_MOVEMENT", "LONG_STAY", "MOUNTING")  # what the radar decides
 MAX_ENDED_INCIDENTS = 100
 ASK_AGAIN_S = 300.0  # how often a high alarm that goes on needs a new answer
 
@@ -36,6 +37,12 @@ class Incident:
     acknowledged_by: str | None = None
     body: int | None = None  # of a LYD: whose getting up ends it
     remind_s: float = 0.0  # of a high alarm: when it asks again
+    shadow: bool = False  # it is staged by shadow mode, and not by a pause
+
+    @property
+    def is_settled(self) -> bool:
+        """Over, and waiting for nobody."""
+        return not self.active and (self.acknowledged or self.shadow)
 
     def acknowledge(self, by: str | None) -> None:
         self.acknowledged, self.acknowledged_by = True, by
@@ -56,11 +63,12 @@ class Alarm(NamedTuple):
     incident: str
     staged: bool
     evidence: dict[str, Any]
+    shadow: bool = False
 
 
 def worth_listing(incidents: list[Incident]) -> list[Incident]:
     """All that are active, and those that ended unseen. Past the bound, the least and oldest go first."""
-    ended = [each for each in incidents if not each.active and not each.acknowledged]
+    ended = [each for each in incidents if not each.active and not each.is_settled]
     ended.sort(key=lambda each: (not each.staged, PRIORITY_RANK[PRIORITY[each.type]]))
     kept = {each.id for each in ended[-MAX_ENDED_INCIDENTS:]}
     return [each for each in incidents if each.active or each.id in kept]

@@ -84,6 +84,12 @@ class Evidence(Payload):
     trace: Annotated[Optional[Trace], Dispensable] = None
 
 
+class RaisedBy(Payload):
+    version: Name
+    model: Name
+    settings: Annotated[dict[Name, Any], Field(max_length=100)]
+
+
 class Ordered(Message):
     """Neither field comes from radard 0.1.0."""
 
@@ -98,6 +104,8 @@ class Alarm(Ordered):
     priority: MaybeName = None
     evidence: Annotated[Optional[Evidence], Dispensable] = None
     staged: MaybeFlag = None
+    shadow: MaybeFlag = None
+    raised_by: Annotated[Optional[RaisedBy], Dispensable] = None
 
 
 class ListedIncident(Payload):
@@ -108,6 +116,7 @@ class ListedIncident(Payload):
     since: MaybeTime = None
     acknowledged_by: MaybeName = None
     staged: MaybeFlag = None
+    shadow: MaybeFlag = None
 
 
 class Closure(Payload):
@@ -121,6 +130,11 @@ class Closure(Payload):
     note: MaybeText = None
     recorded_by: MaybeName = None
     staged: MaybeFlag = None
+    shadow: MaybeFlag = None
+
+
+class Shadow(Payload):
+    until: AwareDatetime
 
 
 class Maintenance(Payload):
@@ -132,6 +146,7 @@ class State(Ordered):
     incidents: list[ListedIncident]
     closures: list[Closure] = []
     maintenance: Annotated[Union[Maintenance, Any], Field(union_mode="left_to_right")] = None
+    shadow: Annotated[Optional[Shadow], Dispensable] = None
 
 
 class Reply(Message):

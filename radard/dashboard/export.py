@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from datetime import datetime
 from itertools import chain, dropwhile
 from typing import Any, Callable, Iterable, Iterator, Sequence
@@ -41,6 +42,7 @@ def _incidents(history: RoomHistory, _day_count: int) -> Rows:
             *(each.duration_s, _paged(history, each), each.acknowledged_after_s, each.first_acknowledged_by),
             *(each.resolved_by, each.attended_by, OUTCOMES.get(each.outcome or ""), each.note, each.staged),
             each.end_seen if each.ended_s and each.is_about_a_person else None,
+            *(each.shadow, *_origin(each)),
         )
 
 
@@ -72,7 +74,10 @@ TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
     "actions": (_actions, ("time", "zone", "action", "incident", "by")),
 }
 # These follow `site` and `room`, so that no earlier column changes its place.
-LAST_HEADS = {"incidents": ("end_seen",), "actions": ("via", "outcome", "note")}
+LAST_HEADS = {
+    "incidents": ("end_seen", "shadow", "version", "model", "settings"),
+    "actions": ("via", "outcome", "note"),
+}
 
 
 def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> bytes:
@@ -84,6 +89,11 @@ def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int)
         for row in rows(history, day_count)
     )
     return as_csv(chain([[*heads, "site", "room", *LAST_HEADS.get(table, ())]], body))
+
+
+def _origin(incident: Incident) -> Sequence[str | None]:
+    origin = incident.raised_by
+    return (origin["version"], origin["model"], json.dumps(origin["settings"])) if origin else (None,) * 3
 
 
 def _paged(history: RoomHistory, incident: Incident) -> str:

@@ -25,13 +25,14 @@ def of_closure(incident: Incident, closure: Closure, closed_s: float, told_s: fl
     is_open = incident.closed_s is None
     is_own = incident.request is not None and incident.request.command == "resolve"
     is_own = is_own and record.names(closure.by)
+    was_answered = closure.by or not closure.shadow  # one in shadow mode closes by itself
     entries = []
     if closure.resolved and is_open and not is_own:
         is_later = closure.recorded_by not in (None, closure.by)  # two answers, and one `state` for both
         entries.append(
             Entry(closed_s, "resolve", closure.by, "mqtt", *record.finding if is_later else finding)
         )
-    elif not closure.resolved and is_open and not record.names(closure.by):
+    elif not closure.resolved and is_open and was_answered and not record.names(closure.by):
         entries.append(Entry(closed_s, "acknowledge", closure.by, "mqtt"))
     stands = entries[0].finding if entries and closure.resolved else record.finding
     if finding != stands:

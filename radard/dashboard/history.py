@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import defaultdict
 from datetime import tzinfo
 from typing import Any, Sequence
 
@@ -38,7 +39,7 @@ class RoomHistory:
         real = [
             each
             for each in recent
-            if each.type in RADAR_ALARMS and not each.staged and each.outcome != "test"
+            if each.type in RADAR_ALARMS and not each.is_of_a_pause and each.outcome != "test"
         ]
         return {"alarms_30d": len(real), "false_alarms_30d": sum(each.outcome == "no_fall" for each in real)}
 
@@ -58,10 +59,11 @@ class RoomHistory:
         return [(incident_id, entry) for incident_id, *row in rows if (entry := decode_entry(row))]
 
     def _latest_incidents(self) -> list[Incident]:
-        """Faults have a share of their own, so that dropouts never push a fall off the page."""
-        incidents = self.incidents()
-        shares = ([each for each in incidents if each.is_about_a_person == kind] for kind in (True, False))
-        shown = [each for share in shares for each in share[:MAX_ROWS_ON_PAGE]]
+        """Each kind has its own share, so that no dropout or answered alarm pushes the rest off the page."""
+        shares = defaultdict(list)
+        for each in self.incidents():
+            shares[each.is_about_a_person, each.lacks_outcome].append(each)
+        shown = [each for share in shares.values() for each in share[:MAX_ROWS_ON_PAGE]]
         return sorted(shown, key=lambda each: -each.raised_s)
 
     def _read(self, query: str, *values: Any) -> list[Any]:

@@ -81,6 +81,7 @@ class Incident:
     active: bool = True
     acknowledged: bool = False
     staged: bool = False
+    shadow: bool = False  # it began in shadow mode, whether or not it was raised for real later
     unconfirmed: bool = False
     listed: bool = False  # the room's `state` has held it
     lost: bool = False  # the room's `state` has dropped it, with no word that it was answered
@@ -91,6 +92,7 @@ class Incident:
     long_lie: bool = False
     asks: int = 1  # how often it has needed an answer
     evidence: dict[str, Any] = field(default_factory=dict)
+    raised_by: Optional[dict[str, Any]] = None  # the room's version, model and settings
     request: Optional[Request] = None
     refusal: Optional[str] = None
     pages: tuple[Paging, ...] = ()
@@ -120,6 +122,11 @@ class Incident:
     @property
     def is_about_a_person(self) -> bool:
         return not self.local and self.type not in (*FAULTS, "TEST")
+
+    @property
+    def is_of_a_pause(self) -> bool:
+        """So it says nothing of the resident, or of how well the room works."""
+        return self.staged and not self.shadow
 
     @property
     def is_emergency(self) -> bool:
@@ -166,9 +173,9 @@ class Incident:
     @property
     def lacks_outcome(self) -> bool:
         """It is closed, and nobody has been asked what happened. "I can't say" is an answer."""
-        is_call = self.is_about_a_person and self.kind.priority == "high" and not (self.staged or self.erased)
+        is_call = self.is_about_a_person and self.kind.priority == "high" and not self.is_of_a_pause
         was_asked = any(entry.outcome or entry.via == "dashboard" for entry in self.record.findings)
-        return is_call and self.closed_s is not None and not was_asked
+        return is_call and self.closed_s is not None and not (was_asked or self.erased)
 
     @property
     def attended_by(self) -> str | None:
@@ -233,6 +240,7 @@ class Incident:
             "detail": self.evidence.get("reason"),
             "request": self.request and {"command": self.request.command, "stage": self.request.stage},
             "findings": len(self.record.findings),
+            "shadow": self.shadow and self.staged,
             "rank": self.urgency,
             **{name: getattr(self, name) for name in _SHOWN_AS_THEY_ARE},
         }
@@ -244,7 +252,7 @@ class Incident:
         ]
         actions = [entry.view() for entry in self.record.entries]
         details = {"evidence": self.evidence, "outline": self.outline, "note": self.note}
-        return {**self.view(), **details, "pages": pages, "actions": actions}
+        return {**self.view(), **details, "raised_by": self.raised_by, "pages": pages, "actions": actions}
 
 
 _SHOWN_AS_THEY_ARE = (

@@ -81,6 +81,9 @@ class IncidentBook:
         incident = self.find(alarm.incident) or Incident(self.site, alarm.incident, type_, at_s)
         incident.long_lie |= alarm.type == "LONG_LIE"
         incident.type = incident.type or type_  # an erased one has none
+        incident.shadow |= bool(alarm.shadow)
+        if alarm.raised_by and not incident.raised_by:
+            incident.raised_by = alarm.raised_by.model_dump()
         is_repeat = alarm.type in ("LONG_LIE", "NO_MOVEMENT", "CALL") and incident.evidence
         if alarm.type != "GTU" and alarm.evidence and not is_repeat:
             incident.evidence = alarm.evidence.model_dump(exclude_none=True)
@@ -273,6 +276,7 @@ class IncidentBook:
             self.save(incident)
 
     def _as_listed(self, incident: Incident, entry: ListedIncident, at_s: float) -> None:
+        incident.shadow |= bool(entry.shadow)
         if entry.staged is not None:
             incident.unstaged &= entry.staged
             incident.staged = entry.staged and not incident.unstaged
@@ -296,7 +300,7 @@ class IncidentBook:
             if closed_s <= self.erased_s or closure.type is None:
                 return
             incident = Incident(self.site, closure.incident, closure.type, to_unix_s(closure.since))
-            incident.staged = bool(closure.staged)
+            incident.staged, incident.shadow = bool(closure.staged), bool(closure.shadow)
         has_returned = incident.type in FAULTS and state.epoch != incident.epoch and incident.active
         if _is_older(state, incident) or (has_returned and (incident.alarm_stamp_s or 0) > _stamp_s(state)):
             return

@@ -10,7 +10,9 @@ ROOMS_HEAD_START_S = 15.0
 CLOCK_SLACK_S = 5.0
 
 
-def remind(book: IncidentBook, is_room_steady: bool, is_paused: bool, now_s: float) -> bool:
+def remind(
+    book: IncidentBook, is_room_steady: bool, is_paused: bool, is_in_shadow: bool, now_s: float
+) -> bool:
     """True if anything changed."""
     due = []
     for incident in book.open.values():
@@ -18,7 +20,7 @@ def remind(book: IncidentBook, is_room_steady: bool, is_paused: bool, now_s: flo
         if incident.local or not incident.active:
             continue
         if incident.staged:
-            if is_left_to_us and not is_paused:
+            if is_left_to_us and not (is_in_shadow or (is_paused and not incident.shadow)):
                 due.append(incident)
         elif _has_been_quiet_too_long(incident, is_left_to_us, now_s):
             due.append(incident)

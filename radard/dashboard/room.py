@@ -18,6 +18,7 @@ from radard.dashboard.pause import Pause
 from radard.dashboard.presses import Presses, Send
 from radard.dashboard.record import Entry
 from radard.dashboard.reminders import remind
+from radard.dashboard.shadow import Shadow
 from radard.dashboard.visits import VISIT_BRIDGES_GAP_S
 
 CLOCK_TOLERANCE_S = 120
@@ -36,6 +37,7 @@ class Room:
         self.contact = Contact(self.incidents, config.silent_after_s)
         self.presses = Presses(self.incidents, self.contact, send)
         self.pause = Pause(send)
+        self.shadow = Shadow()
         self.present: bool | None = None
         self.present_since_s: float | None = None
         self.trained_on: str | None = None
@@ -73,8 +75,9 @@ class Room:
             self._stop_watching()
         self.incidents.on_tick(now.unix_s)
         self.pause.on_tick(self.contact.is_steady, now)
+        self.shadow.on_tick(self.contact.is_steady, now)
         has_asked = has_caught_up and remind(
-            self.incidents, self.contact.is_steady, self.pause.is_on, now.unix_s
+            self.incidents, self.contact.is_steady, self.pause.is_on, self.shadow.is_on, now.unix_s
         )
         return self.presses.on_tick(now) or has_asked or self.outline != outline
 
@@ -122,7 +125,14 @@ class Room:
     def outline(self) -> tuple[Any, ...]:
         """All of `view` that an activity, a health message or time can change, and cheap to compare."""
         held = tuple(self.incidents.open), tuple(self.incidents.unexplained)
-        return (self.status, self._blindness, held, bool(self._clock_error_s), self.pause.view())
+        return (
+            self.status,
+            self._blindness,
+            held,
+            bool(self._clock_error_s),
+            self.pause.view(),
+            self.shadow.is_on,
+        )
 
     def view(self) -> dict[str, Any]:
         """For the ward's screen, which may hang in a corridor: nothing of what anybody is doing."""
@@ -138,11 +148,13 @@ class Room:
             "present": self.present if self.watched else None,
             "present_since": stamp(self.present_since_s) if self.watched else None,
             **self.pause.view(),
+            "shadow_until": self.shadow.until,
             "removable": self.is_removable,
             "clock_wrong": bool(self._clock_error_s),
             "incidents": [incident.view() for incident in incidents if not incident.local],
             "problems": [incident.view() for incident in incidents if incident.local],
             "lacking_outcome": [incident.view() for incident in unexplained[:MAX_NOTICES]],
+            "lacking_outcome_count": len(unexplained),
             "erased": stamp(self.incidents.erased_s or None),
             "holds_erased_words": bool(self.incidents.retracted),
             "rank": incidents[0].urgency if incidents else calm_rank,
@@ -218,6 +230,7 @@ class Room:
         is_first, told_s = self.incidents.latest is None, self._unix_s(state.ts, now)
         if not self.incidents.on_state(state, partial(self._unix_s, now=now)):
             return
+        self.shadow.on_state(state, told_s)
         is_news = self.pause.on_state(state, told_s) and not (retained or is_first)
         if told_s < self.incidents.erased_s:
             return

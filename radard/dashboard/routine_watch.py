@@ -84,7 +84,7 @@ class RoutineWatch:
     def _look_for_a_visit(self, site: str, routine: Routine) -> None:
         # It must be missed before it is forgotten, and being forgotten ends nothing.
         limit_s = min(self._config.no_visit_after_h * 3600, 0.9 * self._config.history_days * DAY_S)
-        if not limit_s:
+        if not limit_s or self._ward.is_in_shadow(site):  # it rests on the radar's word too
             self._ward.set_problem(site, "NO_VISIT", None)
         elif last := routine.last_visit():
             seen, watched_since_s = datetime.fromtimestamp(last[0], self._zone), last[1]

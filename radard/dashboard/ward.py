@@ -200,6 +200,10 @@ class Ward:
         with self._lock:
             return [room.site for room in self._shown_rooms()]
 
+    def is_in_shadow(self, site: str) -> bool:
+        with self._lock:
+            return self._room(site).shadow.is_on
+
     def close_up(self, site: str) -> dict[str, Any]:
         with self._lock:
             return self._room(site).close_up(self._clock())

@@ -16,6 +16,7 @@ def fitted_json(message: Message, max_bytes: float) -> str | None:
 def _ever_shorter(topic: str, payload: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield payload
     if topic == "alarm":
+        payload = {key: value for key, value in payload.items() if key != "raised_by"}
         evidence = payload.get("evidence", {})
         yield {**payload, "evidence": {key: value for key, value in evidence.items() if key != "trace"}}
         yield {**payload, "evidence": {}}

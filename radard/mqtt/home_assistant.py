@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from importlib import metadata
 from typing import Any, get_args
 
 from radard.config import Config
 from radard.mqtt.messages import EVERY_INCIDENT, AlarmType
+from radard.mqtt.provenance import VERSION
 from radard.mqtt.topics import site_topic
 
 PAUSE_MINUTES = 15
@@ -27,7 +27,6 @@ def status_topic(config: Config) -> str:
 
 
 def discovery(site: str) -> dict[str, Any]:
-    version = metadata.version("radard")
     daemon = {"topic": site_topic(site, "availability")}
     radar = {
         "topic": site_topic(site, "state"),
@@ -42,8 +41,8 @@ def discovery(site: str) -> dict[str, Any]:
         "unanswered": _unanswered(site),
     }
     return {
-        "device": {"identifiers": [f"radard_{site}"], "name": site, "model": "radard", "sw_version": version},
-        "origin": {"name": "radard", "sw_version": version},
+        "device": {"identifiers": [f"radard_{site}"], "name": site, "model": "radard", "sw_version": VERSION},
+        "origin": {"name": "radard", "sw_version": VERSION},
         "qos": 1,
         "components": {
             name: {**entity, "unique_id": f"radard_{site}_{name}"} for name, entity in components.items()
@@ -101,6 +100,13 @@ def _alarms(site: str) -> dict[str, dict[str, Any]]:
             "value_template": "{{ {'event_type': 'STAGED' if value_json.staged else value_json.type, "
             "'id': value_json.id, 'incident': value_json.incident, 'priority': value_json.priority} "
             "| to_json }}",
+        },
+        "shadow": {
+            "platform": "binary_sensor",
+            "name": "Not protected",
+            "device_class": "problem",
+            "state_topic": site_topic(site, "state"),
+            "value_template": "{{ 'ON' if value_json.shadow else 'OFF' }}",
         },
         "paused": {
             "platform": "binary_sensor",

@@ -5,7 +5,7 @@ The daemon builds plain dicts, which costs far less, and the tests hold those to
 
 from __future__ import annotations
 
-from typing import Dict, List, Literal, Optional, Tuple, Union
+from typing import Any, Dict, List, Literal, Optional, Tuple, Union
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import Annotated
@@ -94,6 +94,13 @@ class Evidence(_Model):
     """Who asked for the test."""
 
 
+class RaisedBy(_Model):
+    version: str
+    model: str
+    settings: Dict[str, Any]
+    """The config's keys that decide alarms, such as "alerts.confirm_s", and the date of any "calibration"."""
+
+
 class Alarm(Envelope):
     """Something that a carer should know now."""
 
@@ -103,7 +110,10 @@ class Alarm(Envelope):
     type: AlarmType
     priority: Priority
     staged: bool = False
-    """Raised under maintenance: page nobody."""
+    """Raised under maintenance or in shadow mode: page nobody."""
+    shadow: bool = False
+    """Staged by shadow mode, and not by maintenance."""
+    raised_by: Optional[RaisedBy] = None
     evidence: Evidence = Field(default_factory=Evidence)
     epoch: Optional[str] = None
     seq: Optional[int] = None
@@ -117,11 +127,12 @@ class Incident(_Model):
     active: bool
     acknowledged: bool
     staged: bool = False
+    shadow: bool = False
     acknowledged_by: Optional[str] = None
 
 
 class Closure(_Model):
-    """The room's word that an incident is over and that a carer has answered it."""
+    """The room's word that an incident is over, and that it was answered or kept silent by shadow mode."""
 
     incident: str
     type: IncidentType
@@ -136,6 +147,11 @@ class Closure(_Model):
     recorded_by: Optional[str] = None
     """Who last gave or changed the outcome or the note."""
     staged: bool = False
+    shadow: bool = False
+
+
+class Shadow(_Model):
+    until: AwareDatetime
 
 
 class Maintenance(_Model):
@@ -148,6 +164,8 @@ class State(Envelope):
 
     incidents: List[Incident]
     maintenance: Optional[Maintenance] = None
+    shadow: Optional[Shadow] = None
+    """While it is set, the room is not protected: what the radar decides calls nobody."""
     epoch: Optional[str] = None
     """New at every start, and the same as `health`'s `instance`. Missing from radard 0.1.0."""
     seq: Optional[int] = None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any, Callable, Iterable
+from typing import Any, Callable
 
 from radard.alerts.closures import Closure
+from radard.alerts.engine import AlertEngine
 from radard.alerts.incidents import PRIORITY, Alarm, Incident
-from radard.alerts.maintenance import Maintenance
 from radard.mqtt import messages
 from radard.mqtt.commands import Answer
 from radard.mqtt.topics import SCHEMA_VERSION, Message, rfc3339
@@ -62,32 +62,30 @@ class MessageWriter:
         }
         return self.message("episode", fields, now_s)
 
-    def alarm(self, alarm: Alarm, now_s: float) -> Message:
+    def alarm(self, alarm: Alarm, raised_by: dict[str, Any], now_s: float) -> Message:
         fields = {
             "id": self.new_id(),
             "incident": alarm.incident,
             "type": alarm.type,
             "priority": PRIORITY[alarm.type],
             "staged": alarm.staged,
+            "shadow": alarm.shadow,
+            "raised_by": raised_by,
             "evidence": {key: _plain(value) for key, value in alarm.evidence.items()},
             "epoch": self.instance,
             "seq": self._seq,
         }
         return self.message("alarm", fields, now_s)
 
-    def state(
-        self,
-        incidents: list[Incident],
-        closures: Iterable[Closure],
-        maintenance: Maintenance | None,
-        now_s: float,
-    ) -> Message:
-        closed = [_closed(closure) for closure in closures]
+    def state(self, alerts: AlertEngine, now_s: float) -> Message:
+        maintenance, shadow_until_unix_s = alerts.maintenance, alerts.shadow_until_unix_s
+        closed = [_closed(closure) for closure in alerts.closures]
         for noted in [each for each in closed if each["note"]][:-MAX_NOTES]:
             noted["note"] = None
         fields = {
-            "incidents": [_listed(incident) for incident in incidents],
+            "incidents": [_listed(incident) for incident in alerts.incidents],
             "maintenance": maintenance and {"until": rfc3339(maintenance.until_unix_s), "by": maintenance.by},
+            "shadow": shadow_until_unix_s and {"until": rfc3339(shadow_until_unix_s)},
             "epoch": self.instance,
             "seq": self._seq,
             "closures": closed,
@@ -101,7 +99,7 @@ class MessageWriter:
 
 def read_closure(said: messages.Closure) -> Closure:
     times_unix_s = said.since.timestamp(), said.closed.timestamp()
-    answer = said.model_dump(include={"staged", "by", "resolved", "outcome", "note", "recorded_by"})
+    answer = said.model_dump(include={"staged", "shadow", "by", "resolved", "outcome", "note", "recorded_by"})
     return Closure(said.incident, said.type, *times_unix_s, **answer)
 
 
@@ -117,6 +115,7 @@ def _closed(closure: Closure) -> dict[str, Any]:
         "note": closure.note,
         "recorded_by": closure.recorded_by,
         "staged": closure.staged,
+        "shadow": closure.shadow,
     }
 
 
@@ -129,6 +128,7 @@ def _listed(incident: Incident) -> dict[str, Any]:
         "acknowledged": incident.acknowledged,
         "acknowledged_by": incident.acknowledged_by,
         "staged": incident.staged,
+        "shadow": incident.shadow,
     }
 
 

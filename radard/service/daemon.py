@@ -25,6 +25,7 @@ from radard.service.outputs import Outputs
 from radard.service.processing import Processing
 from radard.service.pull_cord import PullCord
 from radard.service.replay import too_short_note
+from radard.service.shadow import ShadowKeeper
 from radard.service.store import StateStore
 from radard.service.supervisor import Worker
 from radard.service.systemd import Notifier
@@ -49,6 +50,7 @@ class Daemon:
         if isinstance(source, RecordingSource) and (note := too_short_note(source.recording, classifier)):
             log.warning("%s", note)
         self._calibration = CalibrationKeeper(config, source, config_path)
+        self._shadow = ShadowKeeper(config)
         self._is_asked_to_stop = False
         self._worker_ended = threading.Event()
         self._workers: list[Worker] = []
@@ -76,7 +78,7 @@ class Daemon:
             tap = FrameTap(config.state_dir, self._source)
             acquisition = Acquisition(self._source, self._is_live, tap.offer)
             processing = Processing(
-                pipeline, acquisition, link, store, tap, self._calibration, outputs, clips, cord
+                pipeline, acquisition, link, store, tap, self._calibration, outputs, clips, cord, self._shadow
             )
             reading = Worker("acquisition", acquisition.run, self._worker_ended)
             thinking = Worker("processing", processing.run, self._worker_ended)
@@ -115,6 +117,7 @@ class Daemon:
             unix_time=lambda _now_s: time.time(),
         )
         self._calibration.refresh(pipeline)
+        self._shadow.refresh(pipeline.alerts, now_s=0.0)
         return pipeline
 
     def _resume(self, store: StateStore, link: BrokerLink) -> Pipeline:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ctypes
 import math
 import statistics
-from importlib import metadata
 from typing import Any
 
+from radard.mqtt.provenance import VERSION
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
 
@@ -29,7 +29,6 @@ def clock_is_synchronised() -> bool | None:
 class HealthMeter:
     def __init__(self, pipeline: Pipeline, now_s: float) -> None:
         self._pipeline = pipeline
-        self._version = metadata.version("radard")
         self._reported_s = now_s
         self._reported_frames = 0
         self._latencies_s: list[float] = []
@@ -61,7 +60,7 @@ class HealthMeter:
         noise_counts, outline = pipeline.reception.noise_counts, pipeline.watch.outline
         fields = {
             "instance": pipeline.writer.instance,
-            "version": self._version,
+            "version": VERSION,
             "frame_rate_hz": round(frames / max(elapsed_s, pipeline.profile.frame_period_s), 1),
             "dropped_frames": dropped_frames,
             "unusable_frames": pipeline.unusable_frames,

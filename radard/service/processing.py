@@ -19,6 +19,7 @@ from radard.service.frame_tap.server import FrameTap
 from radard.service.health import HealthMeter
 from radard.service.outputs import Outputs
 from radard.service.pull_cord import PullCord
+from radard.service.shadow import ShadowKeeper
 from radard.service.store import StateStore
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ class Processing:
         outputs: Outputs,
         clips: ClipKeeper,
         cord: PullCord,
+        shadow: ShadowKeeper,
     ) -> None:
         self.problems: list[tuple[str, str]] = []
         self.is_finished = False
@@ -55,6 +57,7 @@ class Processing:
         self._outputs = outputs
         self._clips = clips
         self._cord = cord
+        self._shadow = shadow
         self._was_staging = False
         self._stopping = threading.Event()
         self._now_s = 0.0
@@ -142,6 +145,7 @@ class Processing:
 
     def _notice_surroundings(self) -> None:
         self._calibration.refresh_if_due(self._pipeline)
+        self._shadow.refresh(self._pipeline.alerts, self._now_s)
         if self._tap.staging != self._was_staging:
             self._was_staging = not self._was_staging
             self._pipeline.alerts.on_staging(self._was_staging, self._now_s)
@@ -188,7 +192,7 @@ class Processing:
         outbox = self._link.outbox
         problems = self._health.problems() + self._store.problems() + self._link.problems()
         problems += self._calibration.problems() + self._outputs.problems() + self._clips.problems()
-        problems += self._cord.problems()
+        problems += self._cord.problems() + self._shadow.problems()
         if outbox.shed:
             problems.append(("storage", f"the outbox reached {MAX_KEPT} messages, and shed the least urgent"))
         if always or problems != self.problems or self._health.is_due(self._now_s):

@@ -44,6 +44,8 @@ def replay(
         unix_time=lambda now_s: start_unix_s + now_s,
     )
     pipeline.use_calibration(calibration)
+    if config.alerts.shadow_until and config.alerts.shadow_until.timestamp() > start_unix_s:
+        pipeline.alerts.on_shadow(config.alerts.shadow_until.timestamp(), 0.0)
     health = HealthMeter(pipeline, now_s=0.0)
     yield "availability", ONLINE
     yield from pipeline.on_tick(0.0)

@@ -56,3 +56,8 @@ def test_buttons_send_valid_commands_and_activity_starts_disabled():
 def test_a_pulled_cord_has_its_own_entity():
     assert [render(ENTITIES["call"], state(kind)) for kind in ("CALL", "LYD")] == ["ON", "OFF"]
     assert "CALL" in ENTITIES["alarm"]["event_types"]
+
+
+def test_shadow_mode_shows_as_not_protected():
+    states = {"shadow": {"until": "2027-01-01T00:00:00Z"}}, {"shadow": None}
+    assert [render(ENTITIES["shadow"], each) for each in states] == ["ON", "OFF"]

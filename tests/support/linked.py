@@ -18,6 +18,14 @@ class Linked(Chain):
         self._turn()
         self.incident = self._room.alerts.incidents[-1].id
 
+    def pulls_the_cord(self):
+        self._turn(self._room.on_cord(True, self.now.monotonic_s))
+        self.incident = self._room.alerts.incidents[-1].id
+
+    def goes_into_shadow(self, duration_s):
+        self._room.alerts.on_shadow(self.now.unix_s + duration_s, self.now.monotonic_s)
+        self._turn()
+
     def presses(self, command, carer="Ann", **found):
         self.press(command, self.incident, carer=carer, **found)
         self._obey()

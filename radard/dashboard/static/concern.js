@@ -78,6 +78,7 @@ function advice(concern) {
 }
 
 function status(concern) {
+  if (concern.shadow) return "Shadow mode: nobody is called";
   if (concern.staged) return "Staged for maintenance: nobody is paged";
   if (!concern.acknowledged) return "Not acknowledged";
   return concern.acknowledged_by ? `✓ Acknowledged by ${concern.acknowledged_by}` : "✓ Acknowledged";

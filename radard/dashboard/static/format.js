@@ -21,7 +21,7 @@ const LABELS = {
 
 export const activityName = (label) => (Object.hasOwn(LABELS, label) ? LABELS[label] : label);
 export const OUTCOMES = { fall: "A real fall", no_fall: "No fall", test: "A test" };
-export const incidentTitle = ({ title, staged }) => `${title}${staged ? " (staged)" : ""}`;
+export const incidentTitle = ({ title, staged, shadow }) => `${title}${shadow ? " (shadow)" : staged ? " (staged)" : ""}`;
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function duration(seconds) {

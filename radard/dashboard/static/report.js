@@ -49,6 +49,7 @@ function facts(report) {
     "Who came": report.attended_by ?? "Not recorded",
     Outcome: report.about_person && (OUTCOMES[report.outcome] ?? "Not recorded"),
     Cause: cause(report),
+    "Raised by": report.raised_by && `radard ${report.raised_by.version}, model ${report.raised_by.model}`,
     Note: report.note ?? "None",
   };
   const pairs = Object.entries(rows).filter(([, value]) => value);

@@ -9,6 +9,7 @@ import { live, nameOf, redraw } from "./live.js";
 import { askToPause } from "./pause.js";
 import { changeRoute, route } from "./place.js";
 import { remote } from "./remote.js";
+import { askToResolve } from "./resolve.js";
 import { tile } from "./tile.js";
 import { timeline } from "./timeline.js";
 import { say } from "./toast.js";
@@ -30,6 +31,13 @@ function provenance(trainedOn) {
   return `Labels come from a model trained on ${trainedOn.replace("+", " and ")} data.`;
 }
 
+function outcome(site, incident) {
+  if (incident.outcome || !incident.closed) return OUTCOMES[incident.outcome] ?? "Not recorded";
+  const onclick = () => askToResolve(site, incident, onEdit);
+  const button = { type: "button", className: "quiet", onclick, data: { key: `outcome ${incident.incident}` } };
+  return incident.findings ? "Not recorded" : el("button", button, "What happened?");
+}
+
 const incidentTable = memo((site, incidents, aboutPerson) => {
   if (!incidents.length) return el("p", { className: "muted" }, "None on record.");
   const columns = {
@@ -39,7 +47,7 @@ const incidentTable = memo((site, incidents, aboutPerson) => {
     "Time to acknowledge": (each) =>
       each.acknowledged_after_s === null ? "Not acknowledged" : exactDuration(each.acknowledged_after_s),
     "Answered by": (each) => each.attended_by,
-    ...(aboutPerson && { Outcome: (each) => OUTCOMES[each.outcome] ?? "Not recorded" }),
+    ...(aboutPerson && { Outcome: (each) => outcome(site, each) }),
   };
   return table(columns, incidents);
 });

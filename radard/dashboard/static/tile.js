@@ -1,7 +1,7 @@
 // One room at a glance. It may hang in a corridor, so it says nothing of what anybody is doing.
 import { compareRanks, concernBlock, isSending, tone } from "./concern.js";
 import { el, icon, memo } from "./dom.js";
-import { clockTime, dateAndTime, elapsed } from "./format.js";
+import { clockTime, dateAndTime, elapsed, incidentTitle } from "./format.js";
 import { concernKey, heldOrder } from "./hold.js";
 import { concerns, live, needsAnswer } from "./live.js";
 import { endPause } from "./pause.js";
@@ -39,6 +39,11 @@ function pauseBlock({ site, name, maintenance_until: until, maintenance_by: by }
   );
 }
 
+function shadowBlock({ shadow_until: until }) {
+  const words = [el("b", {}, "Not protected."), ` Shadow mode until ${dateAndTime(until)}`];
+  return el("p", { className: "presence unprotected" }, icon("muted"), el("span", {}, words));
+}
+
 function pauseProgress({ maintenance_request: request }) {
   if (!request) return null;
   if (request.stage === "sent") return "Waiting for the room to confirm…";
@@ -46,8 +51,8 @@ function pauseProgress({ maintenance_request: request }) {
 }
 
 // An alarm that ended by itself is written up once the carer has a hand free. It makes no sound.
-function outcomeBlock({ site, name, lacking_outcome: [latest, ...others] }) {
-  const words = `${latest.title}, ${dateAndTime(latest.since)}${others.length ? `, and ${others.length} more` : ""}`;
+function outcomeBlock({ site, name, lacking_outcome: [latest], lacking_outcome_count: count }) {
+  const words = `${incidentTitle(latest)}, ${dateAndTime(latest.since)}${count > 1 ? `, and ${count - 1} more` : ""}`;
   const button = { type: "button", ariaLabel: `What happened? ${name}`, data: { key: `outcome ${site}` } };
   return el(
     "div",
@@ -75,7 +80,8 @@ function buildTile(room, isCurrent, heldKeys, _sending) {
     !open.length && isCurrent && room.status_detail,
     room.clock_wrong && "Its clock is wrong",
   ];
-  const calm = `${symbol}${room.status === "blind" ? " medium" : ""}${room.maintenance ? " paused" : ""}`;
+  const marks = [room.status === "blind" && "medium", room.maintenance && "paused", room.shadow_until && "shadow"];
+  const calm = [symbol, ...marks].filter(Boolean).join(" ");
   const link = { href: linkTo({ room: room.site }), data: { key: `room ${room.site}` } };
   return el(
     "article",
@@ -91,6 +97,7 @@ function buildTile(room, isCurrent, heldKeys, _sending) {
         el("p", { className: "presence" }, icon(symbol), el("span", {}, words)),
     ),
     open.length > 0 && concernBlocks(room.site, chosen, heldKeys),
+    room.shadow_until && shadowBlock(room),
     room.maintenance && pauseBlock(room),
     progress && el("p", { className: "status", role: "status" }, progress),
     !open.length && room.lacking_outcome.length > 0 && outcomeBlock(room),

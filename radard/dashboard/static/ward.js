@@ -1,6 +1,7 @@
 // The ward view: the rooms that need attention, the most urgent first, then the others by name.
 import { compareRanks } from "./concern.js";
-import { arrange, find } from "./dom.js";
+import { arrange, find, showError } from "./dom.js";
+import { plural } from "./format.js";
 import { isHeld } from "./hold.js";
 import { byName, concerns, live } from "./live.js";
 import { askToPause } from "./pause.js";
@@ -20,6 +21,12 @@ function drawTiles(id, rooms) {
   arrange(find(`${id} .tiles`), rooms.map(tile));
 }
 
+function shadowWarning(rooms) {
+  const count = rooms.filter((room) => room.shadow_until).length;
+  const which = `${plural(count, "room")} ${count === 1 ? "is" : "are"}`;
+  return count ? `${which} in shadow mode, and not protected: a fall there makes no sound and calls nobody.` : "";
+}
+
 export const wardView = {
   draw() {
     const rooms = [...live.rooms.values()].sort(byName);
@@ -31,6 +38,7 @@ export const wardView = {
       attention.map((site) => live.rooms.get(site)),
     );
     drawTiles("#calm", calm);
+    showError("#unprotected", shadowWarning(rooms));
     find("#no-rooms").hidden = rooms.length > 0 || live.link !== "up";
     find("#pause-any").hidden = rooms.length === 0;
     return true;

@@ -8,7 +8,6 @@ from typing import Any, Dict, Literal, Optional, Tuple
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from radard.common.atomic import write_atomically
-from radard.config import Config
 from radard.mqtt.messages import AlarmType, Outcome
 from radard.recordings.json_file import read_versioned
 
@@ -43,12 +42,6 @@ class Start(_Stored):
     settings: Dict[str, Any]
     calibration: Optional[Dict[str, Any]]
     state: Dict[str, Any]  # from Pipeline.snapshot
-
-
-def settings_of(config: Config) -> dict[str, Any]:
-    """All that decides an alarm, and nothing secret. Without `mounting`, a recording's own applies."""
-    sections = {"alerts", "zones", "room", *{"mounting"} & config.model_fields_set}
-    return config.model_dump(mode="json", include=sections, exclude_none=True)
 
 
 def is_clip(folder: Path) -> bool:

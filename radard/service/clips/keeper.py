@@ -10,12 +10,13 @@ from functools import partial
 from typing import Any, Sequence
 
 from radard.config import Config
+from radard.config.settings import settings_of
 from radard.mqtt.topics import Message
 from radard.pipeline import Pipeline
 from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.source import Frame, Source
 from radard.service.clips import lead_in
-from radard.service.clips.clip import START_VERSION, Clip, settings_of
+from radard.service.clips.clip import START_VERSION, Clip
 from radard.service.clips.folder import ClipFolder
 from radard.service.clips.writer import ClipWriter
 
@@ -110,7 +111,7 @@ class ClipKeeper:
         is_reminder = (
             alarm["type"] in ("NO_MOVEMENT", "CALL") and alarm["incident"] in self._active - self._staged
         )
-        if alarm["staged"] or alarm["type"] == "LONG_LIE" or is_reminder:
+        if (alarm["staged"] and not alarm["shadow"]) or alarm["type"] == "LONG_LIE" or is_reminder:
             return False
         return len(self._running) < (MAX_RUNNING if alarm["priority"] == "high" else 1)
 

@@ -72,6 +72,8 @@ class ClipReplay:
         pipeline.use_calibration(self._own_calibration)
         try:
             state = self._start.state
+            if any(each.get("shadow") for each in state["incidents"]):  # or they would be raised anew
+                pipeline.alerts.on_shadow(start_unix_s + self.end_s, 0.0)
             pipeline.restore(from_version_2(state) if self._start.version == 1 else state, now_s=0.0)
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Any, Iterable, Sequence
 
 from radard.common.errors import InputError
 from radard.config import Config
+from radard.config.settings import by_dotted_key, settings_of
 from radard.model.bundle import Bundle
 from radard.model.classifier import Classifier
 from radard.recordings.recording import Recording, open_recording
-from radard.service.clips.clip import read_clip, settings_of
+from radard.service.clips.clip import read_clip
 from radard.service.clips.replay import ClipReplay
 
 _SOMEBODY_IS_DOWN = ("LYD", "NO_MOVEMENT")  # either calls a carer, so one stands for the other
@@ -76,17 +77,9 @@ def _changes(old: Config, new: Config) -> list[str]:
     before, after = settings_of(old), settings_of(new)
     if "mounting" not in after:  # the clip's stays in force
         before.pop("mounting", None)
-    before, after = dict(_flat(before)), dict(_flat(after))
+    before, after = by_dotted_key(before), by_dotted_key(after)
     differing = (key for key in {**before, **after} if before.get(key) != after.get(key))
     return [f"{key}: {before.get(key, 'none')} -> {after.get(key, 'none')}" for key in differing]
-
-
-def _flat(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for name, section in settings.items():
-        if name == "zones":
-            yield from ((f"zones.{zone.pop('name')}", zone) for zone in section)
-        else:
-            yield from ((f"{name}.{key}", value) for key, value in section.items())
 
 
 def _summary(reviews: Sequence[dict[str, Any]]) -> dict[str, Any]:

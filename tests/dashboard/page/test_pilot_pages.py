@@ -1,9 +1,12 @@
 """What a pilot adds to the pages, in headless Chromium."""
 
+import time
+
 import pytest
 
 pytest.importorskip("starlette")
 
+from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import room_on, wait_for_room
 from tests.support.page import expect, expect_sound, tile_of
 
@@ -26,3 +29,23 @@ def test_a_pulled_cord_and_a_broken_one_both_sound(room, page):
     room.fall(type_="CALL")
     expect(page.locator(".tile.high.unanswered")).to_contain_text("Calling for help")
     expect_sound(page, True)
+
+
+def test_shadow_mode_is_plain_to_see_and_its_alarms_take_outcomes_afterwards(room, page):
+    shadow, silent = {"until": rfc3339(time.time() + 3600)}, {"staged": True, "shadow": True}
+    room.state(room.entry(**silent), shadow=shadow)
+    expect(page.locator("#unprotected")).to_contain_text("1 room is in shadow mode, and not protected")
+    expect(tile_of(page, "flat-1")).to_contain_text("Shadow mode: nobody is called")
+    expect_sound(page, False)
+    closures = [{"incident": name, "type": "LYD", "resolved": False, **silent} for name in ("fall", "later")]
+    room.state(closures=closures, shadow=shadow)
+    expect(tile_of(page, "flat-1")).to_contain_text("and 1 more")
+    expect(tile_of(page, "flat-1")).to_contain_text("Not protected")
+    tile_of(page, "flat-1").get_by_role("link").click()
+    unasked = page.locator("#incidents").get_by_role("button", name="What happened?")
+    expect(unasked).to_have_count(2)
+    unasked.last.click()
+    page.get_by_label("No fall").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#incidents tr", has_text="No fall")).to_contain_text("Fall (shadow)")
+    expect(unasked).to_have_count(1)
