@@ -11,7 +11,6 @@ import numpy as np
 
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
-from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.config import Config
 from radard.decisions.calibration import Calibration
 from radard.decisions.falls import Change
@@ -23,8 +22,8 @@ from radard.dsp.pooling import Pooled
 from radard.dsp.profiles import range_profiles
 from radard.dsp.reception import Reception
 from radard.model.classifier import Classifier
-from radard.mqtt.commands import Answer
-from radard.mqtt.messages import EVERY_INCIDENT, Command, State
+from radard.mqtt.messages import Command, State
+from radard.mqtt.obeying import obey
 from radard.mqtt.payloads import MessageWriter, read_closure
 from radard.mqtt.provenance import raised_by
 from radard.mqtt.topics import Message
@@ -163,8 +162,10 @@ class Pipeline:
         self.alerts.on_cord(is_new_pull, now_s)
         return self._news(now_s)
 
-    def on_command(self, command: Command, now_s: float) -> list[Message]:
-        answer = self._obey(command, now_s)
+    def on_command(self, command: Command, now_s: float, remark: str | None = None) -> list[Message]:
+        """`remark` is for the reply, where that has nothing else to say."""
+        answer = obey(command, self.alerts, self.writer, now_s)
+        answer = answer._replace(detail=answer.detail or remark)
         return [*self._news(now_s), self.writer.reply(answer, now_s)]
 
     def on_earlier_state(self, state: State, now_s: float) -> list[Message]:
@@ -187,31 +188,6 @@ class Pipeline:
             or self.watch.network_flaw
             or (self.reception.flaw if self.usable_frames else None)
         )
-
-    def _obey(self, command: Command, now_s: float) -> Answer:
-        alerts = self.alerts
-        if command.command == "test":
-            alerts.test(command.by, now_s)
-        elif command.command == "maintenance":
-            alerts.start_maintenance(60 * command.minutes, command.by, now_s)
-            if 60 * command.minutes > MAX_MAINTENANCE_S:
-                detail = f"maintenance lasts {MAX_MAINTENANCE_S / 60:g} minutes at most, so it ends then"
-                return Answer.to(command, detail=detail)
-        elif command.command == "acknowledge" and command.incident == EVERY_INCIDENT:
-            for incident in list(alerts.incidents):
-                alerts.acknowledge(incident.id, command.by, now_s)
-        elif command.command == "amend":
-            if not alerts.amend(command.incident, command.by, command.outcome, command.note):
-                return Answer.to(command, "unknown_incident", "this room has closed no such incident lately")
-        elif not alerts.knows(command.incident):
-            return Answer.to(
-                command, "unknown_incident", "this room has no such incident, open or closed lately"
-            )
-        elif command.command == "acknowledge":
-            alerts.acknowledge(command.incident, command.by, now_s)
-        else:
-            alerts.resolve(command.incident, command.by, now_s, command.outcome, command.note)
-        return Answer.to(command)
 
     def _on_pooled(self, pooled: Pooled, now_s: float) -> list[Message]:
         messages = []

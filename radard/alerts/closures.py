@@ -9,6 +9,7 @@ from radard.alerts.incidents import Incident
 
 MAX_CLOSURES = 200  # above all that one `acknowledge` can close
 KEPT_S = 86_400.0
+MAX_MISSED_FALLS_A_DAY = 20  # so that reports can't crowd out the closures of alarms
 
 
 @dataclass

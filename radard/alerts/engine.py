@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Callable, Iterable
 
-from radard.alerts.closures import Closure, Closures
+from radard.alerts.closures import MAX_MISSED_FALLS_A_DAY, Closure, Closures
 from radard.alerts.incidents import ASK_AGAIN_S, SHADOWED, Alarm, Incident, worth_listing
 from radard.alerts.maintenance import MAX_MAINTENANCE_S, Maintenance
 from radard.config.alerts import AlertsConfig
@@ -146,6 +146,18 @@ class AlertEngine:
             closure.outcome, closure.note, closure.recorded_by = outcome, note or "", by
             self._changed()
         return closure is not None
+
+    def record_missed_fall(
+        self, incident_id: str, at_unix_s: float, by: str | None, note: str | None, now_s: float
+    ) -> bool:
+        """It is closed from the start. False if too many have come."""
+        if sum(each.type == "MISSED_FALL" for each in self.closures) >= MAX_MISSED_FALLS_A_DAY:
+            return False
+        closure = Closure(incident_id, "MISSED_FALL", at_unix_s, self._unix_time(now_s), False, by, True)
+        closure.outcome, closure.note, closure.recorded_by = "fall", note, by
+        self.closures.add(closure, now_s)
+        self._changed()
+        return True
 
     def recall(self, closures: Iterable[Closure], ended_ids: Iterable[str], now_s: float) -> None:
         """What an earlier run published, and may have failed to save. A fault may rightly have returned."""

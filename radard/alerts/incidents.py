@@ -17,7 +17,9 @@ PRIORITY = {
     "TEST": "low",
 }
 PRIORITY_RANK = {"low": 0, "medium": 1, "high": 2}
-SHADOWED = ("LYD", "NO_MOVEMENT", "LONG_STAY", "MOUNTING")  # what the radar decides
+SOMEBODY_IS_DOWN = ("LYD", "NO_MOVEMENT")  # either calls a carer at once, so either catches a fall
+RADAR_ALARMS = (*SOMEBODY_IS_DOWN, "LONG_STAY")  # the radar's word on a person, which can be false
+SHADOWED = (*RADAR_ALARMS, "MOUNTING")
 MAX_ENDED_INCIDENTS = 100
 ASK_AGAIN_S = 300.0  # how often a high alarm that goes on needs a new answer
 

@@ -50,7 +50,12 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
         if is_clip(recording.folder):
             rerun = ClipReplay(recording, config if config_path else None, calibration)
             config, messages = rerun.config, rerun.messages(classifier)
-            click.echo(f"radard: in the room, {rerun.clip.type} came at {rerun.clip.alarm_s:.1f} s", err=True)
+            what = (
+                "a fall was reported for"
+                if rerun.clip.type == "MISSED_FALL"
+                else f"{rerun.clip.type} came at"
+            )
+            click.echo(f"radard: in the room, {what} {rerun.clip.alarm_s:.1f} s", err=True)
         else:
             messages = replay(recording, config, classifier, calibration)
         for topic, payload in messages:

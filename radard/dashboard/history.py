@@ -7,8 +7,9 @@ from collections import defaultdict
 from datetime import tzinfo
 from typing import Any, Sequence
 
+from radard.alerts.incidents import RADAR_ALARMS
 from radard.dashboard.clock import DAY_S
-from radard.dashboard.incident import RADAR_ALARMS, Incident
+from radard.dashboard.incident import Incident
 from radard.dashboard.record import Entry
 from radard.dashboard.routine import Routine
 from radard.dashboard.stored_incidents import ENTRY_COLUMNS, decode_entry, read_incidents

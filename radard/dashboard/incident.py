@@ -20,6 +20,7 @@ KINDS = {
     "LYD": Kind("high", "Fall", "Person on the floor", "Was on the floor"),
     "NO_MOVEMENT": Kind("high", "No movement", "Not moving", "Was not moving"),
     "CALL": Kind("high", "Pull cord", "Calling for help", "Called for help"),
+    "MISSED_FALL": Kind("high", "Missed fall", "Fell, with no alarm", "Fell, with no alarm"),
     "LONG_STAY": Kind("medium", "Long stay", "Unusually long stay", "Stayed unusually long"),
     "SENSOR_FAULT": Kind("medium", "Sensor fault", "Sensor fault", "Had a sensor fault"),
     "MOUNTING": Kind("medium", "Sensor moved", "Sensor moved or covered", "Sensor was moved or covered"),
@@ -45,7 +46,6 @@ LONG_LIE = KINDS["LYD"]._replace(
     headline="Still on the floor", headline_when_over="Was on the floor over a minute"
 )
 FAULTS = ("SENSOR_FAULT", "MOUNTING")  # one that returns soon has the same id
-RADAR_ALARMS = ("LYD", "NO_MOVEMENT", "LONG_STAY")  # only these can be false
 PRIORITIES = ("high", "medium", "low")
 OUTCOMES = {"fall": "A real fall", "no_fall": "No fall", "test": "A test"}
 MAX_PAGES = 200
@@ -129,6 +129,11 @@ class Incident:
         return self.staged and not self.shadow
 
     @property
+    def is_untold_report(self) -> bool:
+        """A missed fall that was reported here, and that the room has yet to repeat."""
+        return self.type == "MISSED_FALL" and self.outcome == "fall" and self.epoch is None
+
+    @property
     def is_emergency(self) -> bool:
         return self.active and self.kind.priority == "high"
 
@@ -150,7 +155,7 @@ class Incident:
 
     @property
     def acknowledged_after_s(self) -> float | None:
-        answer = self.record.first_answer
+        answer = None if self.type == "MISSED_FALL" else self.record.first_answer
         return None if answer is None else round(max(answer.at_s - self.raised_s, 0.0), 1)
 
     @property
@@ -212,7 +217,7 @@ class Incident:
         return bare
 
     def close(self, at_s: float) -> None:
-        self.set_active(False, at_s)
+        self.set_active(False, self.raised_s if self.type == "MISSED_FALL" else at_s)  # no alarm lasted
         self.closed_s = self.closed_s or max(at_s, self.raised_s)
 
     def add_page(self, page: Paging) -> None:

@@ -100,6 +100,10 @@ class Journal:
             iter(read_incidents(self._read, "site = ? AND id = ?", site, incident_id)), None
         )
 
+    def count_missed_falls(self, site: str, reported_from_s: float) -> int:
+        reported = read_incidents(self._read, "site = ? AND closed_s >= ?", site, reported_from_s)
+        return sum(each.type == "MISSED_FALL" for each in reported)
+
     def has_alarm(self, site: str, alarm_id: str) -> bool:
         query = "SELECT 1 FROM alarms WHERE site = ? AND id = ?"
         return (site, alarm_id) in self._unsaved_alarms or bool(self._read(query, site, alarm_id))

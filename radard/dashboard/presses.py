@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Callable
 
-from radard.dashboard.clock import Now
+from radard.dashboard.clock import Now, stamp
 from radard.dashboard.contact import Contact
 from radard.dashboard.contract import Reply
 from radard.dashboard.incident import Incident
@@ -46,6 +46,8 @@ class Presses:
         return has_changed
 
     def on_reply(self, reply: Reply, now: Now) -> None:
+        if reply.command == "missed_fall":
+            return self._on_reply_to_report(reply)
         incident = self._book.owed.get(reply.incident or "")
         if incident is None or reply.accepted or reply.refusal == "too_many" or reply.command == "amend":
             return
@@ -57,6 +59,15 @@ class Presses:
             incident.refusal = f"The room refused: {reply.detail or reply.refusal}."
         self._book.save(incident)
 
+    def _on_reply_to_report(self, reply: Reply) -> None:
+        """It says whether a clip is kept. The report stands on the record, whatever the room makes of it."""
+        incident = self._book.find(reply.incident or "")
+        if incident and incident.type == "MISSED_FALL" and reply.refusal != "too_many":
+            refused = f"no clip is kept, because the room refused the report: {reply.detail or reply.refusal}"
+            incident.evidence = {"reason": reply.detail if reply.accepted else refused}
+            incident.request = None if incident.is_untold_report else incident.request
+            self._book.save(incident)
+
     def _pursue(self, incident: Incident, now: Now) -> None:
         request, sent_s = incident.request, self._sent_s.get(incident.id)
         is_reachable = not self._contact.is_out
@@ -64,14 +75,15 @@ class Presses:
             sent_s = None
         if request is None or (is_reachable and sent_s is not None and now.monotonic_s - sent_s < RESEND_S):
             return
-        if is_reachable and sent_s is not None and self._contact.has_pulse:
+        awaits_reply = incident.is_untold_report and self._speaks_epochs
+        if is_reachable and sent_s is not None and self._contact.has_pulse and not awaits_reply:
             listing = self._book.listing(incident)
             if listing is None or (listing.acknowledged and request.command == "acknowledge"):
                 incident.request = None
                 return
             incident.request = replace(request, stage="unconfirmed")
             self._book.take_rooms_word(incident, now.unix_s)
-        if is_reachable and self._send(self._command(incident)):
+        if is_reachable and self._send(self._command(incident, now)):
             self._sent_s[incident.id] = now.monotonic_s
             (self._sent_blindly.discard if self._contact.has_pulse else self._sent_blindly.add)(incident.id)
         else:
@@ -93,10 +105,21 @@ class Presses:
             if self._send({"command": "amend", "incident": key, **words}):
                 self._retracted_s[key] = now.monotonic_s
 
-    def _command(self, incident: Incident) -> dict[str, Any]:
+    @property
+    def _speaks_epochs(self) -> bool:
+        """0.1.0 does not. It refuses an outcome and a note, and never replies."""
+        return bool(self._book.latest and self._book.latest.epoch)
+
+    def _command(self, incident: Incident, now: Now) -> dict[str, Any]:
         assert incident.request
-        command = {"command": incident.request.command, "incident": incident.id, "by": incident.request.by}
-        latest = self._book.latest
-        if incident.request.command == "resolve" and latest and latest.epoch:  # 0.1.0 refuses these keys
+        command: dict[str, Any] = {
+            "command": incident.request.command,
+            "incident": incident.id,
+            "by": incident.request.by,
+        }
+        if incident.is_untold_report:
+            times = {"at": stamp(incident.raised_s), "ts": stamp(now.unix_s)}
+            command.update(times, command="missed_fall", note=incident.note)
+        elif incident.request.command == "resolve" and self._speaks_epochs:
             command.update(outcome=incident.outcome or "", note=incident.note or "")
         return {key: value for key, value in command.items() if value}

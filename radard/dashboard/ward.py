@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import logging
 import threading
+import uuid
 from dataclasses import replace
 from functools import partial
 from typing import Any, Callable
 
+from radard.alerts.closures import MAX_MISSED_FALLS_A_DAY
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard import contract
-from radard.dashboard.clock import Now, read_clocks
+from radard.dashboard.clock import DAY_S, Now, read_clocks
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident, Paging, Request
 from radard.dashboard.incident_book import OUTCOME_ASKED_FOR_S, IncidentBook
@@ -18,6 +20,7 @@ from radard.dashboard.journal import Journal
 from radard.dashboard.record import Entry, Finding
 from radard.dashboard.room import Room
 from radard.dashboard.upkeep import Upkeep
+from radard.mqtt.obeying import CLOCKS_MAY_DIFFER_S, OLDEST_REPORT_DAYS
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +39,10 @@ class Refused(Exception):
 
 class NotFound(Refused):
     status = 404
+
+
+class Impossible(Refused):
+    status = 400
 
 
 class Outdated(Refused):
@@ -141,6 +148,23 @@ class Ward:
                 self._room(site).presses.press(incident, now)
             self._journal.commit()
             self._touch(site)
+
+    def report_missed_fall(self, site: str, at_s: float, note: str | None, carer: str) -> str:
+        """Gives the incident's id. It is on record at once, and the room is told when it can be."""
+        with self._lock:
+            room, now = self._room(site), self._clock()
+            days = min(self._config.history_days, OLDEST_REPORT_DAYS)
+            if not -CLOCKS_MAY_DIFFER_S <= now.unix_s - at_s <= days * DAY_S:
+                raise Impossible(f"The time of the fall must lie within the last {days} days.")
+            if self._journal.count_missed_falls(site, now.unix_s - DAY_S) >= MAX_MISSED_FALLS_A_DAY:
+                raise Refused(f"A room takes {MAX_MISSED_FALLS_A_DAY} reports of missed falls a day.")
+            incident = Incident(site, uuid.uuid4().hex, "MISSED_FALL", at_s, acknowledged=True)
+            incident.close(now.unix_s)
+            room.incidents.on_request(incident, Request("resolve", carer), Finding("fall", note), now.unix_s)
+            room.presses.press(incident, now)
+            self._journal.commit()
+            self._touch(site)
+            return incident.id
 
     def pause(self, site: str, minutes: float, carer: str) -> None:
         """It is never kept for later, when it would silence a room that is in use."""

@@ -6,6 +6,7 @@ import re
 import sqlite3
 import time
 from contextlib import contextmanager
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Iterator, Literal, Optional, TypeVar, Union
@@ -56,8 +57,15 @@ class Pause(BaseModel):
     minutes: float = Field(ge=0, le=MAX_MAINTENANCE_S / 60)
 
 
+class MissedFall(BaseModel):
+    site: str
+    command: Literal["missed_fall"]
+    at: datetime  # without an offset, in the home's time
+    note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
+
+
 class Command(RootModel):
-    root: Union[Answer, Pause] = Field(discriminator="command")
+    root: Union[Answer, Pause, MissedFall] = Field(discriminator="command")
 
 
 class Erasure(BaseModel):
@@ -162,6 +170,10 @@ class Api:
 
     async def command(self, request: Request) -> Response:
         asked, carer = (await _body(request, Command)).root, request.state.carer
+        if isinstance(asked, MissedFall):
+            at_s = asked.at.replace(tzinfo=asked.at.tzinfo or self._monitor.zone).timestamp()
+            report = partial(self._ward.report_missed_fall, asked.site, at_s, asked.note or None, carer)
+            return JSONResponse({"incident": await run_in_threadpool(report)}, 202)
         if isinstance(asked, Pause):
             await run_in_threadpool(self._ward.pause, asked.site, asked.minutes, carer)
         else:

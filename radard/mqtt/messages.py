@@ -135,7 +135,7 @@ class Closure(_Model):
     """The room's word that an incident is over, and that it was answered or kept silent by shadow mode."""
 
     incident: str
-    type: IncidentType
+    type: Literal[IncidentType, "MISSED_FALL"]
     since: AwareDatetime
     closed: AwareDatetime
     by: Optional[str] = None
@@ -292,6 +292,22 @@ class Amend(_Command):
     note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
 
 
+class ReportMissedFall(_Command):
+    """A carer's word that somebody fell, and no alarm came."""
+
+    command: Literal["missed_fall"]
+    at: AwareDatetime
+    ts: Optional[AwareDatetime] = None  # type: ignore[assignment]
+    """The sender's clock. With it, `at` holds also where the room's clock is wrong."""
+    note: Optional[str] = Field(None, max_length=MAX_NOTE_CHARS)
+    incident: Optional[str] = Field(None, pattern=r"^[A-Za-z0-9-]{1,64}$")
+    """The id that it is to have, so that sending it twice does no harm."""
+
+    def at_unix_s(self, now_unix_s: float) -> float:
+        """By the room's clock."""
+        return self.at.timestamp() + (now_unix_s - self.ts.timestamp() if self.ts else 0)
+
+
 class RaiseTest(_Command):
     """Raises a TEST alarm."""
 
@@ -306,7 +322,7 @@ class StartMaintenance(_Command):
     """More than 60 counts as 60, and 0 ends maintenance."""
 
 
-Command = Union[Acknowledge, Resolve, Amend, RaiseTest, StartMaintenance]
+Command = Union[Acknowledge, Resolve, Amend, ReportMissedFall, RaiseTest, StartMaintenance]
 COMMAND: TypeAdapter[Command] = TypeAdapter(
     Annotated[Command, Field(discriminator="command")], config=ConfigDict(defer_build=True)
 )

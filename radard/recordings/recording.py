@@ -17,6 +17,7 @@ from radard.recordings.device_config import read_device_config
 from radard.recordings.json_file import read_json_object
 from radard.recordings.label_file import LABEL_FILE, cut_at, read_labels
 from radard.recordings.labels import Segment
+from radard.recordings.packed_frames import PACKED_FILE, PackedFrames
 from radard.recordings.sample_scale import scale_of
 from radard.recordings.sidecar import SIDECAR_FILE, read_sidecar
 from radard.recordings.timestamps import lost_before_each, read_timestamps
@@ -24,6 +25,7 @@ from radard.sensor.profile import ADC_MAX_COUNTS, RadarProfile
 from radard.sensor.source import Frame
 
 FRAMES_FILE = "radar.npy"
+_FRAMES_FILES = (FRAMES_FILE, PACKED_FILE)
 TIMESTAMP_FILES = ("radar_timestamp.csv", "time.csv")
 _SENSOR_FOLDER = re.compile(r"Radar\w*_\d+")
 _LABELS_MAY_OVERRUN_S = 2.0
@@ -41,7 +43,7 @@ class Recording:
         self.finished = sidecar.finished
         _refuse_newer_format(sensor_folder / "format.version")
         self.profile = read_device_config(sensor_folder / "config.json")
-        self.counts = _map_frames(sensor_folder / FRAMES_FILE, self.profile, self.finished)
+        self.counts = _open_frames(sensor_folder, self.profile, self.finished)
         self._scale = scale_of(self.counts[0], sensor_folder / FRAMES_FILE)
         self.lost_before = self._lost_frames()
         self.times_s = self.profile.frame_period_s * (np.arange(len(self)) + np.cumsum(self.lost_before))
@@ -124,7 +126,7 @@ def open_recording(path: str | Path) -> Recording:
     if not path.exists():
         raise InputError(f"{path}: no such recording")
     if not path.is_dir():
-        if path.name != FRAMES_FILE:
+        if path.name not in _FRAMES_FILES:
             raise InputError(f"{path}: is not a recording: name a recording's folder, or its {FRAMES_FILE}")
         return Recording(path.parent)
     found = find_recordings(path)
@@ -136,12 +138,14 @@ def open_recording(path: str | Path) -> Recording:
 def find_recordings(folder: Path) -> list[Path]:
     """The sensor folder of the recording that `folder` is, or of each one directly inside it."""
     next(folder.iterdir(), None)  # raises where glob would hide a folder that is closed to us
-    if (folder / FRAMES_FILE).exists():
+    if any((folder / name).exists() for name in _FRAMES_FILES):
         return [folder]
-    found = [*folder.glob(f"*/{FRAMES_FILE}"), *folder.glob(f"*/*/{FRAMES_FILE}")]
+    found = [
+        path for name in _FRAMES_FILES for above in ("*", "*/*") for path in folder.glob(f"{above}/{name}")
+    ]
     if not found:
         raise InputError(f"{folder}: is not a recording: it has no RadarIfxAvian_00/{FRAMES_FILE}")
-    return sorted(path.parent for path in found)
+    return sorted({path.parent for path in found})
 
 
 def _folders_around(sensor_folder: Path) -> list[Path]:
@@ -157,6 +161,12 @@ def _refuse_newer_format(path: Path) -> None:
             major = re.match(r"\s*(\d+)\.", file.read(20))
         if major and int(major[1]) > 1:
             raise InputError(f"{path}: the format is version {major[1]}, and radard reads version 1")
+
+
+def _open_frames(folder: Path, profile: RadarProfile, finished: bool) -> np.ndarray | PackedFrames:
+    if (folder / PACKED_FILE).exists() and not (folder / FRAMES_FILE).exists():
+        return PackedFrames(folder / PACKED_FILE, profile.frame_shape, finished)
+    return _map_frames(folder / FRAMES_FILE, profile, finished)
 
 
 def _map_frames(path: Path, profile: RadarProfile, finished: bool) -> np.ndarray:

@@ -17,13 +17,14 @@ import numpy as np
 
 from radard.common.atomic import write_atomically
 from radard.common.errors import InputError
+from radard.recordings import packed_frames
 from radard.recordings.device_config import device_config_of
 from radard.recordings.label_file import LABEL_FILE, cut_at, labels_as_csv
 from radard.recordings.labels import Segment
 from radard.recordings.recording import FRAMES_FILE, TIMESTAMP_FILES
 from radard.recordings.sidecar import SIDECAR_FILE, Sidecar
 from radard.sensor.placement import Placement
-from radard.sensor.profile import RadarProfile
+from radard.sensor.profile import ADC_MAX_COUNTS, RadarProfile
 from radard.sensor.source import Frame
 
 SENSOR_FOLDER = "RadarIfxAvian_00"
@@ -67,10 +68,12 @@ class RecordingWriter:
         placement: Placement | None = None,
         board_id: str | None = None,
         started_unix_s: float | None = None,
+        packed: bool = False,
     ) -> None:
         refuse_to_overwrite(folder)
         self.folder, self.profile = folder, profile
         self.frames = 0
+        self._is_packed = packed
         if simulated:
             placement = placement or Placement()  # none would mean 0.1.0's simulated board
         self._sidecar = Sidecar(person=person, simulated=simulated, mounting=placement, finished=False)
@@ -85,9 +88,13 @@ class RecordingWriter:
                 _give_to_sudo_user(private)
         self._describe(sensor, board_id)
         with ExitStack() as files:
-            self._npy = files.enter_context(_create(sensor / FRAMES_FILE))
+            self._file = files.enter_context(
+                _create(sensor / (packed_frames.PACKED_FILE if packed else FRAMES_FILE))
+            )
             self._timestamps = files.enter_context(_create(sensor / TIMESTAMP_FILES[0]))
-            _write_all(self._npy, self._npy_header(0))
+            _write_all(
+                self._file, packed_frames.header(profile.frame_shape) if packed else self._npy_header(0)
+            )
             self._files = files.pop_all()
 
     @property
@@ -98,12 +105,24 @@ class RecordingWriter:
     def write(self, frame: Frame) -> None:
         if frame.counts.shape != self.profile.frame_shape:
             raise ValueError(f"a frame of {frame.counts.shape} in a recording of {self.profile.frame_shape}")
-        periods = round((frame.t_s - self._source_t_s) / self.profile.frame_period_s)
-        slot = self._slot + max(periods, 2 if frame.after_gap else 1) if self.frames else 0
-        _write_all(self._npy, frame.counts.astype("<u2", copy=False).tobytes())
+        counts = frame.counts
+        record = packed_frames.pack(counts) if self._is_packed else counts.astype("<u2", copy=False).tobytes()
+        self.write_record(record, frame.t_s, frame.after_gap)
+
+    def write_if_whole(self, frame: Frame) -> None:
+        """The pipeline takes garbage for a gap too, and no reader would open it."""
+        if frame.counts.shape == self.profile.frame_shape and frame.counts.max() <= ADC_MAX_COUNTS:
+            self.write(frame)
+
+    def write_record(self, record: bytes, t_s: float, after_gap: bool = False) -> None:
+        """Takes a frame as it is stored, so that a copy loses nothing more."""
+        periods = round((t_s - self._source_t_s) / self.profile.frame_period_s)
+        slot = self._slot + max(periods, 2 if after_gap else 1) if self.frames else 0
+        _write_all(self._file, record)
         _write_all(self._timestamps, b"%.6f\n" % (self._started_s + slot * self.profile.frame_period_s))
-        os.pwrite(self._npy.fileno(), self._npy_header(self.frames + 1), 0)
-        self.frames, self._slot, self._source_t_s = self.frames + 1, slot, frame.t_s
+        if not self._is_packed:
+            os.pwrite(self._file.fileno(), self._npy_header(self.frames + 1), 0)
+        self.frames, self._slot, self._source_t_s = self.frames + 1, slot, t_s
 
     def add_labels(self, segments: Iterable[Segment]) -> None:
         """They may run ahead of the frames: until `close`, readers cut them at the last frame."""
@@ -112,8 +131,8 @@ class RecordingWriter:
 
     def close(self) -> None:
         with self._files, suppress(OSError):  # on a full disk it stays marked unfinished, and readable
-            if not self._npy.closed:
-                os.fsync(self._npy.fileno())
+            if not self._file.closed:
+                os.fsync(self._file.fileno())
                 os.fsync(self._timestamps.fileno())
                 if self._segments:
                     _replace(self.folder / LABEL_FILE, labels_as_csv(cut_at(self._segments, self.duration_s)))

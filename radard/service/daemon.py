@@ -45,6 +45,7 @@ class Daemon:
     ) -> None:
         self._config, self._classifier = config, classifier
         self._is_live = config.source.is_live
+        self._unpaced = source
         self._source = source if self._is_live else PacedSource(source, config.source.speed)
         self._placement = typed_placement(config, source)
         if isinstance(source, RecordingSource) and (note := too_short_note(source.recording, classifier)):
@@ -72,7 +73,7 @@ class Daemon:
             link = stack.enter_context(closing(BrokerLink(config)))
             store = stack.enter_context(closing(StateStore(config.state_dir)))
             pipeline = self._resume(store, link)
-            clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._source)))
+            clips = stack.enter_context(closing(ClipKeeper(config, pipeline, self._unpaced)))
             outputs = stack.enter_context(closing(Outputs(config.outputs)))
             cord = stack.enter_context(closing(PullCord(config.pull_cord)))
             tap = FrameTap(config.state_dir, self._source)

@@ -121,7 +121,8 @@ class Processing:
         messages = pipeline.on_earlier_state(state, self._now_s) if state else []
         for command in commands.take():
             log.info("command: %s", command.command)
-            messages += pipeline.on_command(command, self._now_s)
+            remark = self._clips.on_command(command, self._now_s)
+            messages += pipeline.on_command(command, self._now_s, remark)
         return messages + [pipeline.writer.reply(answer, self._now_s) for answer in commands.take_refused()]
 
     def _on_cord(self) -> list[Message]:
@@ -155,6 +156,7 @@ class Processing:
             self._date_offset_s += step_s
             log.warning("the date jumped by %+.0f s", step_s)
             self._pipeline.alerts.on_clock_step(step_s)
+            self._clips.on_clock_step(step_s)
 
     def _publish(self, messages: list[Message], arrival: Arrival | None = None) -> None:
         """An alarm and its incident reach the disk together, and before the broker."""

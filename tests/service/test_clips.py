@@ -1,10 +1,14 @@
 """A clip is kept, labelled, replayed and reviewed."""
 
 import json
+import shutil
+import time
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -12,20 +16,23 @@ from radard.cli import evaluate, replay
 from radard.config import Config
 from radard.library import open_pipeline
 from radard.mqtt.messages import parse_command
-from radard.recordings.recording import open_recording
+from radard.recordings.recording import RecordingSource, open_recording
+from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.source import Frame
 from radard.service.clips import keeper, lead_in
 from radard.service.clips.clip import Clip, read_clip, read_start, write_clip
 from radard.service.clips.folder import ClipFolder
 from radard.service.state_migration import from_version_2
 from radard.sim.source import SimulatedSource, demo_scene
-from tests.support.daemon import noise_counts
+from tests.support.daemon import PROFILE, noise_counts
+
+RELEASED_CLIPS = Path(__file__).parents[1] / "released/0.2.0/clips"
 
 
 @pytest.fixture(scope="module")
 def kept(tmp_path_factory):
     """The clip begins after the person came in, so only the saved state knows of them."""
-    config = Config(state_dir=tmp_path_factory.mktemp("state"), clips={"keep": True})
+    config = Config(state_dir=tmp_path_factory.mktemp("state"), clips={"keep": True, "packed": True})
     source = SimulatedSource(demo_scene())
     pipeline, alarms = open_pipeline(source.profile, config), []
     with pytest.MonkeyPatch.context() as patch:
@@ -71,10 +78,16 @@ def test_a_clip_is_a_recording_that_gives_its_alarm_again(kept):
 
 
 @pytest.mark.parametrize(
-    ("confirm_s", "verdict"), [(0, "1 still raised, 0 gone"), (60, "0 still raised, 1 LOST")]
+    ("setting", "verdict"),
+    [
+        ("alerts: {confirm_s: 0}", "1 still raised, 0 gone"),
+        ("alerts: {confirm_s: 60}", "0 still raised, 1 LOST"),
+        ("room: {x_m: [-3, 3], y_m: [0, 5]}", "1 still raised, 0 gone"),
+        ("room: {x_m: [-0.3, 0.3], y_m: [0, 0.5]}", "0 still raised, 1 LOST"),
+    ],
 )
-def test_evaluate_says_what_a_setting_would_have_done(kept, tmp_path, confirm_s, verdict):
-    (tmp_path / "try.yaml").write_text(f"alerts: {{confirm_s: {confirm_s}}}")
+def test_evaluate_says_what_a_setting_would_have_done(kept, tmp_path, setting, verdict):
+    (tmp_path / "try.yaml").write_text(setting)
     assert f"Real falls: {verdict}" in run(
         evaluate.command, kept[0].parent, "--config", tmp_path / "try.yaml"
     )
@@ -91,32 +104,76 @@ def test_by_default_no_frame_is_kept(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_limits_take_the_old_and_the_lesser_first_and_nothing_else(tmp_path, monkeypatch):
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """It holds three of the clips that `add` makes."""
     monkeypatch.setattr("radard.service.clips.folder.SPARE_BYTES", 0)
-    folder = ClipFolder(tmp_path, max_mb=1, max_days=10)
-    (tmp_path / "mine").mkdir()
+    return ClipFolder(tmp_path, max_mb=1, max_days=10)
 
-    def add(name, kind, age_days):
-        ts = datetime.now(timezone.utc) - timedelta(age_days)
-        clip = Clip(site="a", incident=name, type=kind, ts=ts, alarm_s=0, end_s=0, model="m")
-        if path := folder.make_room(clip, 300_000, {}):
-            path.mkdir()
-            write_clip(path, clip)
-            (path / "frames").write_bytes(bytes(300_000))
 
-    def left():
-        return {path.name.rpartition("-")[2] for path in tmp_path.iterdir()}
+def add(folder, name, kind, age_days, **fields):
+    ts = datetime.now(timezone.utc) - timedelta(age_days)
+    clip = Clip(site="a", incident=name, type=kind, ts=ts, alarm_s=0, end_s=0, model="m", **fields)
+    if path := folder.make_room(clip, 300_000, {}):
+        path.mkdir()
+        write_clip(path, clip)
+        (path / "frames").write_bytes(bytes(300_000))
 
+
+def left(folder):
+    return {path.name.rpartition("-")[2] for path in folder.path.iterdir()}
+
+
+def test_the_limits_take_the_old_and_the_lesser_first_and_nothing_else(folder):
+    (folder.path / "mine").mkdir()
     for each in [("old", "LYD", 11), ("test", "TEST", 1), ("first", "LYD", 2), ("second", "LYD", 0)]:
-        add(*each)
-    assert left() == {"mine", "old", "first", "second"}
-    add("late", "TEST", 0)
+        add(folder, *each)
+    assert left(folder) == {"mine", "old", "first", "second"}
+    add(folder, "late", "TEST", 0)
     folder.prune(())
-    assert left() == {"mine", "first", "second"}
+    assert left(folder) == {"mine", "first", "second"}
+
+
+def test_false_alarms_never_evict_a_fall(folder):
+    add(folder, "fall", "LYD", 5, outcome="fall")
+    for number in range(16):
+        add(folder, f"false{number}", "LYD", 1 - number / 100)
+        folder.label({f"false{number}": {"outcome": "no_fall"}})
+    folder.prune(())
+    assert left(folder) == {"fall", "false14", "false15"}
+
+
+def test_a_clip_that_a_wrong_clock_dated_ages_from_when_the_clock_is_right(folder, monkeypatch):
+    monkeypatch.setattr("radard.service.clips.folder.clock_is_synchronised", lambda: True)
+    (released,) = RELEASED_CLIPS.iterdir()  # dated 1970
+    copy = shutil.copytree(released, folder.path / released.name)
+    add(folder, "stale", "LYD", 40, clock_synchronised=False)
+    for _ in range(2):
+        folder.prune(())
+    assert len(left(folder)) == 2 and read_clip(copy).evidence == read_clip(released).evidence
+    later_s = time.time() + 11 * 86_400
+    monkeypatch.setattr("radard.service.clips.folder.time", SimpleNamespace(time=lambda: later_s))
+    folder.prune(())
+    assert left(folder) == set()
+
+
+def test_a_clip_of_a_simulated_replay_says_so_and_is_by_default_in_infineons_format(tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.service.clips.writer.FINISH_ON_STOP_S", 60)
+    with RecordingWriter(tmp_path / "take", PROFILE, simulated=True) as take:
+        take.write(Frame(0, noise_counts(0)))
+    config = Config(state_dir=tmp_path, source={"type": "replay", "path": take.folder}, clips={"keep": True})
+    pipeline, source = open_pipeline(PROFILE, config), RecordingSource(open_recording(take.folder))
+    with closing(keeper.ClipKeeper(config, pipeline, source)) as clips:
+        for index in range(2):
+            clips.on_turn(Frame(index, noise_counts(index)), [], index)
+        clips.on_turn(None, pipeline.on_command(parse_command(b'{"command": "test"}'), 2), 2)
+    (clip,) = (tmp_path / "clips").iterdir()
+    assert open_recording(clip).simulated
+    assert np.array_equal(np.load(clip / "RadarIfxAvian_00/radar.npy"), [noise_counts(1)])
 
 
 def test_a_clip_of_0_2_0_replays_with_its_person_still_down():
-    (folder,) = (Path(__file__).parents[1] / "released/0.2.0/clips").iterdir()
+    (folder,) = RELEASED_CLIPS.iterdir()
     lines = [
         json.loads(line) for line in run(replay.command, folder, "--json").splitlines() if line[0] == "{"
     ]

@@ -63,6 +63,10 @@ export const exactTime = (moment) => format(moment, { ...CLOCK, second: "2-digit
 export const fullDate = (moment) => format(moment, { dateStyle: "full", timeZone: home.timeZone });
 export const dayName = (isoDate) => format(isoDate, { ...DAY, timeZone: "UTC" });
 
+// Swedish dates are written as an input wants them.
+export const nowForInput = () =>
+  new Date(Date.now() + home.clockAheadMs).toLocaleString("sv", { timeZone: home.timeZone }).slice(0, 16).replace(" ", "T");
+
 const since = (moment) => duration((Date.now() + home.clockAheadMs - Date.parse(moment)) / 1000);
 
 export const elapsed = (moment) => el("span", { data: { since: moment } }, since(moment));

@@ -1,7 +1,7 @@
 // One incident from its alarm to its outcome, laid out to be printed.
 import { arrange, el, find, memo, setText, showError, table } from "./dom.js";
 import { evidence } from "./evidence.js";
-import { dateAndTime, exactDuration, exactTime, fullDate, home, incidentTitle, lasted, OUTCOMES, secondsBetween } from "./format.js";
+import { clockTime, dateAndTime, exactDuration, exactTime, fullDate, home, incidentTitle, lasted, OUTCOMES, secondsBetween } from "./format.js";
 import { live, nameOf } from "./live.js";
 import { linkTo } from "./place.js";
 import { remote } from "./remote.js";
@@ -35,10 +35,18 @@ function finding({ action, outcome, note }) {
   return lines.filter(Boolean).map((line) => el("span", { className: "small" }, line));
 }
 
-function facts(report) {
+function missedFallFacts({ since, outcome, detail, request }) {
+  const clip = detail ?? (request ? "waiting for the room…" : "the room has not said");
+  return {
+    "Fell at about": `${fullDate(since)}, ${clockTime(since)}`,
+    Outcome: OUTCOMES[outcome] ?? "Not recorded",
+    Clip: clip[0].toUpperCase() + clip.slice(1),
+  };
+}
+
+function alarmFacts(report) {
   const waitS = report.acknowledged_after_s;
-  const rows = {
-    Room: report.name === report.site ? report.site : `${report.name} (${report.site})`,
+  return {
     Raised: `${fullDate(report.since)}, ${exactTime(report.since)}`,
     [report.type === "LYD" ? "Time down" : "Lasted"]: timeItLasted(report),
     Acknowledged:
@@ -50,6 +58,13 @@ function facts(report) {
     Outcome: report.about_person && (OUTCOMES[report.outcome] ?? "Not recorded"),
     Cause: cause(report),
     "Raised by": report.raised_by && `radard ${report.raised_by.version}, model ${report.raised_by.model}`,
+  };
+}
+
+function facts(report) {
+  const rows = {
+    Room: report.name === report.site ? report.site : `${report.name} (${report.site})`,
+    ...(report.type === "MISSED_FALL" ? missedFallFacts : alarmFacts)(report),
     Note: report.note ?? "None",
   };
   const pairs = Object.entries(rows).filter(([, value]) => value);
@@ -62,8 +77,9 @@ function facts(report) {
 
 function course(report) {
   const end = report.type === "LYD" && report.end_seen ? "Seen to get up" : "Alarm ended";
+  const wasMissed = report.type === "MISSED_FALL";
   const events = [
-    { at: report.since, what: "Alarm raised" },
+    { at: report.since, what: wasMissed ? "Fell, with no alarm" : "Alarm raised" },
     ...report.pages.map(({ at, to, kind, delivered }) => ({
       at,
       what: `${PAGES[kind] ?? kind}${delivered ? "" : ": not delivered"}`,
@@ -75,14 +91,14 @@ function course(report) {
       who: entry.via === "mqtt" ? `${entry.by ?? "Somebody"}, over MQTT` : entry.by,
       words: finding(entry),
     })),
-    ...(report.ended ? [{ at: report.ended, what: end }] : []),
+    ...(report.ended && !wasMissed ? [{ at: report.ended, what: end }] : []),
   ].sort((a, b) => secondsBetween(b.at, a.at));
   const isSameDay = (at) => fullDate(at) === fullDate(report.since);
   const columns = {
     Time: ({ at }) => (isSameDay(at) ? exactTime(at) : dateAndTime(at)),
     What: ({ what, words }) => [el("b", {}, what), ...(words ?? [])],
     Who: ({ who }) => who,
-    "After the alarm": ({ at }) => at !== report.since && exactDuration(secondsBetween(report.since, at)),
+    [wasMissed ? "After the fall" : "After the alarm"]: ({ at }) => at !== report.since && exactDuration(secondsBetween(report.since, at)),
   };
   return table(columns, events);
 }

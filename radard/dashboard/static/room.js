@@ -6,6 +6,7 @@ import { arrange, el, find, findAll, memo, setText, showError, table } from "./d
 import { evidence } from "./evidence.js";
 import { activityName, dateAndTime, dayName, exactDuration, incidentTitle, lasted, OUTCOMES } from "./format.js";
 import { live, nameOf, redraw } from "./live.js";
+import { askAboutMissedFall } from "./missed.js";
 import { askToPause } from "./pause.js";
 import { changeRoute, route } from "./place.js";
 import { remote } from "./remote.js";
@@ -31,6 +32,11 @@ function provenance(trainedOn) {
   return `Labels come from a model trained on ${trainedOn.replace("+", " and ")} data.`;
 }
 
+function timeToAcknowledge({ type, shadow, acknowledged_after_s: waitS }) {
+  if (waitS !== null) return exactDuration(waitS);
+  return shadow || type === "MISSED_FALL" ? "Nobody was called" : "Not acknowledged";
+}
+
 function outcome(site, incident) {
   if (incident.outcome || !incident.closed) return OUTCOMES[incident.outcome] ?? "Not recorded";
   const onclick = () => askToResolve(site, incident, onEdit);
@@ -44,8 +50,7 @@ const incidentTable = memo((site, incidents, aboutPerson) => {
     What: (each) => reportLink(site, each, incidentTitle(each)),
     Raised: (each) => dateAndTime(each.since),
     Lasted: lasted,
-    "Time to acknowledge": (each) =>
-      each.acknowledged_after_s === null ? "Not acknowledged" : exactDuration(each.acknowledged_after_s),
+    "Time to acknowledge": timeToAcknowledge,
     "Answered by": (each) => each.attended_by,
     ...(aboutPerson && { Outcome: (each) => outcome(site, each) }),
   };
@@ -96,6 +101,7 @@ export const roomView = {
     const room = live.rooms.get(site);
     setText("#room h1", nameOf(site));
     find("#room-body").hidden = !room;
+    find("#missed-fall").hidden = !room;
     find("#pause").hidden = !room || room.maintenance;
     if (!room) return void showError("#room > .error", "There is no such room.");
     const history = readHistory({ site, days: drawPeriod(wantedDays) }, JSON.stringify([room, edits]), room.erased);
@@ -135,5 +141,6 @@ find("#period").onchange = ({ target }) => {
   changeRoute({ days: target.value });
   redraw();
 };
+find("#missed-fall").onclick = () => askAboutMissedFall(route().room);
 find("#erase").onclick = askToErase;
 find("#pause").onclick = () => askToPause(route().room);

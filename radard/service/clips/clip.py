@@ -12,7 +12,9 @@ from radard.mqtt.messages import AlarmType, Outcome
 from radard.recordings.json_file import read_versioned
 
 CLIP_FILE, START_FILE = "clip.json", "start.json"
-VERSION, START_VERSION = 1, 2
+VERSION, START_VERSION = 2, 2
+_SINCE_VERSION_2 = {"clock_synchronised", "kept_from"}
+ClipType = Literal[AlarmType, "MISSED_FALL"]
 
 
 class _Stored(BaseModel):
@@ -22,12 +24,12 @@ class _Stored(BaseModel):
 class Clip(_Stored):
     """Times are seconds from the first frame."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     site: str
     incident: str
-    type: AlarmType
+    type: ClipType
     ts: AwareDatetime
-    alarm_s: float
+    alarm_s: float  # or the time that a carer gave for a missed fall
     end_s: float  # later than the last frame, if the sensor fell silent
     evidence: Dict[str, Any] = {}
     model: str
@@ -35,6 +37,8 @@ class Clip(_Stored):
     resolves: Tuple[Tuple[float, str], ...] = ()  # when a carer resolved an active incident, and its type
     outcome: Optional[Outcome] = None
     note: Optional[str] = None
+    clock_synchronised: Optional[bool] = None  # at `ts`
+    kept_from: Optional[AwareDatetime] = None  # its age counts from here, where `ts` can't be trusted
 
 
 class Start(_Stored):
@@ -53,7 +57,8 @@ def read_clip(folder: Path) -> Clip:
 
 
 def write_clip(folder: Path, clip: Clip) -> None:
-    write_atomically(folder / CLIP_FILE, f"{clip.model_dump_json(indent=2)}\n".encode())
+    text = clip.model_dump_json(indent=2, exclude=_SINCE_VERSION_2 if clip.version == 1 else None)
+    write_atomically(folder / CLIP_FILE, f"{text}\n".encode())
 
 
 def read_start(folder: Path) -> Start:

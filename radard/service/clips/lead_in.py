@@ -11,7 +11,7 @@ BEFORE_S = 60.0
 MAX_BYTES = 100_000_000  # a minute of any named profile takes under 70 MB
 
 
-@dataclass
+@dataclass(eq=False)
 class Stretch:
     saved_s: float
     start_json: str

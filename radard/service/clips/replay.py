@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
+from itertools import takewhile
 from typing import Any, Iterator
 
+from radard.alerts.incidents import RADAR_ALARMS
 from radard.common.errors import InputError
 from radard.config import Config
 from radard.decisions.calibration import Calibration
+from radard.decisions.site_plan import places_of
+from radard.decisions.watch import SavedWatch
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import Resolve
 from radard.mqtt.topics import Message
@@ -44,7 +48,7 @@ class ClipReplay:
 
     def messages(self, classifier: Classifier) -> Iterator[Message]:
         """Carers resolve what they resolved in the room, and when they did."""
-        pipeline = self._resumed(classifier)
+        pipeline = self._resumed(classifier, self.config, is_empty=self._would_be_empty(classifier))
         resolves = deque(self.clip.resolves)
         listed: list[dict[str, Any]] = []
         for now_s, frame in self._turns():
@@ -60,10 +64,28 @@ class ClipReplay:
             yield from messages
         yield from pipeline.finish(self.end_s)
 
-    def _resumed(self, classifier: Classifier) -> Pipeline:
+    def _would_be_empty(self, classifier: Classifier) -> bool:
+        """The saved state holds whomever the room's own walls and zones let in. The new ones may not have."""
+        own_places = places_of(self.own_config, self._own_calibration)
+        return (
+            places_of(self.config, self._calibration) != own_places
+            and not self._finds_somebody(classifier, self.config)
+            and self._finds_somebody(classifier, self.own_config)
+        )
+
+    def _finds_somebody(self, classifier: Classifier, config: Config) -> bool:
+        """Afresh, before the alarm."""
+        pipeline = self._resumed(classifier, config, is_empty=True)
+        for frame in takewhile(lambda frame: frame.t_s <= self.clip.alarm_s, self._recording.frames()):
+            pipeline.on_frame(frame, frame.t_s)
+            if pipeline.watch.presence.is_present:
+                return True
+        return False
+
+    def _resumed(self, classifier: Classifier, config: Config, is_empty: bool) -> Pipeline:
         start_unix_s = self.clip.ts.timestamp() - self.clip.alarm_s
         pipeline = Pipeline(
-            self.config,
+            config,
             self._recording.profile,
             classifier,
             self._placement,
@@ -71,16 +93,16 @@ class ClipReplay:
         )
         pipeline.use_calibration(self._own_calibration)
         try:
-            state = self._start.state
+            state = from_version_2(self._start.state) if self._start.version == 1 else self._start.state
             if any(each.get("shadow") for each in state["incidents"]):  # or they would be raised anew
                 pipeline.alerts.on_shadow(start_unix_s + self.end_s, 0.0)
-            pipeline.restore(from_version_2(state) if self._start.version == 1 else state, now_s=0.0)
+            pipeline.restore(_with_nobody(state) if is_empty else state, now_s=0.0)
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(
                 f"{self._start_path}: its state can't be restored ({error!r}): "
                 "move clip.json away to replay the frames alone"
             ) from None
-        if self._calibration != self._own_calibration:
+        if config is self.config and self._calibration != self._own_calibration:
             pipeline.use_calibration(self._calibration)
         return pipeline
 
@@ -92,6 +114,12 @@ class ClipReplay:
             now_s = frame.t_s
             yield now_s, frame
         yield from _ticks(now_s, self.end_s + TICK_S)
+
+
+def _with_nobody(state: dict[str, Any]) -> dict[str, Any]:
+    watch = SavedWatch.model_validate(state["watch"]).model_dump(mode="json", exclude={"presence", "falls"})
+    incidents = [each for each in state["incidents"] if each["type"] not in RADAR_ALARMS]
+    return {**state, "watch": watch, "incidents": incidents}
 
 
 def _ticks(after_s: float, before_s: float) -> Iterator[tuple[float, None]]:

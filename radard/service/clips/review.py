@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
+from radard.alerts.incidents import RADAR_ALARMS, SOMEBODY_IS_DOWN
 from radard.common.errors import InputError
 from radard.config import Config
 from radard.config.settings import by_dotted_key, settings_of
@@ -15,8 +16,9 @@ from radard.recordings.recording import Recording, open_recording
 from radard.service.clips.clip import read_clip
 from radard.service.clips.replay import ClipReplay
 
-_SOMEBODY_IS_DOWN = ("LYD", "NO_MOVEMENT")  # either calls a carer, so one stands for the other
-_REVIEWED = (*_SOMEBODY_IS_DOWN, "LONG_STAY")
+_REVIEWED = (*RADAR_ALARMS, "MISSED_FALL")
+_RESULTS = ("raised", "gone", "not_reproduced", "caught", "missed")  # the last two are of missed falls
+_SELDOM = {"not_reproduced": "not reproduced", "caught": "newly caught", "missed": "still MISSED"}
 _GROUPS = {"fall": "Real falls", "no_fall": "False alarms", "test": "Tests", "unanswered": "Not answered"}
 
 
@@ -42,12 +44,14 @@ def _review(recording: Recording, config: Config | None, bundles: Sequence[Bundl
     own_bundle = next((each for each in bundles if each.id == clip.model), bundle)
     raised_s = _raised_s(changed, bundle)
     is_changed = bool(changes) or own_bundle is not bundle
-    if raised_s is not None:
-        result = "raised"
-    elif is_changed and _raised_s(ClipReplay(recording), own_bundle) is not None:
-        result = "gone"
+    was_missed, is_raised = clip.type == "MISSED_FALL", raised_s is not None
+    was_raised = is_raised
+    if is_changed and (was_missed or not is_raised):
+        was_raised = _raised_s(ClipReplay(recording), own_bundle) is not None
+    if is_raised:
+        result = "raised" if was_raised else "caught"
     else:
-        result = "not_reproduced"
+        result = "gone" if was_raised else "missed" if was_missed else "not_reproduced"
     return {
         "clip": str(recording.folder),
         "simulated": recording.simulated,
@@ -64,7 +68,7 @@ def _review(recording: Recording, config: Config | None, bundles: Sequence[Bundl
 def _raised_s(replay: ClipReplay, bundle: Bundle) -> float | None:
     """Of two alarms in one clip, a replayed one belongs to the nearer."""
     clip = replay.clip
-    kinds = _SOMEBODY_IS_DOWN if clip.type in _SOMEBODY_IS_DOWN else (clip.type,)
+    kinds = ("LONG_STAY",) if clip.type == "LONG_STAY" else SOMEBODY_IS_DOWN
     from_s = max(
         ((at_s + clip.alarm_s) / 2 for at_s, kind in clip.earlier_alarms if kind in kinds), default=0
     )
@@ -85,7 +89,7 @@ def _changes(old: Config, new: Config) -> list[str]:
 def _summary(reviews: Sequence[dict[str, Any]]) -> dict[str, Any]:
     counts: dict[str, dict[str, int]] = {}
     for review in reviews:
-        group = counts.setdefault(review["outcome"], {"raised": 0, "gone": 0, "not_reproduced": 0})
+        group = counts.setdefault(review["outcome"], dict.fromkeys(_RESULTS, 0))
         group[review["result"]] += 1
     return {
         "simulated": any(review["simulated"] for review in reviews),
@@ -101,8 +105,8 @@ def describe_clips(summary: dict[str, Any]) -> str:
     for outcome, title in _GROUPS.items():
         if counts := summary["outcomes"].get(outcome):
             gone = "LOST" if outcome == "fall" and counts["gone"] else "gone"
-            doubtful = f", {counts['not_reproduced']} not reproduced" * bool(counts["not_reproduced"])
-            lines += ["", f"{title}: {counts['raised']} still raised, {counts['gone']} {gone}{doubtful}"]
+            others = "".join(f", {counts[key]} {words}" for key, words in _SELDOM.items() if counts[key])
+            lines += ["", f"{title}: {counts['raised']} still raised, {counts['gone']} {gone}{others}"]
             lines += [_line(review, gone) for review in summary["clips"] if review["outcome"] == outcome]
     if summary["other_types"]:
         lines += ["", f"Left out, as they are not of {', '.join(_REVIEWED)}: {summary['other_types']}"]
@@ -115,7 +119,12 @@ def describe_clips(summary: dict[str, Any]) -> str:
 
 def _line(review: dict[str, Any], gone: str) -> str:
     later_s = review["later_s"]
-    if review["result"] == "gone":
+    if review["type"] == "MISSED_FALL" and later_s is None:
+        result = f"{gone if review['result'] == 'gone' else 'still MISSED'}: no alarm in the whole clip"
+    elif review["type"] == "MISSED_FALL":
+        how = "newly caught" if review["result"] == "caught" else "raised even without a change"
+        result = f"{how}, {abs(later_s):.0f} s {'after' if later_s > 0 else 'before'} the reported time"
+    elif review["result"] == "gone":
         result = f"{gone}: none by the clip's end, {review['watched_after_s']:.0f} s after"
     elif later_s is None:
         result = "not raised even without a change, so it shows nothing"

@@ -13,10 +13,11 @@ from typing import Callable, Sequence
 
 from radard.common.atomic import write_atomically
 from radard.recordings.recording_writer import RecordingWriter
-from radard.sensor.profile import ADC_MAX_COUNTS
 from radard.sensor.source import Frame
 from radard.service.clips.clip import START_FILE, Clip, read_clip, write_clip
 from radard.service.clips.folder import ClipFolder
+from radard.service.clips.last_day import LastDay
+from radard.service.clips.lead_in import Stretch
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +34,10 @@ class _Open:
 class ClipWriter:
     """Its methods return at once, and take effect in order. A clip is known by its alarm's id."""
 
-    def __init__(self, folder: ClipFolder) -> None:
+    def __init__(self, folder: ClipFolder, last_day: LastDay) -> None:
         self.problem: str | None = None  # until the next clip is written whole
+        self.last_day_problem: str | None = None  # until its next frames are
+        self.last_day = last_day
         self._folder = folder
         self._open: dict[str, _Open] = {}
         self._queued_bytes = self._done_bytes = 0  # each has one thread that changes it
@@ -66,7 +69,20 @@ class ClipWriter:
     def label(self, answers: dict[str, dict[str, str | None]]) -> None:
         self._jobs.put(partial(self._folder.label, answers))
 
+    def add_to_last_day(
+        self, stretch: Stretch, from_unix_s: float, follows_on: bool, opener: Callable[..., RecordingWriter]
+    ) -> None:
+        self._queued_bytes += stretch.size_bytes
+        self._jobs.put(partial(self._add_to_last_day, stretch, from_unix_s, follows_on, opener))
+
+    def cut(self, report: Clip) -> None:
+        self._jobs.put(partial(self._cut, report))
+
+    def on_clock_step(self, step_s: float) -> None:
+        self._jobs.put(partial(self.last_day.on_clock_step, step_s))
+
     def close(self) -> None:
+        self._jobs.put(self.last_day.close)
         self._jobs.put(None)
         self._thread.join(FINISH_ON_STOP_S)
 
@@ -76,6 +92,7 @@ class ClipWriter:
             if time.monotonic() >= prune_s:
                 prune_s = time.monotonic() + PRUNE_EVERY_S
                 self._try(lambda: self._folder.prune(self._unfinished()))
+                self._try(self.last_day.prune)
             try:
                 job = self._jobs.get(timeout=max(prune_s - time.monotonic(), 0))
             except queue.Empty:
@@ -116,16 +133,27 @@ class ClipWriter:
 
     def _write(self, keys: Sequence[str], frame: Frame) -> None:
         self._done_bytes += frame.counts.nbytes
-        if frame.counts.max() > ADC_MAX_COUNTS:
-            return  # the pipeline takes garbage for a gap too, and no reader would open it
         for key in self._open.keys() & keys:
-            recording = self._open[key].recording
             try:
-                if frame.counts.shape == recording.profile.frame_shape:
-                    recording.write(frame)
+                self._open[key].recording.write_if_whole(frame)
             except OSError:
                 self._open.pop(key).recording.close()
                 raise
+
+    def _add_to_last_day(
+        self, stretch: Stretch, from_unix_s: float, follows_on: bool, opener: Callable[..., RecordingWriter]
+    ) -> None:
+        self._done_bytes += stretch.size_bytes
+        try:
+            self.last_day.add(stretch, from_unix_s, follows_on, opener)
+            self.last_day_problem = None
+        except OSError as error:
+            self.last_day_problem = f"the last day's frames can't be kept ({error.strerror or error})"
+
+    def _cut(self, report: Clip) -> None:
+        make_room = partial(self._folder.make_room, unfinished=self._unfinished())
+        if not self._folder.has(report.incident) and (path := self.last_day.cut(report, make_room)):
+            log.info("kept the clip %s", path)
 
     def _finish(self, key: str, end_s: float) -> None:
         if key in self._open:
