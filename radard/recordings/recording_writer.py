@@ -89,9 +89,9 @@ class RecordingWriter:
         self._describe(sensor, board_id)
         with ExitStack() as files:
             self._file = files.enter_context(
-                _create(sensor / (packed_frames.PACKED_FILE if packed else FRAMES_FILE))
+                create_private_file(sensor / (packed_frames.PACKED_FILE if packed else FRAMES_FILE))
             )
-            self._timestamps = files.enter_context(_create(sensor / TIMESTAMP_FILES[0]))
+            self._timestamps = files.enter_context(create_private_file(sensor / TIMESTAMP_FILES[0]))
             _write_all(
                 self._file, packed_frames.header(profile.frame_shape) if packed else self._npy_header(0)
             )
@@ -173,7 +173,7 @@ def _give_to_sudo_user(target: Path | int) -> None:
             os.chown(target, int(os.environ["SUDO_UID"]), int(os.environ.get("SUDO_GID", -1)))
 
 
-def _create(path: Path) -> io.FileIO:
+def create_private_file(path: Path) -> io.FileIO:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     _give_to_sudo_user(descriptor)
     return io.FileIO(descriptor, "w")

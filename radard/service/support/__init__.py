@@ -1,0 +1,1 @@
+"""What goes into a bug report, and what must not."""
