@@ -91,9 +91,16 @@ def test_a_fall_that_presence_never_saw_becomes_a_clip_that_evaluate_scores(tmp_
     assert clip.alarm_s == pytest.approx(20, abs=0.2) and len(pieces(folder.parent)) > 1
     assert recording.duration_s > 30 and not recording.lost_before.any()
     (tmp_path / "try.yaml").write_text("room: {x_m: [-3, 3], y_m: [0, 5]}")
-    for options, verdict in [([], "1 still MISSED"), (["--config", f"{tmp_path}/try.yaml"], "1 newly caught")]:
+    for options, verdict in [
+        ([], "1 still MISSED"),
+        (["--config", f"{tmp_path}/try.yaml"], "1 newly caught"),
+    ]:
         printed = CliRunner().invoke(evaluate.command, [str(folder.parent), *options]).stdout
         assert f"Real falls: 0 still raised, 0 gone, {verdict}" in printed
+    with closing(Room(tmp_path)) as forgetful:
+        forgetful.hears(command="resolve", incident=clip.incident, outcome="no_fall")
+    printed = CliRunner().invoke(evaluate.command, [str(folder.parent)]).stdout
+    assert "taken back" in printed and "False alarms" not in printed
 
 
 def test_nothing_is_kept_of_an_empty_room_or_of_a_pause(tmp_path, monkeypatch):

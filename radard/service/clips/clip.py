@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Dict, Literal, Optional, Tuple
+from typing import Any, Dict, Literal, Optional, Tuple, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
@@ -14,7 +14,7 @@ from radard.recordings.json_file import read_versioned
 CLIP_FILE, START_FILE = "clip.json", "start.json"
 VERSION, START_VERSION = 2, 2
 _SINCE_VERSION_2 = {"clock_synchronised", "kept_from"}
-ClipType = Literal[AlarmType, "MISSED_FALL"]
+CLIP_TYPES = (*get_args(AlarmType), "MISSED_FALL")  # Python 3.8 does not flatten a nested Literal
 
 
 class _Stored(BaseModel):
@@ -27,7 +27,7 @@ class Clip(_Stored):
     version: Literal[1, 2] = 2
     site: str
     incident: str
-    type: ClipType
+    type: Literal[AlarmType, "MISSED_FALL"]
     ts: AwareDatetime
     alarm_s: float  # or the time that a carer gave for a missed fall
     end_s: float  # later than the last frame, if the sensor fell silent
@@ -39,6 +39,11 @@ class Clip(_Stored):
     note: Optional[str] = None
     clock_synchronised: Optional[bool] = None  # at `ts`
     kept_from: Optional[AwareDatetime] = None  # its age counts from here, where `ts` can't be trusted
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """A report that was taken back labels nothing: it may be the second record of a real fall."""
+        return self.type == "MISSED_FALL" and self.outcome not in ("fall", "test")
 
 
 class Start(_Stored):

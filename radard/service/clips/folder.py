@@ -9,13 +9,13 @@ from contextlib import suppress
 from datetime import datetime, timezone
 from enum import IntEnum
 from pathlib import Path
-from typing import Collection, NamedTuple, get_args
+from typing import Collection, NamedTuple
 
 from radard.alerts.incidents import PRIORITY
 from radard.common.atomic import make_folder
 from radard.common.errors import InputError
 from radard.recordings.recording_writer import free_bytes
-from radard.service.clips.clip import VERSION, Clip, ClipType, read_clip, write_clip
+from radard.service.clips.clip import CLIP_TYPES, VERSION, Clip, read_clip, write_clip
 from radard.service.health import clock_is_synchronised
 
 SPARE_BYTES = 200_000_000  # of the disk, for alarms and the system
@@ -115,7 +115,7 @@ class ClipFolder:
         kept = []
         for path in self.path.iterdir() if self.path.is_dir() else ():
             name = _NAME.fullmatch(path.name)
-            if name and name[2] in get_args(ClipType) and path.is_dir() and not path.is_symlink():
+            if name and name[2] in CLIP_TYPES and path.is_dir() and not path.is_symlink():
                 clip, date = None, datetime.strptime(name[1], _DATE).replace(tzinfo=timezone.utc)
                 with suppress(InputError):
                     clip = read_clip(path)

@@ -6,7 +6,7 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from radard.common.atomic import make_folder, write_atomically
 from radard.common.errors import InputError
@@ -106,7 +106,11 @@ class LastDay:
         path = make_room(clip, sum(size_of(piece.recording.folder) for piece in pieces))
         if path is None:
             return None
-        alike = {"simulated": first.simulated, "placement": first.placement, "board_id": first.board_id}
+        alike: dict[str, Any] = {
+            "simulated": first.simulated,
+            "placement": first.placement,
+            "board_id": first.board_id,
+        }
         with RecordingWriter(path, first.profile, packed=True, started_unix_s=zero_unix_s, **alike) as out:
             write_atomically(path / START_FILE, (first.folder / START_FILE).read_bytes())
             write_clip(path, clip)

@@ -50,7 +50,9 @@ class MissedFalls:
         """After a restart each is tried again, in case its clip was never cut."""
         reports = {each["incident"]: each for each in closures if each["type"] == "MISSED_FALL"}
         for incident in reports.keys() - self._reported:
-            said = {name: reports[incident][name] or None for name in ("incident", "type", "outcome", "note")}
+            said: dict[str, Any] = {
+                name: reports[incident][name] or None for name in ("incident", "type", "outcome", "note")
+            }
             model_id, ts = self._pipeline.classifier.bundle.id, reports[incident]["since"]
             self._writer.cut(Clip(**said, site=self._config.site, ts=ts, alarm_s=0, end_s=0, model=model_id))
         self._reported = set(reports)

@@ -27,7 +27,8 @@ def review_clips(folders: Iterable[Path], config: Config | None, bundles: Sequen
     reviews, unreadable, other_types = [], [], 0
     for folder in folders:
         try:
-            if read_clip(folder).type in _REVIEWED:
+            clip = read_clip(folder)
+            if clip.type in _REVIEWED and not clip.is_withdrawn:
                 reviews.append(_review(open_recording(folder), config, bundles))
             else:
                 other_types += 1
@@ -109,7 +110,8 @@ def describe_clips(summary: dict[str, Any]) -> str:
             lines += ["", f"{title}: {counts['raised']} still raised, {counts['gone']} {gone}{others}"]
             lines += [_line(review, gone) for review in summary["clips"] if review["outcome"] == outcome]
     if summary["other_types"]:
-        lines += ["", f"Left out, as they are not of {', '.join(_REVIEWED)}: {summary['other_types']}"]
+        why = f"they were taken back or are not of {', '.join(_REVIEWED)}"
+        lines += ["", f"Left out, as {why}: {summary['other_types']}"]
     if summary["unreadable"]:
         lines += ["", "Left out, as they can't be read:", *(f"  {why}" for why in summary["unreadable"])]
     if not summary["outcomes"].keys() & {"fall", "test"}:
