@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime
+from datetime import datetime, tzinfo
 from itertools import chain, dropwhile
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
@@ -13,6 +13,7 @@ from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import OUTCOMES, Incident
 
 Rows = Iterator[Sequence[Any]]
+_TIME = "%Y-%m-%d %H:%M:%S"
 LABEL_WORDS = {
     **{
         "DRESS": "Dressing",
@@ -91,6 +92,27 @@ def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int)
     return as_csv(chain([[*heads, "site", "room", *LAST_HEADS.get(table, ())]], body))
 
 
+def pilot_csv(report: dict[str, Any], zone: tzinfo) -> bytes:
+    """A row for each room, and a last one for all. An estimate is followed by the ends of its interval."""
+    rows = []
+    every_setup = [each for room in report["rooms"] for each in room["setups"]]
+    in_all = {**report["all"], "site": None, "name": "All rooms", "setups": every_setup}
+    rooms: list[dict[str, Any]] = [*report["rooms"], in_all]
+    for room in rooms:
+        row = {"site": room["site"], "room": room["name"]}
+        for name in report["all"]:
+            if isinstance(cell := room[name], dict):
+                row.update({name: cell["value"], f"{name}_low": cell["low"], f"{name}_high": cell["high"]})
+            elif isinstance(cell, str):
+                row[name] = f"{datetime.fromisoformat(cell.replace('Z', '+00:00')).astimezone(zone):{_TIME}}"
+            else:
+                row[name] = cell
+        for name in ("version", "model"):
+            row[f"{name}s"] = "; ".join(dict.fromkeys(each[name] for each in room["setups"]))
+        rows.append(row)
+    return as_csv([rows[0].keys(), *(row.values() for row in rows)])
+
+
 def _origin(incident: Incident) -> Sequence[str | None]:
     origin = incident.raised_by
     return (origin["version"], origin["model"], json.dumps(origin["settings"])) if origin else (None,) * 3
@@ -102,7 +124,7 @@ def _paged(history: RoomHistory, incident: Incident) -> str:
 
 
 def _local(history: RoomHistory, unix_s: float | None) -> str | None:
-    return None if unix_s is None else f"{datetime.fromtimestamp(unix_s, history.zone):%Y-%m-%d %H:%M:%S}"
+    return None if unix_s is None else f"{datetime.fromtimestamp(unix_s, history.zone):{_TIME}}"
 
 
 def _offset(history: RoomHistory, unix_s: float) -> str:

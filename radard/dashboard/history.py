@@ -25,9 +25,9 @@ class RoomHistory:
     ) -> None:
         self.site = site
         self.zone = zone
+        self.now_s, self.kept_from_s = now_s, now_s - kept_days * DAY_S
         self.routine = Routine(connection, site, zone, now_s, kept_days)
         self._connection = connection
-        self._now_s = now_s
 
     def page(self, day_count: int, learnt: Learnt) -> dict[str, Any]:
         return {
@@ -36,7 +36,7 @@ class RoomHistory:
         }
 
     def alarm_counts(self) -> dict[str, int]:
-        recent = self.incidents(self._now_s - FALSE_ALARM_DAYS * DAY_S)
+        recent = self.incidents(self.now_s - FALSE_ALARM_DAYS * DAY_S)
         real = [
             each
             for each in recent

@@ -66,6 +66,16 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return union
 
 
+def without(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
+    left, gaps = [], merged(holes)
+    for start_s, end_s in merged(spans):
+        edges_s = [start_s, *(at_s for gap in _clipped(gaps, start_s, end_s) for at_s in gap), end_s]
+        left += [
+            (from_s, until_s) for from_s, until_s in zip(edges_s[::2], edges_s[1::2]) if until_s > from_s
+        ]
+    return left
+
+
 def overlap_s(spans: Sequence[Span], start_s: float, end_s: float) -> float:
     return sum(until_s - from_s for from_s, until_s in _clipped(spans, start_s, end_s))
 

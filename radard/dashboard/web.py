@@ -6,10 +6,10 @@ import re
 import sqlite3
 import time
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
-from typing import Iterator, Literal, Optional, TypeVar, Union
+from typing import Any, Iterator, Literal, Optional, TypeVar, Union
 
 from pydantic import BaseModel, Field, RootModel, ValidationError
 from starlette.applications import Starlette
@@ -23,17 +23,20 @@ from starlette.staticfiles import StaticFiles
 
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.dashboard import export, incident
+from radard.dashboard.clock import local_hour_s
 from radard.dashboard.daily import METRICS
 from radard.dashboard.feed import feed
 from radard.dashboard.guard import SESSION_COOKIE, Access, Guard
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.logins import TooManyAttempts
 from radard.dashboard.monitor import Monitor
+from radard.dashboard.pilot import pilot_report
 from radard.dashboard.ward import Refused
 from radard.mqtt.messages import MAX_NOTE_CHARS, Outcome
 
 MAX_BODY_BYTES = 8 * 1024
 COOKIE_LIFE_S = 400 * 24 * 3600  # the most that browsers allow; the session itself ends sooner
+FIRST_DAY, LAST_DAY = date(2000, 1, 1), date(2999, 12, 31)
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
@@ -88,9 +91,14 @@ class IncidentQuery(BaseModel):
     incident: str
 
 
-class ExportQuery(BaseModel):
+class PilotQuery(BaseModel):
     site: Optional[str] = None  # every room
-    table: Literal["days", "incidents", "episodes", "actions"] = "days"
+    first_day: date = Field(FIRST_DAY, ge=FIRST_DAY, le=LAST_DAY)
+    last_day: date = Field(LAST_DAY, ge=FIRST_DAY, le=LAST_DAY)
+
+
+class ExportQuery(PilotQuery):
+    table: Literal["days", "incidents", "episodes", "actions", "pilot"] = "days"
 
 
 class Api:
@@ -154,16 +162,19 @@ class Api:
                 device.update(self._history_on(connection, device["site"]).alarm_counts())
         return JSONResponse(devices)
 
+    def pilot(self, request: Request) -> Response:
+        return JSONResponse(self._pilot_report(_query(request, PilotQuery)))
+
     def export(self, request: Request) -> Response:
-        query, config = _query(request, ExportQuery), self._monitor.config
-        sites = sorted(room["site"] for room in self._ward.rooms()) if query.site is None else [query.site]
-
-        def rooms() -> Iterator[tuple[str, RoomHistory]]:
-            for site in sites:
-                with self._history(site) as history:
-                    yield config.names.get(site, site), history
-
-        content = export.to_csv(rooms(), query.table, config.history_days)
+        query = _query(request, ExportQuery)
+        if query.table == "pilot":
+            content = export.pilot_csv(self._pilot_report(query), self._monitor.zone)
+        elif query.model_fields_set & {"first_day", "last_day"}:
+            raise HTTPException(400, "first_day and last_day go with table=pilot")
+        else:
+            content = export.to_csv(
+                self._histories(query.site), query.table, self._monitor.config.history_days
+            )
         name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', query.site or 'all-rooms')}-{query.table}.csv"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(content, media_type="text/csv", headers=headers)
@@ -198,6 +209,19 @@ class Api:
         await run_in_threadpool(accept, asked.site, metrics[asked.metric], request.state.carer)
         return JSONResponse({})
 
+    def _pilot_report(self, query: PilotQuery) -> dict[str, Any]:
+        if query.first_day > query.last_day:
+            raise HTTPException(400, "The first day lies after the last.")
+        zone = self._monitor.zone
+        period = local_hour_s(query.first_day, 0, zone), local_hour_s(query.last_day, 24, zone)
+        return pilot_report(self._histories(query.site), period)
+
+    def _histories(self, only_site: str | None) -> Iterator[tuple[str, RoomHistory]]:
+        """Each with its room's display name."""
+        for site in sorted(self._ward.sites()) if only_site is None else [only_site]:
+            with self._history(site) as history:
+                yield self._monitor.config.names.get(site, site), history
+
     @contextmanager
     def _history(self, site: str) -> Iterator[RoomHistory]:
         self._ward.bring_history_up_to_date(site)
@@ -221,6 +245,7 @@ def build_app(monitor: Monitor, access: Access) -> Starlette:
         Route("/api/history", api.history),
         Route("/api/incident", api.report),
         Route("/api/devices", api.devices),
+        Route("/api/pilot", api.pilot),
         Route("/api/export", api.export),
         Route("/api/command", api.command, methods=["POST"]),
         Route("/api/erase", api.erase, methods=["POST"]),

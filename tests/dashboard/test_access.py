@@ -19,7 +19,9 @@ from tests.support.dashboard import dashboard, dashboard_config, http_client, ro
 
 ANN = {"name": "Ann", "password": "correct horse"}
 RESOLVE = {"site": "flat-1", "incident": "fall", "command": "resolve"}
-DATA_PATHS = [f"/api/{name}?site=flat-1" for name in ("session", "rooms", "room", "history", "export")]
+DATA_PATHS = [
+    f"/api/{name}?site=flat-1" for name in ("session", "rooms", "room", "history", "export", "pilot")
+]
 OTHER_SITES = [
     {"Origin": "http://other.example"},
     {"Origin": "http://127.0.0.1:1"},

@@ -15,6 +15,7 @@ from radard.dashboard.clock import Now
 from radard.dashboard.database import Database
 from radard.dashboard.export import to_csv
 from radard.dashboard.logins import Logins
+from radard.dashboard.pilot import pilot_report
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
 
@@ -77,6 +78,9 @@ def test_the_history_of_0_2_0_opens_whole(released, tmp_path, is_salvaged):
     assert [page["to"] for page in bench.report("open")["pages"]] == ["entry 1"]
     owed = bench.report(site="flat-2")
     assert (owed["resolved_by"], owed["note"], owed["request"]["command"]) == ("Ann", "Helped up", "resolve")
+    with bench.history() as history:
+        figures = pilot_report([("", history)], (0, 2 * bench.now.unix_s))["all"]
+    assert [figures[name] for name in ("falls_caught", "false_alarms", "no_outcome")] == [1, 1, 1]
 
 
 def test_history_is_private_and_a_newer_one_is_left_alone(tmp_path):

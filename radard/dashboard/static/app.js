@@ -5,6 +5,7 @@ import { find, findAll, setText } from "./dom.js";
 import { refreshElapsed } from "./format.js";
 import { keepHeights } from "./hold.js";
 import { connect, live, onChange } from "./live.js";
+import { pilotView } from "./pilot.js";
 import { restoreScroll, route, watchPlace } from "./place.js";
 import { reportView } from "./report.js";
 import { forgetErasedDrafts } from "./resolve.js";
@@ -16,7 +17,7 @@ import { say } from "./toast.js";
 import { wardView } from "./ward.js";
 
 // Each view has `draw(route)`, which is true once it is complete, and may have `leave()`.
-const VIEWS = { ward: wardView, room: roomView, report: reportView, devices: devicesView };
+const VIEWS = { ward: wardView, room: roomView, report: reportView, devices: devicesView, pilot: pilotView };
 // All that the server says is drawn into elements that are empty at first.
 const SLOTS = findAll(":is(main, dialog, #floating) :empty");
 let frame = null;
@@ -25,7 +26,7 @@ let showsRooms = false;
 function viewName({ room, incident, view }) {
   if (live.link === "logged-out" || !live.hasRooms) return null;
   if (room !== undefined) return incident === undefined ? "room" : "report";
-  return view === "devices" ? "devices" : "ward";
+  return ["devices", "pilot"].includes(view) ? view : "ward";
 }
 
 // Whoever stands at a screen that was logged out must find nothing of the residents on it.

@@ -1,5 +1,5 @@
 // Every room's sensor on one page, for whoever looks after them.
-import { arrange, el, find, memo, setText, showError, table } from "./dom.js";
+import { arrange, el, find, memo, setText, showError, small, table } from "./dom.js";
 import { dateAndTime, plural } from "./format.js";
 import { byName } from "./live.js";
 import { linkTo } from "./place.js";
@@ -12,7 +12,6 @@ const readDevices = remote("devices", 10_000);
 
 const untold = () => el("span", { className: "muted" }, "Not reported");
 const flagged = (words, isAmiss) => (isAmiss ? el("span", { className: "amiss" }, `▲ ${words}`) : words);
-const small = (words) => words && el("span", { className: "muted small" }, words);
 const number = (value, digits, unit) => (Number.isFinite(value) ? `${value.toFixed(digits)}${unit}` : null);
 const isUncalibrated = ({ health }) => !["calibrated", "learnt"].includes(health?.mounting?.source);
 const troubles = ({ status, faults, clock_wrong: isClockWrong }) => [

@@ -42,6 +42,10 @@ export function table(columns, rows) {
   return el("table", {}, el("thead", {}, el("tr", {}, titles)), el("tbody", {}, body));
 }
 
+export const panel = (title, ...parts) => el("section", { className: "panel" }, el("h2", {}, title), ...parts);
+
+export const small = (words) => words && el("span", { className: "muted small" }, words);
+
 export function setText(selector, text) {
   if (find(selector).textContent !== text) find(selector).textContent = text; // or a selection would be lost
 }

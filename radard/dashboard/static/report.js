@@ -1,5 +1,5 @@
 // One incident from its alarm to its outcome, laid out to be printed.
-import { arrange, el, find, memo, setText, showError, table } from "./dom.js";
+import { arrange, el, find, memo, panel, setText, showError, table } from "./dom.js";
 import { evidence } from "./evidence.js";
 import { clockTime, dateAndTime, exactDuration, exactTime, fullDate, home, incidentTitle, lasted, OUTCOMES, secondsBetween } from "./format.js";
 import { live, nameOf } from "./live.js";
@@ -102,8 +102,6 @@ function course(report) {
   };
   return table(columns, events);
 }
-
-const panel = (title, ...parts) => el("section", { className: "panel" }, el("h2", {}, title), ...parts);
 
 const body = memo((report) => {
   const seen = evidence(report.evidence, report.outline, report.incident);
