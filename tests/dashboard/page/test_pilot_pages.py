@@ -64,7 +64,7 @@ def test_a_carer_reports_a_missed_fall_and_is_told_of_its_clip(room, page, subsc
         page.get_by_role("button", name="Report the fall"),
     )
     now = when.input_value()
-    page.locator("#missed-dialog").get_by_label("Note").fill("<b>By the basin</b>")
+    page.get_by_label("What you found").fill("<b>By the basin</b>")
     when.fill("2099-01-01T10:00")
     confirm.click()
     expect(page.locator("#missed-dialog .error")).to_contain_text("within the last 90 days")

@@ -1,5 +1,6 @@
 """The room view, the incident report and the devices in headless Chromium."""
 
+import csv
 import re
 from contextlib import closing
 
@@ -154,10 +155,8 @@ def test_the_devices_page_shows_up_an_uncalibrated_room_and_exports_all_rooms(su
     assert not page.evaluate(OVERFLOWS)
     with page.expect_download() as download:
         page.get_by_role("link", name="Incidents (CSV)").click()
-    assert re.findall(r"(flat-\d)\",\"\"$", download.value.path().read_text(), re.MULTILINE) == [
-        "flat-1",
-        "flat-2",
-    ]
+    rows = csv.DictReader(download.value.path().read_text().splitlines())
+    assert [(row["room"], row["end_seen"]) for row in rows] == [("flat-1", ""), ("flat-2", "")]
 
     restless, early = (room_on(subscriber, site).start() for site in ("flat-3", "flat-4"))
     for _ in range(3):
