@@ -83,7 +83,7 @@ def assess(survey: Survey, config: Config, board_id: str | None, typed: Placemen
         empty_check,
         _sitting_check(seen, alarmed),
         *(_lying_check(seen, step, alarmed) for step in survey.indices("lie")),
-        *(_zone_check(name, body) for name, body in zones.items()),
+        *(_zone_check(seen, step) for step in survey.indices("zone")),
     ]
     lying = [body for step in survey.indices("lie") if (body := seen.typical(step, HIGHEST_LYING_M))]
     coverage = Coverage(fit.placement, floor_m, walking, lying)
@@ -106,6 +106,10 @@ class _Seen:
         """None unless somebody was seen for much of the step."""
         seen = [each for each in self.by_step[step] if each.at_m[2] < below_m]
         return _median(seen) if len(seen) > LEAST_SEEN_SHARE * len(self.survey.profiles[step]) else None
+
+    def verdict(self, step: int, passed: bool, detail: str, body: Detection | None) -> Check:
+        at_m = (round(body.at_m[0], 2), round(body.at_m[1], 2)) if body else None
+        return Check(name=self.survey.steps[step].check_name, passed=passed, detail=detail, at_m=at_m)
 
     def trodden_m(self) -> np.ndarray:
         """(n, xy) of the installer, from the walk on. The median of a second leaves out passing ghosts."""
@@ -176,19 +180,13 @@ def _reach_check(needed_m: float, profile_reach_m: float) -> Check:
     return Check(name="reach", passed=needed_m <= reach_m, detail=detail)
 
 
-def _place_of(body: Detection | None) -> tuple[float, float] | None:
-    return (round(body.at_m[0], 2), round(body.at_m[1], 2)) if body else None
-
-
 def _sitting_check(seen: _Seen, alarmed: set[int]) -> Check:
     (step,) = seen.survey.indices("sit")
     body, passed = seen.typical(step), not alarmed & {step - 1, step}
     if body is None:
-        return Check(
-            name="seated", passed=False, detail="not seen on the toilet: point the sensor more that way"
-        )
+        return seen.verdict(step, False, "not seen on the toilet: point the sensor more that way", None)
     detail = _describe(body) + ("" if passed else ", which would raise a false alarm")
-    return Check(name="seated", passed=passed, detail=detail, at_m=_place_of(body))
+    return seen.verdict(step, passed, detail, body)
 
 
 def _lying_check(seen: _Seen, step: int, alarmed: set[int]) -> Check:
@@ -204,12 +202,13 @@ def _lying_check(seen: _Seen, step: int, alarmed: set[int]) -> Check:
             detail = f"no alarm came, and an echo was {_describe(other)}: stop whatever moves there"
         else:
             detail = f"not seen {PLACES[place]}, and no alarm came: turn or tilt the sensor that way"
-    return Check(name=f"lying: {place}", passed=passed, detail=detail, at_m=_place_of(body))
+    return seen.verdict(step, passed, detail, body)
 
 
-def _zone_check(name: str, body: Detection | None) -> Check:
+def _zone_check(seen: _Seen, step: int) -> Check:
+    body = seen.typical(step)
     detail = _describe(body) if body else "nobody was seen there: give its x_m and y_m in the config"
-    return Check(name=f"zone: {name}", passed=body is not None, detail=detail, at_m=_place_of(body))
+    return seen.verdict(step, body is not None, detail, body)
 
 
 def _describe(body: Detection) -> str:

@@ -24,6 +24,10 @@ LEVEL_SPREAD_DB = 5.0
 WALK_WORTH = 15.0  # independent measurements
 
 
+def strength_of(level_db: float) -> str:
+    return "blind" if level_db < BLIND_DB else "weak" if level_db < WEAK_DB else "seen"
+
+
 class Coverage:
     """A beam pattern fitted to the walk and the lie-downs. It knows nothing of what stands in the way."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, Sequence
 
 import numpy as np
 
@@ -25,26 +25,31 @@ AIM_ERROR_RAD = 0.06
 SEEN_BEYOND_DOOR = (0.1, 0.5)  # of amplitude, through an open door or a thin wall
 
 
-def routine_scene(seed: int, person: int, **site_options: Any) -> Scene:
-    """`site_options` are make_scene's."""
+def routine_scene(seed: int, person: int, steps: Sequence[SiteStep] = (), **site_options: Any) -> Scene:
+    """`site_options` are make_scene's. Without `steps`, it is the whole routine."""
     site = make_scene("empty", seed, person, **site_options).site
     rng = np.random.default_rng([seed, person, site.seed])
-    return Scene(_routine_visit(site.room, draw_person(person), rng, site.yaw_deg), site)
+    return Scene(
+        _routine_visit(steps or routine_steps(), site.room, draw_person(person), rng, site.yaw_deg), site
+    )
 
 
-def _routine_visit(room: Room, person: Person, rng: np.random.Generator, yaw_deg: float) -> Visit:
+def _routine_visit(
+    steps: Sequence[SiteStep], room: Room, person: Person, rng: np.random.Generator, yaw_deg: float
+) -> Visit:
     """`yaw_deg` is where the sensor points. Installers are fitter than most residents."""
     fit = replace(person, tempo=max(person.tempo, 1.2), walk_m_s=max(person.walk_m_s, 0.8))
     installer = _Installer(Stage(room, fit, rng), math.radians(yaw_deg) + rng.normal(0, AIM_ERROR_RAD))
-    end_s, outside = 0.0, slice(0)
-    for step in routine_steps():
+    end_s, outside = 0.0, None
+    for step in steps:
         start_s, end_s = end_s, end_s + step.duration_s
         installer.follow(step, end_s)
         if step.kind == "outside":
             outside = slice(round(start_s * RATE_HZ), round(end_s * RATE_HZ))
     installer.stage.wait(end_s + 0.5 - installer.stage.now_s)
     visit = finish(installer.stage)
-    _pace_outside(visit, room, outside, Stage(room, fit, rng))
+    if outside:
+        _pace_outside(visit, room, outside, Stage(room, fit, rng))
     return visit
 
 
@@ -69,6 +74,8 @@ class _Installer:
             self._sit(end_s)
         elif step.kind == "lie":
             self._lie(step.place, end_s)
+        elif step.kind == "zone":
+            self._lie("shower", end_s)
 
     def _within_walls(self, x_m: float, y_m: float) -> Spot:
         room, gap_m = self.stage.room, OFF_THE_WALL_M

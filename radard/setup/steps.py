@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Sequence
 
+from radard.config import Config
 from radard.setup.routine import Step
 
 PLACES = {
@@ -20,6 +21,16 @@ _STAND = "Stand there, and swing your arms"
 class SiteStep(Step):
     kind: str = "ready"  # or empty, outside, walk, left, right, ahead, sit, lie, zone
     place: str = ""
+
+    @property
+    def check_name(self) -> str:
+        """Of the verdict on its place, if it has one."""
+        names = {"sit": "seated", "lie": f"lying: {self.place}", "zone": f"zone: {self.place}"}
+        return names.get(self.kind, "")
+
+
+# Before a place is tried again, so that the front end has settled.
+LEAD_IN = SiteStep("Walk about in the room", 12, "WALK", "walk")
 
 
 def routine_steps(zones: Sequence[str] = ()) -> list[SiteStep]:
@@ -44,6 +55,19 @@ def routine_steps(zones: Sequence[str] = ()) -> list[SiteStep]:
     for zone in zones:
         steps += _lying("zone", zone, f"in the zone '{zone}'")
     return steps
+
+
+def steps_for(config: Config) -> list[SiteStep]:
+    return routine_steps([zone.name for zone in config.zones if zone.x_m is None])
+
+
+def places_in(steps: Sequence[SiteStep]) -> dict[str, slice]:
+    """By the name of its check, the steps of each place: getting down, staying, and getting up from lying."""
+    return {
+        step.check_name: slice(index - 1, index + (1 if step.kind == "sit" else 2))
+        for index, step in enumerate(steps)
+        if step.check_name
+    }
 
 
 def _lying(kind: str, place: str, where: str) -> list[SiteStep]:

@@ -12,6 +12,7 @@ from radard.recordings.json_file import NewerFile, read_versioned
 from radard.sensor.placement import Placement
 
 CALIBRATION_FILE = "calibration.json"
+REHEARSAL_BOARD = "rehearsal"  # a board on SPI has no id either, so None would pass for it
 
 
 def load_calibration(state_dir: Path) -> Calibration | None:
@@ -49,7 +50,10 @@ def fitting_calibration(config: Config, board_id: str | None, any_board: bool = 
     calibration = load_calibration(config.state_dir)
     if calibration is None:
         return None
-    if calibration.board_id != board_id and not any_board:
+    is_rehearsed = calibration.board_id == REHEARSAL_BOARD
+    if is_rehearsed and config.source.type != "simulated":
+        misfit = "it is of a simulated room"
+    elif calibration.board_id != board_id and not (any_board or is_rehearsed):
         misfit = f"it is of board {calibration.board_id or 'unknown'}, and this is {board_id or 'unknown'}"
     elif config.mounting.has_changed_from(calibration.declared):
         misfit = "the config's mounting has changed since"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Sequence
 
 import numpy as np
@@ -65,6 +66,13 @@ class Survey:
             )
         if len(self._noises_counts) * STEP_S < LEAST_USABLE_SHARE * needed_s:
             raise InputError(f"too little of the routine was seen ({self._flaw}): run radard doctor")
+
+    def with_place_from(self, retry: Survey, place: slice) -> Survey:
+        """A copy in which those steps are the retry's, which has a lead-in before them."""
+        mended = copy.copy(self)
+        mended.profiles, mended.range_profiles = list(self.profiles), list(self.range_profiles)
+        mended.profiles[place], mended.range_profiles[place] = retry.profiles[1:], retry.range_profiles[1:]
+        return mended
 
     @property
     def noise_counts(self) -> float:

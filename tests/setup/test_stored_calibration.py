@@ -8,7 +8,7 @@ from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
 from radard.sensor.placement import Placement
 from radard.service.calibrated import CalibrationKeeper
-from radard.setup.store import placement_in_force, save_calibration, with_calibrated_profile
+from radard.setup.store import REHEARSAL_BOARD, placement_in_force, save_calibration, with_calibrated_profile
 from tests.support.broker import Broker, Subscriber, needs_mosquitto
 from tests.support.daemon import PROFILE, has_problem, running, site_config
 from tests.support.sites import calibration_with
@@ -42,6 +42,15 @@ def test_it_does_not_hold_for_another_board_or_mounting(config):
     placement, problem = in_force(Config(state_dir=config.state_dir, mounting={"height_m": 2}), "a")
     assert placement == Placement(2)
     assert "mounting has changed" in problem
+
+
+@pytest.mark.parametrize("frames", [0, 1])
+def test_a_rehearsed_one_holds_for_no_real_board_not_even_one_without_an_id(tmp_path, frames):
+    save_calibration(tmp_path, calibration_with(board_id=REHEARSAL_BOARD, placement=TURNED))
+    assert in_force(Config(state_dir=tmp_path, source={"type": "simulated"}), None, frames) == (TURNED, "")
+    placement, problem = in_force(Config(state_dir=tmp_path, source={"type": "spi"}), None, frames)
+    assert placement == Placement()
+    assert "it is of a simulated room" in problem
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:50], lambda text: text.replace("12", "NaN")])
