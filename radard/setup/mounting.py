@@ -39,9 +39,9 @@ class Sighting(NamedTuple):
 
 @dataclass(frozen=True)
 class MountingParameters:
-    trunk_m: float = 1.11  # where a walker's echo comes from, seen from 1.45 m
-    trunk_per_height: float = 0.1  # the nearest part of a body leads, so a higher board sees a higher one
-    stature_m: float = 0.06  # how that differs between people
+    trunk_m: float = 1.17  # where a walker's echo comes from, seen from 1.45 m
+    trunk_per_height: float = 0.17  # the nearest part of a body leads, so a higher board sees a higher one
+    stature_m: float = 0.09  # how that differs between people
     walking_spread_m: float = 0.15
     lying_m: float = 0.23
     lying_spread_m: float = 0.1
@@ -56,6 +56,9 @@ class MountingParameters:
     tilt_deg: float = 30.0  # the error of a tilt that was guessed
     offset_rad: float = 0.3  # between boards
 
+    def trunk_m_from(self, board_m: float) -> float:
+        return self.trunk_m + self.trunk_per_height * (board_m - 1.45)
+
 
 class MountingEstimate:
     """A posterior over turn, tilt, the upward phase offset and the installer's stature, on a grid."""
@@ -68,8 +71,7 @@ class MountingEstimate:
             _with_offset(replace(given, quarter_turns=turns, tilt_deg=0.0), error_rad)
             for turns, error_rad in itertools.product(range(TURNS), OFFSET_ERRORS_RAD.tolist())
         ]
-        trunk_m = parameters.trunk_m + parameters.trunk_per_height * (given.height_m - 1.45)
-        self._trunks_m = trunk_m + parameters.stature_m * STATURE_SIGMAS
+        self._trunks_m = parameters.trunk_m_from(given.height_m) + parameters.stature_m * STATURE_SIGMAS
         self._log_posterior = self._log_prior()
 
     def add(self, sightings: Iterable[Sighting]) -> None:
