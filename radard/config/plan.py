@@ -114,3 +114,5 @@ def _replace(path: Path, content: bytes) -> None:
         os.fchmod(file.fileno(), before.st_mode & 0o777)
         file.write(content)
     os.chown(path, before.st_uid, before.st_gid)
+    if before.st_mtime > path.stat().st_mtime:  # dates in the file are checked against it
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -94,12 +94,14 @@ def test_any_layout_takes_any_change_and_keeps_its_comments(path, content):
     assert b"\r\n" not in content or path.read_bytes().count(b"\n") == path.read_bytes().count(b"\r\n")
 
 
-def test_the_file_keeps_its_link_its_mode_and_its_group(path):
+def test_the_file_keeps_its_link_its_mode_its_group_and_a_date_that_the_clock_has_not_reached(path):
     link, group = path.with_name("link.yaml"), 4321 if os.geteuid() == 0 else os.getegid()
     link.symlink_to(path)
     os.chown(path, -1, group)
     path.chmod(0o640)
+    os.utime(path, (4e9, 4e9))
     save(link, room=ROOM)
+    assert path.stat().st_mtime == 4e9
     assert (link.is_symlink(), path.stat().st_mode & 0o777, path.stat().st_gid) == (True, 0o640, group)
 
 
