@@ -12,7 +12,7 @@ from radard.common.errors import InputError
 
 COMMANDS = (
     "run", "demo", "replay", "inspect", "bench", "simulate", "train", "evaluate",
-    "record", "labels", "calibrate", "doctor", "registers", "dashboard", "model", "support",
+    "record", "labels", "setup", "calibrate", "doctor", "registers", "dashboard", "model", "support",
 )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from radard.config.section import Section
 MAX_ZONES = 8
 MAX_SIDE_M = 3.0  # a slip of the finger must not silence the whole floor
 ROOM_SIDE_M = (0.5, 20.0)
-_USUAL_LYING_S = {"bath": 1800.0, "bed": 12 * 3600.0}
+USUAL_LYING_S = {"bath": 1800.0, "bed": 12 * 3600.0}
 
 
 class RoomConfig(Section):
@@ -44,7 +44,7 @@ class ZoneConfig(Section):
 
     @property
     def longest_lying_s(self) -> float:
-        return self.lying_s or _USUAL_LYING_S.get(self.kind, 0.0)
+        return self.lying_s or USUAL_LYING_S.get(self.kind, 0.0)
 
     @field_validator("name")
     @classmethod

@@ -1,1 +1,1 @@
-"""The guided routines of `radard calibrate` and `radard record`, and what they store."""
+"""The guided routines of `radard calibrate` and `radard record`, what they store, and the set-up page."""

@@ -76,9 +76,9 @@ def site_config(folder, mqtt, **sections):
 
 
 @contextmanager
-def running(config, bundle, source=None, classifier=None):
+def running(config, bundle, source=None, classifier=None, config_path=None):
     """Yields a list that gets the result of `Daemon.run`, or what it raised."""
-    daemon = Daemon(config, source or LiveSensor(), classifier or Classifier(bundle))
+    daemon = Daemon(config, source or LiveSensor(), classifier or Classifier(bundle), config_path)
     outcome = []
 
     def run():

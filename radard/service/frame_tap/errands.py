@@ -61,6 +61,7 @@ def _status(pipeline: Pipeline) -> RoomStatus:
         plan=Plan.of(pipeline.config).as_json(),
         watch=pipeline.watch.snapshot().model_dump(mode="json"),
         is_staged=alerts.maintenance is not None,
+        is_in_shadow=alerts.shadow_until_unix_s is not None,
         incidents=[OpenIncident.model_validate(each, from_attributes=True) for each in alerts.incidents],
         answered_tests={each.id: each.by for each in alerts.closures if each.type == "TEST"},
     )

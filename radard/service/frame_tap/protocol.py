@@ -53,6 +53,7 @@ class RoomStatus(BaseModel):
     plan: Dict[str, Any]
     watch: Dict[str, Any]  # a SavedWatch
     is_staged: bool
+    is_in_shadow: bool
     incidents: List[OpenIncident]  # the oldest first
     answered_tests: Dict[str, Optional[str]]  # by whom, for each incident
 
