@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 from typing import Any
 
+from radard.sensor import raw_clock
 from radard.sensor.profile import RadarProfile
 from radard.sensor.registers import ADDRESSES, achieved, frame_words, registers, threshold_words
 from radard.sensor.source import SourceUnavailable
@@ -42,7 +42,7 @@ class FrameLost(Exception):
 class Chip:
     """`clock` has the `monotonic` and `sleep` of the module `time`."""
 
-    def __init__(self, bus: Bus, clock: Any = time) -> None:
+    def __init__(self, bus: Bus, clock: Any = raw_clock) -> None:
         self._spi, self._reset_line, self._clock = bus.spi, bus.reset, clock
         self._main = 0
         self._period_s = 0.0

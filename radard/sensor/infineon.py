@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Callable
 
+from radard.sensor import raw_clock
 from radard.sensor.port import claim_port, find_port
 from radard.sensor.profile import ADC_MAX_COUNTS, RadarProfile
 from radard.sensor.sdk import configure, load_sdk
@@ -39,7 +39,10 @@ _ADVICE = {
 
 class InfineonReader:
     def __init__(
-        self, profile: RadarProfile, port: Path | None = None, monotonic: Callable[[], float] = time.monotonic
+        self,
+        profile: RadarProfile,
+        port: Path | None = None,
+        monotonic: Callable[[], float] = raw_clock.monotonic,
     ) -> None:
         self._achieved = self._wanted = profile
         self._board_id: str | None = None

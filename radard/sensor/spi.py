@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from radard.sensor import raw_clock
 from radard.sensor.chip import Chip, FrameLost
 from radard.sensor.profile import RadarProfile
 from radard.sensor.registers import FIFO_WORDS, achieved, frame_words, threshold_words
@@ -21,7 +21,7 @@ _CLOCKS_TO_TRY_MHZ = (40, 32, 24, 20, 16, 12, 10, 8, 4, 1)
 
 
 class SpiReader:
-    def __init__(self, profile: RadarProfile, wiring: Wiring, clock: Any = time) -> None:
+    def __init__(self, profile: RadarProfile, wiring: Wiring, clock: Any = raw_clock) -> None:
         self._wanted, self._achieved = profile, achieved(profile)
         self._wiring, self._clock = wiring, clock
         self._held = ExitStack()

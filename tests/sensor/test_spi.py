@@ -5,6 +5,7 @@ import math
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -289,3 +290,15 @@ def test_a_real_chip_streams():
     with closing(LiveSource(SpiReader(DEFAULT_PROFILE, Wiring()), DEFAULT_PROFILE)) as source:
         frames = [source.read() for _ in range(100)]
     assert 1000 < frames[-1].counts.mean() < 3000
+
+
+@pytest.mark.parametrize("slew", [-0.1, 0.1])
+def test_time_synchronisation_loses_no_frame(rig, monkeypatch, slew):
+    """It slews `time.monotonic` and every sleep, but not the raw clock."""
+    monkeypatch.setattr("time.monotonic", lambda: rig.clock.now_s * (1 + slew))
+    monkeypatch.setattr(
+        "time.clock_gettime", lambda which: {time.CLOCK_MONOTONIC_RAW: rig.clock.now_s}[which]
+    )
+    monkeypatch.setattr("radard.sensor.raw_clock.sleep", lambda wait_s: rig.clock.sleep(wait_s / (1 + slew)))
+    with closing(SpiReader(DEFAULT_PROFILE, Wiring(rig.header.device))) as reader:
+        assert [reader.read().loss for _ in range(40)] == [None] * 40
