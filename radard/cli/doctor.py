@@ -69,6 +69,7 @@ def command(
 
 def _checks(config: Config, is_installed: bool) -> Iterator[Finding]:
     from radard.doctor.broker import check_broker
+    from radard.doctor.header import check_header
     from radard.doctor.model import check_model
     from radard.doctor.sensor import check_sensor
     from radard.doctor.system import check_calibration, check_clock, check_service, check_state_folder
@@ -83,6 +84,7 @@ def _checks(config: Config, is_installed: bool) -> Iterator[Finding]:
         yield from check_service(health, is_installed)
         yield from check_sensor(config, health)
         yield from check_model(config, health)
+    yield from check_header(config)
     yield from check_broker(config.mqtt, config.site)
     yield check_calibration(config)
     yield check_clock()

@@ -8,8 +8,9 @@ from typing import Any, Iterator
 from radard.common.errors import InputError
 from radard.config import Config
 from radard.doctor.finding import Finding, sensor_failure
+from radard.doctor.header import dead_spi_remedy
 from radard.inspection.quality import QualityMeter
-from radard.sensor.chip import Chip
+from radard.sensor.chip import NO_ANSWER, Chip
 from radard.sensor.port import claim_port, find_port
 from radard.sensor.sdk import load_sdk
 from radard.sensor.source import Frame, SourceUnavailable
@@ -25,7 +26,7 @@ _SIGNAL_CHECKS = ("frame rate", "noise", "clipping")
 
 def check_sensor(config: Config, health: dict[str, Any] | None) -> Iterator[Finding]:
     """`health` is the running service's, and None without one."""
-    hardware = list(_check_hardware(config, health))
+    hardware = [_with_real_remedy(finding) for finding in _check_hardware(config, health)]
     yield from hardware
     if any(finding.status == "fail" for finding in hardware):
         yield from (Finding(check, "skip", "needs the board") for check in _SIGNAL_CHECKS)
@@ -39,6 +40,11 @@ def check_sensor(config: Config, health: dict[str, Any] | None) -> Iterator[Find
         return
     yield _check_rate(sensor, frames, took_s if config.source.is_live else frames[-1].t_s)
     yield from _check_signal(sensor, frames)
+
+
+def _with_real_remedy(finding: Finding) -> Finding:
+    remedy = dead_spi_remedy() if NO_ANSWER in finding.detail else None
+    return Finding(finding.check, "fail", "the chip does not answer on SPI", remedy) if remedy else finding
 
 
 def _check_hardware(config: Config, health: dict[str, Any] | None) -> Iterator[Finding]:

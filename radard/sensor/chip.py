@@ -20,6 +20,7 @@ WAKE_UP_S = WAKE_UP_CYCLES[-1] / CLOCK_HZ
 POLL_S = 0.0002
 OVERDUE_S = 0.05
 CLOCKS_DIFFER = 500e-6  # the chip's and ours, at the very most
+NO_ANSWER = "every bit from the chip reads"
 
 _MAIN, _SFCTL, _FSTAT = ADDRESSES["MAIN"], ADDRESSES["SFCTL"], ADDRESSES["FSTAT"]
 _START, _RESET_ALL, _STOP = 0x1, 0x2, 0xC
@@ -64,8 +65,9 @@ class Chip:
             raise SourceUnavailable("SPI works, and hears itself: take the wire off pins 19 and 21")
         if found in (0, 0xFFFFFF):
             raise SourceUnavailable(
-                f"every bit from the chip reads {found & 1}, so the pins are not switched to SPI or no board "
-                f"is fitted: {SWITCH_PINS}; check that the board sits on all 40 pins"
+                f"{NO_ANSWER} {found & 1}, so the pins are not switched to SPI or no board is fitted: "
+                f"{SWITCH_PINS}; check that the board sits on all 40 pins. "
+                "A wire from pin 19 to 21, in place of the board, shows whether SPI works"
             )
         if found != CHIP_ID:
             raise SourceUnavailable(

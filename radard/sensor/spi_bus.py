@@ -16,9 +16,10 @@ from radard.sensor.wiring import Wiring
 COMPATIBLE = Path("/proc/device-tree/compatible")
 DEV = Path("/dev")
 SWITCH_PINS = "switch SPI on (spi1 in Jetson-IO, or raspi-config on a Pi) and reboot"
+NANO, ORIN_NANO = "nvidia,jetson-nano", "+p3767-"
 
 # Header pin 32, by a word of the device tree. Only one GPIO chip of each computer has such a line.
-_PIN_32: dict[str, int | str] = {"nvidia,jetson-nano": 168, "+p3767-": "PG.06", "raspberrypi,": "GPIO12"}
+_PIN_32: dict[str, int | str] = {NANO: 168, ORIN_NANO: "PG.06", "raspberrypi,": "GPIO12"}
 
 
 class Bus(NamedTuple):
@@ -39,6 +40,11 @@ def open_bus(wiring: Wiring) -> Iterator[Bus]:
             yield Bus(spi, held.enter_context(_open_reset_line(wiring)))
     except OSError as error:
         raise bus_failure(wiring, error) from None
+
+
+def computer() -> str:
+    """The device tree's words for it."""
+    return COMPATIBLE.read_text() if COMPATIBLE.exists() else ""
 
 
 def bus_failure(wiring: Wiring, error: OSError) -> SourceUnavailable:
@@ -71,9 +77,8 @@ def _open_reset_line(wiring: Wiring) -> GPIO:
 
 
 def _pin_32() -> int | str:
-    computer = COMPATIBLE.read_text() if COMPATIBLE.exists() else ""
     for word, line in _PIN_32.items():
-        if word in computer:
+        if word in computer():
             return line
     raise SourceUnavailable(
         "radard does not know this computer's header: set source.reset_chip and source.reset_line"
