@@ -7,11 +7,13 @@
   serial: [1, 4]
   any_errors_fatal: true
   vars:
-    jobs: [install, settings, model, rollback, rollback_model, backup, restore]
+    jobs: [install, settings, model, rollback, rollback_model, backup, restore, clips]
     source: "{{ playbook_dir | dirname }}"
     secrets: "{{ inventory_dir }}/secrets"
     backups: "{{ inventory_dir }}/backups"
     backup: "{{ backups }}/{{ inventory_hostname }}.tar.gz"
+    fetched_clips: "{{ inventory_dir }}/clips"
+    its_clips: "{{ config.clips.folder | default('/var/lib/radard/clips') }}"
     # Under other names, because a play's variables would hide the inventory's.
     its_sensor: "{{ sensor | default('spi') }}"
     its_port: "{{ broker_port | default(8883) }}"
@@ -113,6 +115,26 @@
                 argv: [tar, -xzf, "{{ work.path }}/backup.tar.gz", -C, /, --exclude=state.db*]
               notify: Restart
 
+        - name: Fetch the clips
+          when: job == "clips"
+          block:
+            - name: Make a private folder for them
+              ansible.builtin.file: {path: "{{ fetched_clips }}", state: directory, mode: "0700"}
+              delegate_to: localhost
+              become: false
+            - name: List them
+              ansible.builtin.find: {paths: "{{ its_clips }}", recurse: true}
+              register: listed
+            # File by file, since a fetch with root's rights passes through memory. What is hidden is no clip.
+            - name: Fetch them
+              ansible.builtin.fetch:
+                src: "{{ its_clips }}/{{ item }}"
+                dest: "{{ fetched_clips }}/{{ inventory_hostname }}/{{ item }}"
+                flat: true
+                fail_on_missing: false
+                validate_checksum: false  # one may still be growing
+              loop: "{{ listed.files | map(attribute='path') | map('relpath', its_clips) | reject('search', '(^|/)[.]') | list }}"
+
         - name: Change the settings
           when: job in ["install", "settings"]
           block:
@@ -165,7 +187,7 @@
       until: doctor is not failed
       retries: "{{ doctor_retries | default(8) }}"
       delay: 5
-      when: job != "backup"
+      when: job not in ["backup", "clips"]
       changed_when: false
 
   handlers:
