@@ -14,6 +14,7 @@ from tests.support.broker import Broker, Subscriber, needs_mosquitto, wait_until
 from tests.support.link import kept, linked, wait_for_problem
 
 ACL = Path(__file__).parents[2] / "deploy" / "mosquitto.acl"
+FLAT_12_ON_2_1 = "user flat-12\ntopic write homeassistant/device/radard_flat-12/config\n"  # as the ACL says
 PASSWORD = "correct horse"
 
 
@@ -112,7 +113,9 @@ def login(tmp_path):
     )
     subprocess.run(["mosquitto_passwd", "-U", users], check=True)
     (tmp_path / "password").write_text(PASSWORD)
-    with Broker(tmp_path, f"password_file {users}\nacl_file {ACL}") as broker:
+    acl = tmp_path / "acl"
+    acl.write_text(ACL.read_text() + FLAT_12_ON_2_1 * ("version 2.1" in subprocess.getoutput("mosquitto -h")))
+    with Broker(tmp_path, f"password_file {users}\nacl_file {acl}") as broker:
         address = {"host": "127.0.0.1", "port": broker.port}
         yield lambda name: MqttConfig(**address, username=name, password_file=tmp_path / "password")
 
