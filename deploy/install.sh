@@ -11,17 +11,25 @@ UNIT=/etc/systemd/system/radard.service
 RULES=/etc/udev/rules.d
 MODULES=/etc/modules-load.d/radard.conf
 TRIAL_BROKER=/etc/mosquitto/conf.d/radard-trial.conf
+HUB_BROKER=/etc/mosquitto/conf.d/radard.conf
+HOME_OPTIONS=/etc/radard-dashboard/home-options
 COMMAND=/usr/local/bin/radard
 export OPENBLAS_CORETYPE=ARMV8 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1
 
 usage() {
     cat <<'END'
-Install:    sudo deploy/install.sh --site NAME --sensor spi --broker HOST[:PORT] [OPTION]...
+One home:   sudo deploy/install.sh --home --notify URL [--heartbeat URL] [OPTION]...
+One room:   sudo deploy/install.sh --site NAME --sensor spi --broker HOST[:PORT] [OPTION]...
 Upgrade:    sudo deploy/install.sh
 Go back:    sudo deploy/install.sh --rollback
 Uninstall:  sudo deploy/install.sh --uninstall [--purge]
 
-  --sensor spi|usb          a board on the 40-pin header, or Infineon's USB board (the default)
+  --home                    also install a broker and the dashboard here, and end with the set-up page
+  --notify URL              whom a home pages, such as ntfys://ntfy.sh/A-LONG-RANDOM-TOPIC
+  --heartbeat URL           a dead-man's service, which tells you when a home has lost its power
+  --listen ADDRESS          of a home's dashboard and set-up page (default: 0.0.0.0)
+  --web-port PORT           of a home's dashboard (default: 8443)
+  --sensor spi|usb          a board on the 40-pin header, or Infineon's USB board (the default without --home)
   --height METRES           from the floor to the sensor
   --tilt DEGREES            positive is downward
   --trial-broker            in place of --broker: install Mosquitto, for this machine alone
@@ -32,7 +40,7 @@ Uninstall:  sudo deploy/install.sh --uninstall [--purge]
   --ca-file FILE            TLS, trusting this authority
   --tls                     TLS, trusting the system's authorities
   --allow-plaintext         no TLS, although the broker is another machine
-  --python PROGRAM          Python 3.8 to 3.11 (default: python3, or python3.8 on Ubuntu 18.04)
+  --python PROGRAM          Python 3.8 to 3.13 (default: the system's, or else conda-forge's)
   --purge                   also delete the config, the state, the wheels and the user
 
 An upgrade keeps the config, the state and the wheels.
@@ -44,9 +52,9 @@ refuse() { say "$@"; exit 2; }
 systemd_is_running() { [[ -d /run/systemd/system ]]; }
 
 parse_options() {
-    config_options=()
+    config_options=() home_options=() setup_options=()
     site='' broker='' transport='' sdk_wheel='' onnxruntime_wheel='' python='' uninstall='' purge=''
-    rollback='' trial_broker=''
+    rollback='' trial_broker='' home='' notify_url='' heartbeat_url='' sensor='' moving='' left_to_do=''
     while (($#)); do
         case $1 in
             --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
@@ -54,9 +62,11 @@ parse_options() {
             --uninstall) uninstall=yes ;;
             --purge) purge=yes ;;
             --rollback) rollback=yes ;;
+            --home) home=yes ;;
             --trial-broker) trial_broker=yes ;;
             --tls | --allow-plaintext) transport=$1; config_options+=("$1") ;;
-            --site | --sensor | --height | --tilt | --broker | --username | --password-file | --ca-file | --sdk-wheel | --onnxruntime-wheel | --python)
+            --site | --sensor | --height | --tilt | --broker | --username | --password-file | --ca-file | --sdk-wheel | --onnxruntime-wheel | --python | \
+                --notify | --heartbeat | --listen | --web-port)
                 [[ -n ${2-} && $2 != --* ]] || refuse "$1 needs a value"
                 take_value "$1" "$2"
                 shift ;;
@@ -66,7 +76,10 @@ parse_options() {
     done
     [[ -z $purge || -n $uninstall ]] || refuse "--purge goes with --uninstall"
     [[ -z $trial_broker || -z $broker ]] || refuse "give --broker or --trial-broker, and not both"
-    [[ -z $trial_broker ]] || take_value --broker 127.0.0.1
+    [[ -z $home || -z $broker$trial_broker$transport ]] || refuse "--home brings its own broker"
+    [[ -n $home || -z $notify_url$heartbeat_url${home_options[*]} ]] ||
+        refuse "--notify, --heartbeat, --listen and --web-port go with --home"
+    [[ -z $trial_broker$home ]] || take_value --broker 127.0.0.1
 }
 
 take_value() {
@@ -79,7 +92,17 @@ take_value() {
         --onnxruntime-wheel) [[ ${2##*/} == onnxruntime*.whl ]] || refuse "$1 must name onnxruntime*.whl"
             onnxruntime_wheel=$2; return ;;
         --python) python=$2; return ;;
-        --sensor) [[ $2 == spi || $2 == usb ]] || refuse "$1 is spi or usb" ;;
+        --notify) [[ $2 =~ ^[A-Za-z0-9]+:// ]] || refuse "$1 needs an Apprise URL, such as ntfys://ntfy.sh/TOPIC"
+            notify_url=$2; return ;;
+        --heartbeat) [[ $2 =~ ^https?://[^[:space:]]+$ ]] || refuse "$1 must start with https:// or http://"
+            heartbeat_url=$2; return ;;
+        --listen) [[ $2 =~ ^([0-9]+[.]){3}[0-9]+$ ]] || refuse "$1 needs an IPv4 address"
+            [[ $2 == 0.0.0.0 ]] || setup_options=(--host "$2")
+            home_options+=("$1" "$2"); return ;;
+        --web-port) [[ $2 =~ ^[0-9]{1,5}$ ]] || refuse "$1 needs a number"
+            home_options+=("$1" "$2"); return ;;
+        --sensor) [[ $2 == spi || $2 == usb ]] || refuse "$1 is spi or usb"
+            sensor=$2 ;;
         --height | --tilt) [[ $2 =~ ^-?[0-9]+([.][0-9]+)?$ ]] || refuse "$1 needs a number, such as 1.5" ;;
         --site) site=$2 ;;
         --broker) broker=$2 ;;
@@ -90,27 +113,51 @@ take_value() {
 
 # The config is checked in full later. These mistakes are common enough to catch before minutes of downloads.
 check_first_install() {
-    [[ -n $site && -n $broker ]] || refuse "a first install needs --site and --broker: see --help"
+    [[ -n $site && -n $broker ]] || refuse "a first install needs --home, or --site and --broker: see --help"
     case ${broker,,} in
         localhost | localhost:* | 127.* | '[::1]'*) ;;
         *) [[ -n $transport ]] || refuse "a broker on another machine needs --ca-file, --tls or --allow-plaintext" ;;
     esac
 }
 
+# A home starts as a trial broker, which install-dashboard.sh then takes over.
+plan_first_home() {
+    [[ -n $notify_url ]] || refuse "--home needs --notify URL: see docs/paging.md"
+    if grep --quiet --no-messages --extended-regexp '^\s*(listener|port|password_file)\s' --exclude "${TRIAL_BROKER##*/}" \
+        /etc/mosquitto/mosquitto.conf /etc/mosquitto/conf.d/*.conf; then
+        refuse "Mosquitto here already serves something else. Use it with --broker, and see docs/fleet.md"
+    fi
+    trial_broker=yes
+    if [[ ! -e $CONFIG ]]; then
+        [[ -n $site ]] || take_value --site bathroom
+        [[ -n $sensor$sdk_wheel ]] || take_value --sensor spi
+    fi
+    if [[ -z $heartbeat_url && -t 0 ]]; then
+        say "a power cut stops this board from paging anybody. A dead-man's service, such as healthchecks.io, would tell you."
+        read -r -p "Its ping URL, or Enter for none: " heartbeat_url || true
+        [[ -z $heartbeat_url ]] || take_value --heartbeat "$heartbeat_url"
+    fi
+}
+
+plan_broker() {
+    if [[ -n $broker && -z $trial_broker$home && (-e $TRIAL_BROKER || -e $HOME_OPTIONS) ]]; then moving=yes; fi
+    [[ -z $home || -e $HOME_OPTIONS ]] || plan_first_home
+    [[ -z $trial_broker || ! -e $HUB_BROKER ]] || refuse "this machine has a broker with logins already: see docs/fleet.md"
+}
+
 install_system_packages() {
-    local packages=(ca-certificates gcc libc6-dev libsystemd-dev pkg-config) missing=() package
+    local packages=(ca-certificates gcc libc6-dev libsystemd-dev openssl pkg-config) missing=() package
     if [[ -n $trial_broker ]]; then
         # Before it first starts: Mosquitto 1.4 would otherwise listen to the whole network, with no login.
         install -D -m 0644 /dev/stdin $TRIAL_BROKER <<<$'listener 1883 127.0.0.1\nallow_anonymous true'
         packages+=(mosquitto mosquitto-clients)
     fi
     if [[ -z $python ]]; then
-        python=/usr/bin/python3
-        packages+=(python3-dev python3-venv)
-        if [[ $(python3 --version 2>&1) == "Python 3.6."* ]]; then
-            python=/usr/bin/python3.8
-            packages+=(python3.8 python3.8-dev python3.8-venv)
-        fi
+        case $(/usr/bin/python3 --version 2>&1) in
+            "Python 3.6."*) python=/usr/bin/python3.8; packages+=(python3.8 python3.8-dev python3.8-venv) ;;
+            "Python 3."[89].* | "Python 3.1"[0-3].*) python=/usr/bin/python3; packages+=(python3-dev python3-venv) ;;
+            *) python=$("$SOURCE/deploy/bring-python.sh") ;;
+        esac
     fi
     for package in "${packages[@]}"; do
         [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) == installed ]] || missing+=("$package")
@@ -120,9 +167,12 @@ install_system_packages() {
         apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" </dev/null >&2
     fi
-    if [[ -n $trial_broker ]] && systemd_is_running; then systemctl restart mosquitto.service; fi
-    "$python" -c 'import sys; sys.exit(not (3, 8) <= sys.version_info[:2] <= (3, 11))' ||
-        refuse "the pinned packages need Python 3.8 to 3.11, which $python is not: name one with --python"
+    if [[ -n $trial_broker ]] && systemd_is_running; then
+        systemctl enable --quiet mosquitto.service
+        systemctl restart mosquitto.service
+    fi
+    "$python" -c 'import sys; sys.exit(not (3, 8) <= sys.version_info[:2] <= (3, 13))' ||
+        refuse "the pinned packages need Python 3.8 to 3.13, which $python is not: name one with --python"
 }
 
 make_user() {
@@ -194,25 +244,22 @@ install_unit() {
     { udevadm control --reload && udevadm trigger --subsystem-match={tty,spidev,gpio}; } || say "udev did not reload: reboot"
 }
 
-configured_source() {
-    "$release/bin/python" -c 'import sys, pathlib, radard.config as c; s = c.load_config(pathlib.Path(sys.argv[1])).source; print(s.type, s.device)' $CONFIG
-}
-
-load_spi_driver() {
+prepare_header() {
     install -D -m 0644 /dev/stdin $MODULES <<<spidev
     modprobe --quiet spidev || true
+    left_to_do=$("$SOURCE/deploy/prepare-header.sh")
 }
 
 # A Nano has the device node even while its pins are not switched to SPI, so only the chip's answer settles it.
 say_what_is_left() {
-    local tool='sudo /opt/nvidia/jetson-io/jetson-io.py, and tick spi1'
-    [[ -e /opt/nvidia ]] || tool='sudo raspi-config nonint do_spi 0 on a Raspberry Pi'
+    local switch="switch the header's pins to SPI (on a Jetson: sudo /opt/nvidia/jetson-io/jetson-io.py, and tick spi1), and reboot"
+    if [[ $source_type == spi && ! -e $spi_device ]]; then left_to_do=${left_to_do:-"there is no $spi_device, so $switch"}; fi
     if [[ $source_type == infineon && -z $sdk_wheel ]]; then
         say "WARNING: without --sdk-wheel the USB board cannot be read, and the service raises SENSOR_FAULT"
-    elif [[ $source_type == spi && ! -e $spi_device ]]; then
-        say "left to do: there is no $spi_device. Switch the header's pins to SPI ($tool), and reboot"
-    elif [[ $source_type == spi ]]; then
-        say "left to do, unless done before: switch the header's pins to SPI ($tool), and reboot"
+    elif [[ -n $left_to_do ]]; then
+        say "left to do: $left_to_do"
+    elif [[ $source_type == spi && -e /opt/nvidia ]]; then
+        say "left to do, unless done before: $switch"
     fi
     systemd_is_running || say "systemd is not running here, so the service starts at the next boot"
 }
@@ -258,7 +305,36 @@ remove_unused_releases() {
     done
 }
 
+install_home() {
+    local remembered=()
+    [[ ! -e $HOME_OPTIONS ]] || mapfile -t remembered <$HOME_OPTIONS
+    RADARD_NOTIFY_URL=$notify_url RADARD_HEARTBEAT_URL=$heartbeat_url \
+        "$SOURCE/deploy/install-dashboard.sh" --home --python "$python" "${remembered[@]}" "${home_options[@]}"
+}
+
+# Its settings and its history stay. Mosquitto must stop too: without its settings, 1.4 would be open to all.
+remove_home() {
+    if [[ -e /etc/systemd/system/radard-dashboard.service ]]; then
+        systemctl disable --quiet --now radard-dashboard.service mosquitto.service
+    fi
+    rm -rf /etc/systemd/system/radard-dashboard.service /opt/radard-dashboard "${HUB_BROKER%.conf}".*
+}
+
+leave_home() {
+    remove_home
+    rm $HOME_OPTIONS
+    say "the room has left its home's broker, so that and its dashboard are removed. Its history is in /var/lib/radard-dashboard"
+}
+
+end_with_setup() {
+    if [[ -n $left_to_do || ! -t 1 ]]; then say "installed. Next: sudo radard setup"; return; fi
+    remove_unused_releases
+    say "installed. If you leave the set-up page now, sudo radard setup opens it again"
+    exec $COMMAND setup "${setup_options[@]}" 9>&-
+}
+
 install_radard() {
+    plan_broker
     [[ -e $CONFIG ]] || check_first_install
     sdk_wheel=$(wheel_to_use ifxradarsdk "$sdk_wheel")
     onnxruntime_wheel=$(wheel_to_use onnxruntime "$onnxruntime_wheel")
@@ -270,14 +346,19 @@ install_radard() {
     trap remove_unused_releases EXIT
     build_release
     check_release
-    "$release/bin/python" "$SOURCE/deploy/configure.py" $CONFIG "${config_options[@]}"
-    read -r source_type spi_device < <(configured_source)
-    [[ $source_type != spi ]] || load_spi_driver
+    local configured whose_broker
+    configured=$("$release/bin/python" "$SOURCE/deploy/configure.py" $CONFIG ${moving:+--move} "${config_options[@]}")
+    read -r _ whose_broker source_type spi_device <<<"$configured"
+    [[ $source_type != spi ]] || prepare_header
     switch_to_release
     keep_wheel ifxradarsdk "$sdk_wheel"
     keep_wheel onnxruntime "$onnxruntime_wheel"
+    if [[ -n $home || -e $HOME_OPTIONS ]]; then
+        # Only on request: after an edit of the config, this dashboard may still be the one that pages.
+        if [[ -n $moving && $whose_broker != own ]]; then leave_home; else install_home; fi
+    fi
     say_what_is_left
-    say "installed. Its config is $CONFIG. Next: sudo radard doctor"
+    if [[ -n $home ]]; then end_with_setup; else say "installed. Its config is $CONFIG. Next: sudo radard doctor"; fi
 }
 
 roll_back() {
@@ -293,6 +374,8 @@ uninstall_radard() {
         systemctl disable --quiet radard.service
     fi
     rm -rf $UNIT $UNIT.d/oom.conf "$RULES"/*-radard.rules $MODULES $COMMAND $PREFIX/{current,previous,releases}
+    [[ ! -e $HOME_OPTIONS ]] || remove_home
+    [[ -e /opt/radard-dashboard ]] || rm -rf /opt/radard-python
     if systemd_is_running; then systemctl daemon-reload; fi
     if [[ -z $purge ]]; then
         say "uninstalled. Kept: ${CONFIG%/*}, $STATE, $PREFIX/wheels and the user radard"
@@ -300,6 +383,10 @@ uninstall_radard() {
     fi
     rm -rf $UNIT.d $PREFIX "${CONFIG%/*}" $STATE
     if getent passwd radard >/dev/null; then userdel radard; fi
+    if [[ -e $HOME_OPTIONS ]]; then
+        rm -rf "${HOME_OPTIONS%/*}" /var/lib/radard-dashboard /var/lib/mosquitto/mosquitto.db
+        userdel radard-dashboard
+    fi
     say "uninstalled and purged"
 }
 

@@ -66,13 +66,17 @@
             - name: See whether it has a config
               ansible.builtin.stat: {path: /etc/radard/config.yaml}
               register: earlier
+            - name: See whether it is a home, with a dashboard of its own
+              ansible.builtin.stat: {path: /etc/radard-dashboard/home-options}
+              register: home
             - name: Run the installer
               ansible.builtin.command:
                 chdir: "{{ work.path }}"
                 argv: >-
                   {{ ["deploy/install.sh"]
-                     + ([] if earlier.stat.exists else
-                        ["--site", inventory_hostname, "--broker", broker ~ ":" ~ its_port, "--sensor", its_sensor,
+                     + ([] if earlier.stat.exists else ["--sensor", its_sensor])
+                     + ([] if earlier.stat.exists and not home.stat.exists else
+                        ["--site", inventory_hostname, "--broker", broker ~ ":" ~ its_port,
                          "--username", inventory_hostname, "--password-file", "password", "--ca-file", "ca.pem"])
                      + (["--sdk-wheel", sdk_wheel | basename] if sdk_wheel is defined else []) }}
           always:

@@ -2,11 +2,12 @@
 CHECKS ?= .venv-checks
 PYTHON38 ?= python3.8
 PYTHON313 ?= python3.13
+HOME_SUITE ?= trixie
 BUNDLE ?= models/bathroom
 TENSORRT_CLONE ?= $(CHECKS)/TensorRT.git
 
 .PHONY: check-jetson check-pins check-tensorrt-bindings check-tensorrt-sources \
-	check-tensorrt-build check-aarch64 check-install check-home-assistant
+	check-tensorrt-build check-aarch64 check-install check-home check-home-assistant
 
 ##@ Checks against other people's software
 
@@ -31,7 +32,10 @@ check-aarch64: $(VENV)/.has-dev
 	deploy/checks/aarch64.sh $(BIN) $(CHECKS)/aarch64
 
 check-install: ## The installers and the playbook, in a booted container (root, debootstrap, systemd-nspawn)
-	deploy/checks/scratch_root.sh $(CHECKS)/install
+	deploy/checks/scratch_root.sh $(CHECKS)/install bookworm lifecycle.sh
+
+check-home: ## install.sh --home on Raspberry Pi OS's Debian, through to an answered page (the same, and ntfy)
+	deploy/checks/scratch_root.sh $(CHECKS)/install $(HOME_SUITE) home.sh
 
 $(CHECKS)/tensorrt-8.5/.installed:
 	$(PYTHON38) -m venv $(@D)

@@ -7,7 +7,7 @@ bin=$1 work=$2
 [[ -d $work/python ]] || CONDA_OVERRIDE_GLIBC=2.28 micromamba create --quiet --yes --prefix "$work/python" \
     --platform linux-aarch64 --channel conda-forge python=3.9 sysroot_linux-aarch64=2.28 libstdcxx
 rm -rf "$work/site" "$work/fall"
-grep -v -e '^systemd-python==' -e '^pip==' deploy/requirements.txt >"$work/pins.txt"
+grep -v -e '^systemd-python==' -e '^pip==' -e 'python_version >=' deploy/requirements.txt | cut -d ';' -f 1 >"$work/pins.txt"
 "$bin/python" -m pip install --quiet --no-compile --no-deps --target "$work/site" --only-binary :all: \
     --python-version 3.9 --platform manylinux2014_aarch64 --platform manylinux_2_27_aarch64 \
     --requirement "$work/pins.txt" .

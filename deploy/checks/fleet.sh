@@ -1,14 +1,11 @@
 #!/bin/bash
 # Sets up the broker and dashboard, and runs each job of rooms.yml, inside the machine that scratch_root.sh boots.
 set -Eeuo pipefail
-[[ $(systemd-detect-virt) == systemd-nspawn ]] || { echo "run this through: make check-install"; exit 2; }
-trap 'echo "FAILED at line $LINENO"; journalctl --unit radard --unit radard-dashboard --unit mosquitto --lines 30 --no-pager' ERR
+# shellcheck source=deploy/checks/inside.sh
+source "${0%/*}/inside.sh"
 mqtt_port=$1 web_port=$2
-cd /root/radard
-export LC_ALL=C.UTF-8
 
 job() { ansible-playbook --inventory /root/home/inventory.yml deploy/rooms.yml --extra-vars "job=$*" </dev/null 2>&1 | tail -25; }
-fails() { ! "$@"; }
 page() { curl --silent --fail --noproxy '*' --cacert /root/home/secrets/ca.pem --cookie /root/jar --cookie-jar /root/jar "$@"; }
 ward_has() {
     for _ in {1..90}; do [[ $(page "https://127.0.0.1:$web_port/api/$1") == *"$2"* ]] && return; sleep 1; done
@@ -33,9 +30,15 @@ page --header 'Content-Type: application/json' --data '{"name": "Ann", "password
 ward_has rooms NEVER_SEEN
 
 echo "== The playbook installs a room, whose simulated fall reaches the ward over TLS"
-inventory '{source: {type: simulated}}' ''
+inventory '{source: {type: simulated}, clips: {keep: true}}' ''
 job install
 ward_has rooms '"type":"LYD"'
+
+echo "== Its clip is fetched whole, and the last day's frames stay"
+install -D -o radard /dev/null /var/lib/radard/clips/.last-day/1/frames
+clip_is_fetched() { job clips && diff --recursive --brief --exclude .last-day /var/lib/radard/clips /root/home/clips/flat-12; }
+eventually clip_is_fetched
+[[ -n $(ls /root/home/clips/flat-12) && ! -e /root/home/clips/flat-12/.last-day ]]
 
 echo "== A bad setting changes nothing, and one that blinds the first room reaches no second"
 cp /etc/radard/config.yaml /root/config.yaml

@@ -1,10 +1,9 @@
 #!/bin/bash
 # Installs, breaks, upgrades and removes the service, inside the machine that scratch_root.sh boots.
 set -Eeuo pipefail
-[[ $(systemd-detect-virt) == systemd-nspawn ]] || { echo "run this through: make check-install"; exit 2; }
-trap 'echo "FAILED at line $LINENO"; journalctl --unit radard --lines 30 --no-pager' ERR
+# shellcheck source=deploy/checks/inside.sh
+source "${0%/*}/inside.sh"
 port=$1
-cd /root/radard
 login=(-h 127.0.0.1 -p "$port" -u room -P secret)
 install=(deploy/install.sh --site flat-12 --broker "127.0.0.1:$port" --username room --password-file /root/password)
 
@@ -12,13 +11,12 @@ main_pid() { systemctl show --property MainPID --value radard; }
 retained() { mosquitto_sub "${login[@]}" -t "radard/flat-12/$1" -C 1 -W 60; }
 retained_has() { [[ $(retained "$1") == *"$2"* ]]; }
 runs_other_than() { [[ ! $(main_pid) =~ ^(0|$1)$ ]] && systemctl is-active --quiet radard; }
-is_refused() { local status=0; "$@" || status=$?; ((status == 2)); }
-eventually() {
-    for _ in {1..120}; do "$@" && return; sleep 1; done
-    return 1
-}
 
 echo "== A first install, with a stand-in for the SDK's wheel"
+install -D -m 0644 /dev/stdin /etc/mosquitto/conf.d/check.conf <<<"listener $port 127.0.0.1"$'\npassword_file /etc/mosquitto/logins'
+touch /etc/mosquitto/logins
+apt-get update -qq
+apt-get install -qq --no-install-recommends mosquitto mosquitto-clients >/dev/null
 echo secret >/root/password
 mosquitto_passwd -b /etc/mosquitto/logins room secret
 systemctl restart mosquitto

@@ -7,15 +7,18 @@ rm -rf "$work"
 pip=("$work/venv/bin/python" -m pip --quiet)
 "${pip[@]}" install "$(grep '^pip==' deploy/requirements.txt)"
 "${pip[@]}" wheel --no-deps --wheel-dir "$work/radard" .
-grep -v -e '^#' -e '^systemd-python==' deploy/requirements.txt >"$work/pins.txt"
 
-platforms=(--platform manylinux2014_aarch64)
-for minor in {17..27}; do platforms+=(--platform "manylinux_2_${minor}_aarch64"); done
-for version in 3.8 3.10; do
-    "${pip[@]}" download --dest "$work/$version" --only-binary :all: --python-version $version "${platforms[@]}" \
-        --requirement "$work/pins.txt" "$work"/radard/*.whl
+# Each Python, the oldest glibc that it comes with, and the pins that are not for it.
+for system in '3.8 27 >=' '3.10 27 >=' '3.11 27 >=' '3.13 41 <'; do
+    read -r version glibc others <<<"$system"
+    # pip would judge the markers by its own Python.
+    grep -v -e '^#' -e '^systemd-python==' -e "python_version $others" deploy/requirements.txt | cut -d ';' -f 1 >"$work/pins.txt"
+    platforms=(--platform manylinux2014_aarch64)
+    for ((minor = 17; minor <= glibc; minor++)); do platforms+=(--platform "manylinux_2_${minor}_aarch64"); done
+    "${pip[@]}" download --dest "$work/$version" --only-binary :all: --python-version "$version" "${platforms[@]}" \
+        --requirement "$work/pins.txt" "$(echo "$work"/radard/*.whl)[setup]"
     pinned=$(wc -l <"$work/pins.txt")
     needed=$(find "$work/$version" -name '*.whl' ! -name 'radard-*' | wc -l)
-    echo "Python $version, aarch64, glibc 2.27: $needed wheels for $pinned pins"
+    echo "Python $version, aarch64, glibc 2.$glibc: $needed wheels for $pinned pins"
     ((needed == pinned))
 done

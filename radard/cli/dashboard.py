@@ -13,6 +13,7 @@ import click
 
 from radard.cli.extras import needs_extra
 from radard.cli.options import config_option
+from radard.common.errors import InputError
 
 if TYPE_CHECKING:
     from radard.dashboard.logins import Logins
@@ -44,6 +45,8 @@ def command(
         from radard.dashboard.server import serving
 
     if test_paging:
+        if not config.dashboard.notify:
+            raise InputError("dashboard.notify is empty, so there is nobody to page: see docs/paging.md")
         trials = try_paging(config.dashboard)
         for name, failure in trials:
             click.echo(f"{name}: {failure or 'delivered'}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from radard.common.errors import InputError
 from radard.config.dashboard import DashboardConfig
 from radard.dashboard import heartbeat
 from radard.dashboard.recipient import Delivery, Words, recipients_of
@@ -12,8 +11,6 @@ TRIAL = Words("radard: test page", "Alarms will arrive here. This one needs no a
 
 def try_paging(config: DashboardConfig) -> list[tuple[str, str | None]]:
     """What was tried, and why it failed."""
-    if not config.notify:
-        raise InputError("dashboard.notify is empty, so there is nobody to page: see docs/paging.md")
     trials = [
         (entry.name_as(number), _failure(recipient.send([TRIAL])))
         for number, entry in enumerate(config.notify, start=1)

@@ -33,6 +33,10 @@ def test_a_room_and_a_carer_log_in_over_tls(tmp_path):
     subprocess.run([*OWN_NETWORK, "sh", "-c", script, "sh", *inside], cwd=ROOT, check=True)
 
 
+def login_of(folder, name):
+    return {"username": name, "password_file": folder / f"private/{name}.password"}
+
+
 def use_the_installation(folder):
     options = ["--host", ADDRESS, "--listen", ADDRESS, "--room", "flat-1", "--files-only", folder]
     subprocess.run([ROOT / "deploy/install-dashboard.sh", *options], check=True)
@@ -40,8 +44,7 @@ def use_the_installation(folder):
         settings.write("user root\n")
     config = load_config(folder / "config.yaml")
     Logins(Database(config.state_dir)).set_password("Ann", "a long password")
-    login = {"username": "flat-1", "password_file": folder / "private/flat-1.password"}
-    room = MqttConfig(host=ADDRESS, tls={"ca_file": folder / "ca.pem"}, **login)
+    room = MqttConfig(host=ADDRESS, tls={"ca_file": folder / "ca.pem"}, **login_of(folder, "flat-1"))
     trust = ssl.create_default_context(cafile=folder / "ca.pem")
     broker = subprocess.Popen([MOSQUITTO, "-c", "mosquitto.conf"], cwd=folder)
     try:
@@ -54,6 +57,11 @@ def use_the_installation(folder):
             wait_for_room(page, lambda found: found["incidents"])
             page.post("/api/command", json={"site": "flat-1", "command": "resolve", "incident": "fall"})
             assert wait_until(lambda: device.payloads("command"))[0]["by"] == "Ann"
+        assistant = room.model_copy(update=login_of(folder, "homeassistant"))
+        with Subscriber(assistant, "homeassistant/#") as listener, Subscriber(room) as device:
+            for site in ("flat-2", "flat-1"):
+                device.publish(f"homeassistant/device/radard_{site}/config", site)
+            assert wait_until(lambda: listener.payloads("config")) == ["flat-1"]
     finally:
         broker.kill()
 

@@ -15,6 +15,7 @@ from radard.config import load_config
 from radard.config.load import INSTALLED_CONFIG
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
+INSTALLED_EXTRAS = ("systemd", "setup")
 # Each is in systemd 237, and means the same in 249. Read the NEWS of both before adding one.
 SAFE_DIRECTIVES = """
     After CapabilityBoundingSet Description Environment ExecStart ExecStartPre Group KillMode LimitCORE
@@ -84,11 +85,16 @@ def test_the_sensor_and_its_mounting_reach_the_config(configure, tmp_path):
     assert "has another source.type" in configure("--sensor=usb").stderr
 
 
-def test_the_pins_satisfy_the_package():
+@pytest.mark.parametrize("python", ["3.8", "3.13"])
+def test_the_pins_satisfy_the_package(python):
     lines = (DEPLOY / "requirements.txt").read_text().splitlines()
-    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    pins = {
+        pin.name: next(iter(pin.specifier)).version
+        for pin in (Requirement(line) for line in lines if not line.startswith("#"))
+        if pin.marker is None or pin.marker.evaluate({"python_version": python})
+    }
     for needed in map(Requirement, importlib.metadata.requires("radard")):
-        if needed.marker is None or needed.marker.evaluate({"extra": "systemd"}):
+        if needed.marker is None or any(needed.marker.evaluate({"extra": each}) for each in INSTALLED_EXTRAS):
             assert pins[needed.name.lower()] in needed.specifier
 
 
@@ -105,6 +111,8 @@ def test_the_example_config_loads():
         (["--sdk-wheel", __file__], "must name ifxradarsdk"),
         (["--sensor", "i2c"], "--sensor is spi or usb"),
         (["--height", "1,5"], "--height needs a number"),
+        (["--home", "--notify", "my-topic"], "--notify needs an Apprise URL"),
+        (["--home", "--heartbeat", "example.org"], "must start with https://"),
     ],
 )
 def test_the_installer_refuses_bad_options_before_it_touches_anything(options, cause):
