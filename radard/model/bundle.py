@@ -27,6 +27,7 @@ from radard.model.manifest import (
     REFERENCE,
     ROOM_STATE,
     ROOM_STATE_REFERENCE,
+    ROOM_STATE_WEIGHTS,
     WEIGHTS,
     Manifest,
     NewerBundleError,
@@ -142,11 +143,13 @@ def write_bundle(
     return _write(folder, manifest, files)
 
 
-def add_room_state(bundle: Bundle, onnx: bytes, rows: np.ndarray, trained_on: dict[str, Any]) -> Bundle:
+def add_room_state(
+    bundle: Bundle, onnx: bytes, weights: bytes, rows: np.ndarray, trained_on: dict[str, Any]
+) -> Bundle:
     """In place. `rows` are inputs of the graph, and become its reference."""
     runner, archive = OnnxRunner(onnx), io.BytesIO()
     np.savez_compressed(archive, before=rows, after=np.concatenate([runner.run(row[None]) for row in rows]))
-    files = {ROOM_STATE: onnx, ROOM_STATE_REFERENCE: archive.getvalue()}
+    files = {ROOM_STATE: onnx, ROOM_STATE_REFERENCE: archive.getvalue(), ROOM_STATE_WEIGHTS: weights}
     changes = {
         "format_version": FORMAT_VERSION,
         "trained_on": {**bundle.manifest.trained_on, "room_state": trained_on},

@@ -18,7 +18,7 @@ HEAD = "head.onnx"
 MEMORY = "memory.onnx"
 ROOM_STATE, ROOM_STATE_REFERENCE = "room_state.onnx", "room_state_reference.npz"
 REFERENCE = "reference.npz"
-WEIGHTS = "weights.npz"
+WEIGHTS, ROOM_STATE_WEIGHTS = "weights.npz", "room_state_weights.npz"
 MAX_MANIFEST_BYTES = 1 << 20
 
 GRID = {
@@ -54,7 +54,7 @@ class Manifest(BaseModel):
     @field_validator("checksums")
     @classmethod
     def _names_the_files(cls, checksums: dict[str, str]) -> dict[str, str]:
-        optional = (MEMORY, WEIGHTS, ROOM_STATE, ROOM_STATE_REFERENCE)
+        optional = (MEMORY, WEIGHTS, ROOM_STATE, ROOM_STATE_REFERENCE, ROOM_STATE_WEIGHTS)
         if set(checksums) - set(optional) != {BACKBONE, HEAD, REFERENCE}:
             raise ValueError(
                 f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {', '.join(optional)}"

@@ -15,6 +15,7 @@ from radard.sensor.placement import Placement
 # The graph takes one row: a map's profiles, the setting, and the state. It gives the outputs, and the state.
 PROFILE_SIZE = profiles.SHAPE[0] * profiles.SHAPE[1]
 ROTATION, HEIGHT, REACH, HAS_ANGLES, AFTER_GAP = slice(0, 9), 9, 10, 11, 12
+TILT_COSINE, TILT_SINE = 4, 7  # within the rotation. The sine is of the upward tilt.
 SETTING_SIZE = 13
 # As logits. The last three stay true for EVENT_S after the event, which the network must have seen.
 FLAGS = ("present", "company", "pet", "moving", "down", "both_down", "went_down", "rose", "left")

@@ -41,7 +41,7 @@ def export_bundle(
         stride_maps=settings.stride_maps,
         trained_on={**trained_on, "settings": asdict(settings)},
         reference_maps=reference_maps,
-        weights=None if settings.is_pretrained else _to_npz(trained.network),
+        weights=None if settings.is_pretrained else to_npz(trained.network),
         memory_onnx=_memory_onnx(MemoryStep(memory)) if memory else None,
         memory_windows=settings.memory_windows if memory else None,
     )
@@ -88,7 +88,7 @@ def to_onnx(module: nn.Module, example: Tensor, input_name: str, output_name: st
     return graph
 
 
-def _to_npz(network: Network) -> bytes:
+def to_npz(network: nn.Module) -> bytes:
     archive = io.BytesIO()
     np.savez(archive, **{name: values.cpu().numpy() for name, values in network.state_dict().items()})
     return archive.getvalue()

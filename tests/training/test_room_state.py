@@ -5,13 +5,15 @@ pytest.importorskip("torch")
 import numpy as np
 import torch
 
+from radard.dsp import profiles
 from radard.model import room_state as layout
 from radard.model.bundle import load_bundle, open_room_state
 from radard.sensor.placement import Placement
 from radard.sim.scenes.truth import map_truth
 from radard.training.room_state import fit, pool, streams, targets
-from radard.training.room_state.export import export_into
-from radard.training.room_state.network import Geometry, MountingNet, RoomStateNet, Step
+from radard.training.room_state.export import TOLD_TURN_LOG_ODDS, Step, export_into, import_from
+from radard.training.room_state.mounting import MountingNet
+from radard.training.room_state.network import RoomStateNet
 from tests.support.bundles import make_bundle
 from tests.support.days import plain_day
 
@@ -65,14 +67,14 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
         monkeypatch.setattr(module, "RUNS", 4)
     monkeypatch.setattr(fit, "WARM_UP_STEPS", 2)
     torch.manual_seed(0)
-    source, day = streams.Streams(days, days.numbers, np.random.default_rng(0)), days.read(0)
+    source, day = streams.Streams(days, days.numbers(), np.random.default_rng(0)), days.read(0)
     rows, setting = day.profiles / np.float32(pool.STEPS), layout.setting_of(day.declared, day.reach_m, True)
 
     @torch.no_grad()
     def outputs_of(network):
         settings = torch.from_numpy(setting).expand(len(rows), 1, -1)
-        seen = Geometry()(torch.from_numpy(rows).transpose(0, 1)[:, :, None], settings)
-        return network(*seen, settings, torch.zeros(1, network.STATE_SIZE))[0]
+        seen = torch.from_numpy(rows).transpose(0, 1)[:, :, None]
+        return network(seen, settings, torch.zeros(1, network.STATE_SIZE))[0]
 
     def loss_of(network):
         return sum(
@@ -85,16 +87,40 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
     assert loss_of(trained) < 0.7 * loss_of(RoomStateNet())
     assert loss_of(fit.fit(RoomStateNet(), source, 25, tmp_path / "checkpoint")) == loss_of(trained)
 
-    walks = streams.Streams(days, days.numbers, np.random.default_rng(0), of_mountings=True)
+    walks = streams.Streams(days, days.numbers(), np.random.default_rng(0), of_mountings=True)
     mounting = fit.fit(MountingNet(), walks, 3, tmp_path / "mounting")
-    export_into(make_bundle(tmp_path / "bundle"), Step(trained, mounting), day, {})
-    network = open_room_state(load_bundle(tmp_path / "bundle").verified())
-    last = [network.step(each, setting, False) for each in rows][-1]
-    outputs, hung = outputs_of(trained)[-1, 0], outputs_of(mounting)[-1, 0]
-    outputs[layout.POSTURE], outputs[layout.TURN] = (
-        outputs[layout.POSTURE].softmax(0),
-        hung[layout.TURN].softmax(0),
+    bundle = export_into(make_bundle(tmp_path / "bundle"), Step(trained, mounting), day, {})
+    assert torch.equal(outputs_of(import_from(bundle).people), outputs_of(trained))
+    network, outputs = (
+        open_room_state(load_bundle(tmp_path / "bundle").verified()),
+        outputs_of(trained)[-1, 0],
     )
-    outputs[layout.TILT_ERROR :] = hung[layout.TILT_ERROR :]
+    first, *_, last = (network.step(each, setting, False) for each in rows)
+    outputs[layout.POSTURE] = outputs[layout.POSTURE].softmax(0)
     expected = layout.RoomState.of(outputs.numpy())
-    assert np.hstack(last) == pytest.approx(np.hstack(expected), abs=0.01)
+    assert np.hstack([*last[:10], last.place_m]) == pytest.approx(
+        np.hstack([*expected[:10], expected.place_m]), abs=0.01
+    )
+    odds = outputs_of(mounting)[0, 0, layout.TURN] + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])
+    assert first.turn == pytest.approx(odds.softmax(0).numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_the_mountings_network_favours_no_turn(days, turns):
+    """Told wrongly, or given the same echoes on a turned board, it names the same side as upward."""
+    torch.manual_seed(0)
+    network, rows = MountingNet(), torch.from_numpy(days.read(0).profiles[:120] / np.float32(pool.STEPS))
+
+    def log_odds(rows, told):
+        setting = torch.from_numpy(layout.setting_of(told, 5, True)).expand(len(rows), 1, -1)
+        outputs, _ = network(rows.transpose(0, 1)[:, :, None], setting, torch.zeros(1, network.STATE_SIZE))
+        return outputs[-1, 0, layout.TURN].detach().numpy()
+
+    upright, turned = Placement(2, 30), Placement(2, 30, turns)
+    expected = log_odds(rows, upright)
+    assert np.ptp(expected) > 0.01
+    assert log_odds(rows, turned) == pytest.approx(np.roll(expected, -turns), abs=1e-3)
+    to_turned = torch.from_numpy(turned.room_from_board().T @ upright.room_from_board())[::2, ::2]
+    sines = rows[:, profiles.RIGHT.start : profiles.UP.stop]
+    sines[:] = (to_turned @ sines.reshape(len(rows), 2, -1)).reshape_as(sines)
+    assert log_odds(rows, turned) == pytest.approx(expected, abs=1e-3)

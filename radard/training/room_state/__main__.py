@@ -17,37 +17,41 @@ from radard.dsp.grid import STEP_S
 from radard.model.bundle import load_bundle
 from radard.sim.motion.capture import MotionLibrary
 from radard.training.cache import digest, digest_of_code, open_cache
-from radard.training.room_state.export import export_into
+from radard.training.room_state.export import Step, export_into, import_from
 from radard.training.room_state.fit import fit
-from radard.training.room_state.network import MountingNet, RoomStateNet, Step
+from radard.training.room_state.mounting import MountingNet
+from radard.training.room_state.network import RoomStateNet
 from radard.training.room_state.pool import Pool
 from radard.training.room_state.streams import Streams
+
+MOUNTING_SHARE = 0.25  # of the steps
 
 
 @click.command(help=__doc__)
 @click.argument("bundle", type=Path)
-@click.option("--days", type=click.IntRange(1), required=True, help="Of about five minutes each.")
+@click.option("--days", type=click.IntRange(1), required=True, help="Of about six minutes each.")
 @click.option("--steps", type=click.IntRange(1), required=True)
+@click.option("--go-on", is_flag=True, help="From the bundle's own weights, on days that they have not met.")
 @click.option("--motion", type=Path, help="Motion capture to mix in.")
 @click.option("--cache", type=Path)
-def main(bundle: Path, days: int, steps: int, motion: Path | None, cache: Path | None) -> None:
+def main(bundle: Path, days: int, steps: int, go_on: bool, motion: Path | None, cache: Path | None) -> None:
     target, library = load_bundle(bundle), MotionLibrary(motion, "train") if motion else None
+    torch.manual_seed(0)
+    step = import_from(target) if go_on else Step(RoomStateNet(), MountingNet())
+    so_far = target.manifest.trained_on["room_state"] if go_on else {"days": 0, "hours": 0, "steps": 0}
+    wanted = range(so_far["days"], so_far["days"] + days)
     pool = Pool(open_cache(cache) / digest(digest_of_code("sim"), digest_of_code("dsp"), bool(motion)))
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        list(with_progress(workers.map(partial(pool.add, library=library), range(days)), "Simulating", days))
-    numbers = [number for number in pool.numbers() if number < days]
-    torch.manual_seed(0)
-    name, rng = digest(digest_of_code("training/room_state"), days, steps), np.random.default_rng()
-    people = fit(RoomStateNet(), Streams(pool, lambda: numbers, rng), steps, pool.folder / f"{name}.pt")
-    walks = Streams(pool, lambda: numbers, rng, of_mountings=True)
-    network = Step(
-        people, fit(MountingNet(), walks, math.ceil(steps / 2), pool.folder / f"{name}-mounting.pt")
-    )
-    hours = sum(len(pool.read(number).profiles) for number in numbers) * STEP_S / 3600
-    trained_on = {"data": "simulated", "days": len(numbers), "hours": round(hours), "steps": steps}
-    click.echo(
-        f"Wrote model {export_into(target, network, pool.read(numbers[0]), trained_on).id} to {bundle}"
-    )
+        list(with_progress(workers.map(partial(pool.add, library=library), wanted), "Simulating", days))
+    numbers, rng = [number for number in pool.numbers() if number in wanted], np.random.default_rng()
+    name = digest(digest_of_code("training/room_state"), days, steps, go_on and target.id)
+    fit(step.people, Streams(pool, numbers, rng), steps, pool.folder / f"{name}.pt")
+    walks = Streams(pool, numbers, rng, of_mountings=True)
+    fit(step.mounting, walks, math.ceil(steps * MOUNTING_SHARE), pool.folder / f"{name}-mounting.pt")
+    hours = round(sum(len(pool.read(number).profiles) for number in numbers) * STEP_S / 3600)
+    totals = {key: so_far[key] + more for key, more in {"days": days, "hours": hours, "steps": steps}.items()}
+    written = export_into(target, step, pool.read(numbers[0]), {"data": "simulated", **totals})
+    click.echo(f"Wrote model {written.id} to {bundle}")
 
 
 if __name__ == "__main__":

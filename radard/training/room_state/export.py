@@ -1,4 +1,4 @@
-"""From a trained room-state network to a bundle's graph."""
+"""From the trained networks to a bundle's graph, and from a bundle back to them."""
 
 from __future__ import annotations
 
@@ -6,12 +6,48 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
+from radard.dsp import grid
 from radard.model import room_state as layout
 from radard.model.bundle import REFERENCE_CASES, Bundle, add_room_state
-from radard.training.export import to_onnx
-from radard.training.room_state.network import Step
+from radard.model.manifest import ROOM_STATE_WEIGHTS
+from radard.training.cache import load_arrays
+from radard.training.export import to_npz, to_onnx
+from radard.training.room_state.mounting import MountingNet
+from radard.training.room_state.network import RoomStateNet
 from radard.training.room_state.pool import STEPS, PooledDay
+
+TOLD_TURN_LOG_ODDS = 3.0
+
+
+class Step(nn.Module):
+    """The daemon's graph: see radard/model/room_state.py."""
+
+    STATE_SIZES = (RoomStateNet.STATE_SIZE, MountingNet.STATE_SIZE)
+
+    def __init__(self, people: RoomStateNet, mounting: MountingNet) -> None:
+        super().__init__()
+        self.people, self.mounting = people, mounting
+
+    def forward(self, row: Tensor) -> Tensor:
+        rows, setting, state, earlier = row.split(
+            [layout.PROFILE_SIZE, layout.SETTING_SIZE, *self.STATE_SIZES], dim=1
+        )
+        seen = rows.reshape(-1, 1, 1, grid.RANGE_BINS), setting[None]
+        (people,), state = self.people(*seen, state)
+        (hung,), later = self.mounting(*seen, earlier)
+        flags = dict(zip(layout.FLAGS, people.split(1, dim=1)))
+        # The mounting's network was trained only on people who move, and sleeps through all else.
+        is_telling = torch.minimum(torch.minimum(flags["present"], flags["moving"]), -flags["down"])
+        outputs = [
+            people[:, : layout.POSTURE.start],
+            people[:, layout.POSTURE].softmax(-1),
+            (hung[:, layout.TURN] + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])).softmax(-1),
+            people[:, layout.PLACE],
+            hung[:, layout.PLACE.stop :],
+        ]
+        return torch.cat([*outputs, state, earlier + is_telling.clamp(0, 1) * (later - earlier)], dim=1)
 
 
 @torch.no_grad()
@@ -23,4 +59,10 @@ def export_into(bundle: Bundle, step: Step, day: PooledDay, trained_on: dict[str
         rows.append(np.concatenate([day.profiles[at].ravel() / STEPS, setting, state], dtype=np.float32))
         state = step(torch.from_numpy(rows[-1][None]))[0, layout.OUTPUT_SIZE :].numpy()
     graph = to_onnx(step, torch.from_numpy(rows[-1][None]), "before", "after")
-    return add_room_state(bundle, graph, np.array(rows), trained_on)
+    return add_room_state(bundle, graph, to_npz(step), np.array(rows), trained_on)
+
+
+def import_from(bundle: Bundle) -> Step:
+    step, arrays = Step(RoomStateNet(), MountingNet()), load_arrays(bundle.folder / ROOM_STATE_WEIGHTS)
+    step.load_state_dict({name: torch.from_numpy(values) for name, values in arrays.items()})
+    return step

@@ -15,7 +15,8 @@ from radard.common.progress import note
 from radard.dsp import profiles
 from radard.training.device import FAST_FLOAT, fast_precision
 from radard.training.muon import Muon
-from radard.training.room_state.network import Geometry, MountingNet, RoomStateNet
+from radard.training.room_state.mounting import MountingNet
+from radard.training.room_state.network import RoomStateNet
 from radard.training.room_state.pool import STEPS
 from radard.training.room_state.streams import RUNS, Batch, Streams
 from radard.training.room_state.targets import losses
@@ -31,7 +32,6 @@ Network = TypeVar("Network", RoomStateNet, MountingNet)
 
 def fit(network: Network, streams: Streams, steps: int, checkpoint: Path) -> Network:
     """It goes on from the checkpoint, if there is one."""
-    geometry = Geometry()
     matrices = [each for each in network.parameters() if each.ndim == 2 and min(each.shape) > 32]
     others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
     optimizers = [Muon(matrices, WEIGHT_DECAY), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)]
@@ -45,9 +45,8 @@ def fit(network: Network, streams: Streams, steps: int, checkpoint: Path) -> Net
     for step in range(done + 1, steps + 1):
         batch = streams.batch()
         state = state.detach() * torch.from_numpy(~batch.is_blank)[:, None]
-        setting = torch.from_numpy(batch.setting)
         with fast_precision():
-            outputs, state = network(*geometry(inputs_of(batch), setting), setting, state)
+            outputs, state = network(inputs_of(batch), torch.from_numpy(batch.setting), state)
         parts_of_loss = losses(outputs, torch.from_numpy(batch.targets))
         network.zero_grad()
         torch.stack(list(parts_of_loss.values())).sum().backward()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,12 @@ DAY_S = 420.0
 SHORT_EVERY, SHORT_DAY_S = 2, 50.0  # a start is the hardest moment, and short days have many
 STEPS = 127  # of a byte, from 0 to 1
 MOST_BYTES = 30e9  # about 800 hours
+TRUTHS_KEPT = 4000  # in memory, at about 0.1 MB each
 LONG_ROOM_SHARE = 0.1
+MORE_DOGS_SHARE, MORE_CEILINGS_SHARE = 0.17, 0.1  # most errors come with these
 LEVEL_SPREAD_DB = 2.5  # between bodies, besides what their size explains
+
+_arrays_in = lru_cache(TRUTHS_KEPT)(load_arrays)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Pool:
         self._trim()
 
     def read(self, number: int) -> PooledDay:
-        arrays = load_arrays(self._path(number, "npz"))
+        arrays = dict(_arrays_in(self._path(number, "npz")))
         declared, true = (
             Placement(height_m, tilt_deg, int(turns)) for height_m, tilt_deg, turns in arrays.pop("hung")
         )
@@ -92,7 +97,10 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
     rng = np.random.default_rng([zlib.crc32(b"training"), number])
     depth_m = rng.uniform(4, 6) if rng.random() < LONG_ROOM_SHARE else None
     is_short = number % SHORT_EVERY == 0
-    household = draw_household(rng, "wide_home", _draw_profile(rng, is_short), depth_m=depth_m)
+    mounting = "ceiling" if not depth_m and rng.random() < MORE_CEILINGS_SHARE else None
+    household = draw_household(rng, "wide_home", _draw_profile(rng, is_short), mounting, depth_m)
+    if rng.random() < MORE_DOGS_SHARE:
+        household = replace(household, pets=tuple(sorted({*household.pets, "dog"})))
     if is_short and rng.random() < 0.55:  # nobody comes, and much stirs
         stirring = {*household.site.fixtures, *map(str, rng.choice(list(MOVING_FIXTURES), 3))}
         site = replace(household.site, fixtures=tuple(sorted(stirring)))

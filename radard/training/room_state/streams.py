@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Callable, Sequence
+from typing import Sequence
 
 import numpy as np
 
@@ -19,8 +19,8 @@ GAP_CHANCE, RETOLD_CHANCE, FOUND_DOWN_CHANCE = 0.015, 0.03, 0.035
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
 USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
-WRONG_SHARE, SKIPPED_SHARE = 0.6, 0.95  # for the mounting's network: more wrong ones, and less stillness
-LOW_BOARD_M, PASSED_OVER_SHARE = 1.6, 0.7
+WRONG_SHARE, LOW_BOARD_M, PASSED_OVER_SHARE = 0.3, 1.6, 0.5  # for the mounting's network
+MOUNTING_COLUMNS = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
 BLIND_SHARE = 0.07  # without angles
 # A real receiver may be far deafer or keener than a simulated one, so a level alone must settle nothing.
 GAIN_DB, ODD_GAIN_DB, ODD_GAIN_SHARE = (-3.0, 3.0), (-11.0, 7.0), 0.3
@@ -36,7 +36,7 @@ class Batch:
 
 
 class _Stream:
-    def __init__(self, pool: Pool, numbers: Callable[[], Sequence[int]], rng: np.random.Generator) -> None:
+    def __init__(self, pool: Pool, numbers: Sequence[int], rng: np.random.Generator) -> None:
         self._pool, self._numbers, self._rng = pool, numbers, rng
         self._open_a_day()
         self._at = int(rng.integers(len(self._targets)))
@@ -68,11 +68,9 @@ class _Stream:
         wanted[:] = self._targets[maps]
         turns = (true.quarter_turns - told.quarter_turns) % 4
         if self._has_angles:
-            tilt_error = (true.tilt_deg - told.tilt_deg) / layout.TILT_UNIT_DEG
-            columns = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
             # Seen from the other side, a quarter turn runs the other way.
-            mounting = -turns % 4 if self._is_mirrored else turns, tilt_error, true.height_m - told.height_m
-            wanted[:, columns] = np.where(wanted[:, :1] > 0, mounting, np.nan)
+            mounting = -turns % 4 if self._is_mirrored else turns, *_errors_of(told, true)
+            wanted[:, MOUNTING_COLUMNS] = np.where(wanted[:, :1] > 0, mounting, np.nan)
         if self._is_mirrored:
             batch.setting[:, run, :3] *= -1
             wanted[:, targets.PLACE.start] *= -1
@@ -81,13 +79,12 @@ class _Stream:
 
     def _open_a_day(self) -> None:
         rng = self._rng
-        while len((day := self._pool.read(rng.choice(self._numbers()))).profiles) < 2 * RUN_MAPS:
+        while len((day := self._pool.read(rng.choice(self._numbers))).profiles) < 2 * RUN_MAPS:
             pass
         self._day, self._targets = day, targets.targets_of(day.truth)
         self._has_angles = day.has_angles and rng.random() > BLIND_SHARE
         self._is_mirrored = rng.random() < 0.5
-        gains_db = ODD_GAIN_DB if rng.random() < ODD_GAIN_SHARE else GAIN_DB
-        self._gain = rng.uniform(*gains_db) / profiles.FULL_SCALE_DB
+        self._gain = _draw_gain(rng)
         self._tell_a_mounting()
 
     def _tell_a_mounting(self) -> None:
@@ -123,46 +120,57 @@ def told_mounting(
     return replace(declared, quarter_turns=(declared.quarter_turns + int(rng.integers(1, 4))) % 4)
 
 
-class _MountingStream(_Stream):
-    """Mostly of people who move, under a mounting that is often wrong. Nothing else is scored."""
+class _MountingStream:
+    """Only of people who move. The turn is always told rightly, since that network is blind to it."""
+
+    def __init__(self, pool: Pool, numbers: Sequence[int], rng: np.random.Generator) -> None:
+        self._pool, self._numbers, self._rng = pool, numbers, rng
+        self._maps = np.empty(0, int)
 
     def fill(self, batch: Batch, run: int) -> None:
-        while self._rng.random() < SKIPPED_SHARE and self._at < len(self._targets):
-            if self._is_telling(self._targets[self._at : self._at + RUN_MAPS]).sum() > RUN_MAPS / 5:
-                break
-            self._at += RUN_MAPS // 2
-        super().fill(batch, run)
-        wanted = batch.targets[:, run]
-        wanted[~self._is_telling(wanted)] = np.nan
-        wanted[:, : targets.TURN] = wanted[:, targets.PLACE] = np.nan
+        rng, batch.is_blank[run] = self._rng, len(self._maps) < RUN_MAPS
+        while len(self._maps) < RUN_MAPS:
+            self._open_a_day()
+        if batch.is_blank[run] or rng.random() < RETOLD_CHANCE:
+            told = told_mounting(
+                self._day.declared, self._day.true, rng, USUAL_SHARE * (rng.random() < WRONG_SHARE)
+            )
+            self._told = replace(told, quarter_turns=self._day.true.quarter_turns)
+        day, told, (maps, self._maps) = self._day, self._told, np.split(self._maps, [RUN_MAPS])
+        batch.rows[:, :, run], batch.gains[run] = day.profiles[maps].swapaxes(0, 1), self._gain
+        batch.setting[:, run] = layout.setting_of(told, day.reach_m, True)
+        batch.targets[:, run] = np.nan
+        batch.targets[:, run, MOUNTING_COLUMNS] = 0, *_errors_of(told, day.true)
 
     def _open_a_day(self) -> None:
-        """Low boards are rare, and the hardest: a turn leaves a walker at a likely height."""
-        super()._open_a_day()
-        while self._day.true.height_m > LOW_BOARD_M and self._rng.random() < PASSED_OVER_SHARE:
-            super()._open_a_day()
+        rng = self._rng
+        self._day = day = self._pool.read(rng.choice(self._numbers))
+        # Low boards are rare, and the hardest: a turn leaves a walker at a likely height.
+        is_wanted = day.has_angles and (day.true.height_m < LOW_BOARD_M or rng.random() > PASSED_OVER_SHARE)
+        moves = (day.truth.speed_m_s.max(axis=1) > targets.MOVING_M_S) & ~day.truth.is_down.max(axis=1)
+        maps = np.flatnonzero(moves & is_wanted)
+        self._maps = np.roll(maps, rng.integers(len(maps) + 1))[: RUN_MAPS * rng.integers(1, 9)]
+        self._gain = _draw_gain(rng)
 
-    def _tell_a_mounting(self) -> None:
-        least = USUAL_SHARE if self._rng.random() < WRONG_SHARE else 0.0
-        self._told = told_mounting(self._day.declared, self._day.true, self._rng, least)
 
-    @staticmethod
-    def _is_telling(wanted: np.ndarray) -> np.ndarray:
-        return (wanted[:, layout.FLAGS.index("moving")] == 1) & (wanted[:, layout.FLAGS.index("down")] == 0)
+def _errors_of(told: Placement, true: Placement) -> tuple[float, float]:
+    return (true.tilt_deg - told.tilt_deg) / layout.TILT_UNIT_DEG, true.height_m - told.height_m
+
+
+def _draw_gain(rng: np.random.Generator) -> float:
+    return rng.uniform(*(ODD_GAIN_DB if rng.random() < ODD_GAIN_SHARE else GAIN_DB)) / profiles.FULL_SCALE_DB
 
 
 class Streams:
     def __init__(
         self,
         pool: Pool,
-        numbers: Callable[[], Sequence[int]],
+        numbers: Sequence[int],
         rng: np.random.Generator,
         of_mountings: bool = False,
     ) -> None:
-        """`numbers` gives the days to draw from, which may grow meanwhile."""
-        self._streams = [
-            (_MountingStream if of_mountings else _Stream)(pool, numbers, rng) for _ in range(RUNS)
-        ]
+        kind = _MountingStream if of_mountings else _Stream
+        self._streams = [kind(pool, numbers, rng) for _ in range(RUNS)]
 
     def batch(self) -> Batch:
         rows, ranges = profiles.SHAPE
