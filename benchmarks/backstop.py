@@ -1,4 +1,4 @@
-"""`make backstop-figures`: long lies that the backstop alone finds, and what it raises over other days."""
+"""`make backstop-figures`: long lies that the backstop alone finds, and long sits that it takes for one."""
 
 import argparse
 import zlib
@@ -20,33 +20,31 @@ from radard.sensor.profile import DEFAULT_PROFILE
 from radard.sim.scenes.day import Plan, act_day
 from radard.sim.scenes.household import draw_household
 from radard.sim.scenes.installations import LONG_LIE_S, LONG_LIES, SETS
-from radard.training.room_state.pool import profiles_of
+from radard.training.room_state.pool import as_it_reads, profiles_of
 
-ROOMS, TARGET = 120, 0.9
+ROOMS, TARGET = 100, 0.9
+WITHIN_S = 300.0
+SITS = ("still:toilet", "chair", "still:toilet", "shower_chair")
 
 
-def long_lie(set_name, motion, number):
-    """After an empty minute, so that the backstop must see the person come in."""
+def alarms(set_name, motion, lies, number):
+    """Under the mounting as typed, and as it is. None where the person lies out of view."""
     rng = np.random.default_rng([zlib.crc32(f"backstop {set_name}".encode()), number])
     household = draw_household(rng, SETS[set_name].conditions, DEFAULT_PROFILE)
+    site, library = household.site, library_of(motion, SETS[set_name].motion_split)
+    # After an empty minute, the backstop must see the person come in.
     plan = Plan(str(rng.choice(LONG_LIES)), household.resident, 60, floor_s=LONG_LIE_S)
-    library = library_of(motion, SETS[set_name].motion_split)
-    return act_day(household.site, [plan], 1, rng, library, pets=household.pets)
-
-
-def is_found(set_name, motion, number):
-    """None where the person lies out of view."""
-    day, backstop = long_lie(set_name, motion, number), Backstop()
+    plan = plan if lies else Plan(SITS[number % len(SITS)], household.resident, 5, WITHIN_S)
+    day = act_day(site, [plan], 1, rng, library, pets=household.pets)
     (stay,) = DayTruth.of(day).stays
-    if not stay.in_view[0]:
+    if lies and not stay.in_view[0]:
         return None
-    down_s = stay.descents[0].floor_s
-    raised_s = [
-        t_s
-        for t_s, rows in zip(*profiles_of(day))
-        if backstop.step(*leading_echoes(rows), day.site.declared, Places())
+    from_s = stay.descents[0].floor_s if lies else stay.enters_s
+    seen = [(t_s, leading_echoes(rows)) for t_s, rows in zip(*profiles_of(day)) if t_s < from_s + WITHIN_S]
+    return [
+        any(backstop.step(*echoes, placement, Places()) and t_s > from_s for t_s, echoes in seen)
+        for backstop, placement in ((Backstop(), site.declared), (Backstop(), as_it_reads(site)))
     ]
-    return any(down_s < t_s < down_s + 300 for t_s in raised_s)
 
 
 def main():
@@ -54,13 +52,15 @@ def main():
     parser.add_argument("motion", type=Path)
     parser.add_argument("--set", choices=SETS, default="test")
     parser.add_argument("--jobs", type=int)
-    options = parser.parse_args()
-    with ProcessPoolExecutor(options.jobs) as pool:
-        found = pool.map(partial(is_found, options.set, options.motion), range(ROOMS))
-        found = share([each for each in with_progress(found, "Playing", ROOMS) if each is not None])
-    is_met = found["count"] >= TARGET * found["of"]
-    name = f"LYD within five minutes, in the {options.set} set's rooms"
-    record("backstop", {name: against(cell(found), f"{TARGET:.0%}", is_met)})
+    options, figures = parser.parse_args(), {}
+    for lies, name in ((True, "LYD of somebody who lies"), (False, "False LYD of somebody who sits")):
+        with ProcessPoolExecutor(options.jobs) as pool:
+            played = pool.map(partial(alarms, options.set, options.motion, lies), range(ROOMS))
+            typed, true = map(share, zip(*filter(None, with_progress(played, "Playing", ROOMS))))
+        is_met = typed["count"] >= TARGET * typed["of"]
+        figures[name] = against(cell(typed), f"{TARGET:.0%}", is_met) if lies else cell(typed)
+        figures[f"{name}, under the true mounting"] = cell(true)
+    record("backstop", {"Rooms": f"Like the {options.set} set's", **figures})
 
 
 if __name__ == "__main__":

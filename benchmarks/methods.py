@@ -31,6 +31,13 @@ SETS = {
 }
 
 OTHERS = {
+    "backstop": (
+        "The backstop alone",
+        "make backstop-figures MOTION=folder",
+        """In each of 100 simulated rooms, somebody falls and lies for five minutes, or sits for as long. The
+network has no say. Lies out of view are left out. The typed tilt is up to 10° wrong, and the board's
+phase offsets add to that; `radard calibrate` measures both.""",
+    ),
     "model": (
         "Activity labels",
         "make model-figures MOTION=folder",

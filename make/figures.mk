@@ -7,7 +7,7 @@ ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.tr
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks
 
 .PHONY: model held-out-figures results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
-	soak speed spi-figures dashboard-load realism realism-people simulator-speed room-state-model
+	soak speed spi-figures dashboard-load realism realism-people simulator-speed backstop-figures room-state-model
 
 ##@ The model, and the figures in docs/results.md
 
@@ -29,6 +29,9 @@ $(BASE_MODEL):
 
 results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
 	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)
+
+backstop-figures: $(VENV)/.has-train ## Long lies and long sits, without the network (MOTION=folder)
+	$(BENCHMARK).backstop $(NEEDS_MOTION)
 
 model-figures: $(VENV)/.has-sim ## Activity labels (MOTION=folder)
 	$(BENCHMARK).model_figures $(NEEDS_MOTION)

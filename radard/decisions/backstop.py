@@ -11,22 +11,24 @@ from radard.decisions.places import Places
 from radard.dsp import grid, profiles
 from radard.sensor.placement import Placement
 
-WAIT_S = 180.0
+WAIT_S, DRAIN = 180.0, 3  # that time drains so much faster while something is higher
 SILENCE_S = 45.0  # a body is heard again sooner, so after it the room is empty
-ADULT_DB, SPREADING_DB = 31.0, 30.0  # as at a metre, and the loss for ten times the range
-FLOOR_M, UPRIGHT_M = 0.62, 0.8
+ADULT_DB, SPREADING_DB = 27.0, 30.0  # as at a metre, and the loss for ten times the range
+FLOOR_M, UPRIGHT_M, HEIGHT_OVER_S = 0.55, 0.8, 3.0  # a sitter's lap often reads lower, but not for long
 # A chest moves by millimetres: its echo is like itself a frame later, and hardly shows any speed. Cloth does.
-SMOOTHNESS, SPEED_LEAK_DB = 0.75, -20.0
-CALM_SHARE, CALM_OVER_S = 0.12, 30.0  # in between, somebody may stir or fall silent
+SMOOTHNESS, SPEED_LEAK_DB = 0.8, -20.0
+CALM_SHARE, CALM_OVER_S = 0.06, 30.0  # in between, somebody may stir or fall silent
 
 _BANDS = [band for band in range(profiles.SLOW) if band % profiles.RECEDING.start] + [profiles.BREATH]
 _GAIN_DB = SPREADING_DB * np.log10(grid.RANGES_M)
-_FAINTEST = (ADULT_DB - _GAIN_DB.clip(max=ADULT_DB / 1.5)) / profiles.FULL_SCALE_DB
+_FAINTEST = (ADULT_DB - _GAIN_DB.clip(max=ADULT_DB * 0.76)) / profiles.FULL_SCALE_DB
+_DROWNED = 10 / profiles.FULL_SCALE_DB  # a mover so far under a breath is a curtain, or a ghost
 
 
 class Echo(NamedTuple):
     sines: np.ndarray  # (2, 1), along the board's axes
     range_m: float
+    level: float  # as in the profiles
     is_calm: bool
 
     def place_m(self, placement: Placement) -> Tuple[float, float, float]:
@@ -52,7 +54,7 @@ def leading_echoes(rows: np.ndarray) -> list[Echo | None]:
         is_calm = (
             rows[profiles.SMOOTHNESS, cell] > SMOOTHNESS and leak * profiles.FULL_SCALE_DB < SPEED_LEAK_DB
         )
-        found.append(Echo(sines, float(grid.RANGES_M[cell]), bool(is_calm)))
+        found.append(Echo(sines, float(grid.RANGES_M[cell]), float(clear[row, cell]), bool(is_calm)))
     return found
 
 
@@ -60,22 +62,29 @@ def leading_echoes(rows: np.ndarray) -> list[Echo | None]:
 class Backstop:
     lain_s: float = 0.0
     silent_s: float = 0.0
-    calm_share: float = 0.0  # of the last seconds, with a calm breath at floor level
+    calm_share: float = 0.0  # of the last seconds, with a calm breath
+    height_m: float = UPRIGHT_M  # of what breathes calmly, or moves upright
     may_hold_somebody: bool = True  # false from when the room was empty until somebody tall moves in it
     place_m: Tuple[float, float, float] = (0.0, 0.0, 0.0)
 
     def step(self, mover: Echo | None, breath: Echo | None, placement: Placement, places: Places) -> bool:
         """Whether it has lasted."""
-        is_upright = mover is not None and mover.place_m(placement)[2] > UPRIGHT_M
+        height_m = mover.place_m(placement)[2] if mover else 0.0
         self.silent_s = 0.0 if mover or breath else self.silent_s + grid.STEP_S
-        self.may_hold_somebody = (self.may_hold_somebody or is_upright) and self.silent_s < SILENCE_S
-        lies = False
-        if breath and breath.is_calm and (place_m := breath.place_m(placement))[2] < FLOOR_M:
-            self.place_m = place_m
-            lies = places.admits(*self.place_m[:2]) and not places.lying_zone_at(*self.place_m)
-        self.calm_share += grid.STEP_S / CALM_OVER_S * (lies - self.calm_share)
-        counts = self.may_hold_somebody and self.calm_share > CALM_SHARE
-        self.lain_s = max(
-            self.lain_s + (-CALM_OVER_S / 10 if is_upright else grid.STEP_S if counts else -grid.STEP_S), 0.0
-        )
-        return self.lain_s >= WAIT_S and lies
+        self.may_hold_somebody = (
+            self.may_hold_somebody or height_m > UPRIGHT_M
+        ) and self.silent_s < SILENCE_S
+        is_upright = mover and height_m > UPRIGHT_M and not (breath and breath.level > mover.level + _DROWNED)
+        breathes = False
+        if breath and breath.is_calm:
+            place_m = breath.place_m(placement)
+            if breathes := places.admits(*place_m[:2]) and not places.lying_zone_at(*place_m):
+                self.place_m = place_m
+        if is_upright or breathes:
+            height_m = min(max(height_m if is_upright else self.place_m[2], 0), 2 * FLOOR_M)
+            self.height_m += grid.STEP_S / HEIGHT_OVER_S * (height_m - self.height_m)
+        self.calm_share += grid.STEP_S / CALM_OVER_S * (breathes - self.calm_share)
+        is_low = self.may_hold_somebody and self.height_m < FLOOR_M
+        rate = -DRAIN if not is_low else 1 if self.calm_share > CALM_SHARE else -1
+        self.lain_s = max(self.lain_s + rate * grid.STEP_S, 0.0)
+        return self.lain_s >= WAIT_S and breathes and self.place_m[2] < FLOOR_M

@@ -67,8 +67,9 @@ def test_the_backstop_excuses_the_same_echo_where_nobody_has_come_in():
     assert with_a_network_that_sees_nobody(again(leaving[-50:], 60), again(lying, 300)).types == []
 
 
-def test_the_backstop_leaves_a_sitter_alone():
-    rows = profiles_of(plain_day("still:toilet", duration_s=70, **WIDE_AND_NEAR))
+@pytest.mark.parametrize("seed", range(3))
+def test_the_backstop_leaves_a_sitter_alone(seed):
+    rows = profiles_of(plain_day("still:toilet", seed, duration_s=70, **WIDE_AND_NEAR))
     assert with_a_network_that_sees_nobody(rows[:350], again(rows[150:350], 300)).types == []
 
 
