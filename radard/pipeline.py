@@ -12,6 +12,7 @@ import numpy as np
 from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.config import Config
+from radard.decisions.agreement import agreeing
 from radard.decisions.calibration import Calibration
 from radard.decisions.falls import Change
 from radard.decisions.site_plan import open_watch, places_of, zone_areas
@@ -218,6 +219,8 @@ class Pipeline:
         self._sensor.on_prediction(now_s)
         if self.reception.is_clean and not self._sensor_fault(now_s):
             self.alerts.on_fault("SENSOR_FAULT", None, now_s)
+        if not self.watch.network_flaw:
+            prediction = agreeing(prediction, self.present, self.watch.falls.is_anybody_down)
         activity = self.writer.activity(prediction, self.watch.whereabouts(), self.has_heights, now_s)
         label = activity.payload["label"] if self.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]

@@ -1,3 +1,4 @@
+import itertools
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 import radard
 from radard.cli import simulate
+from radard.sim.source import SimulatedSource, demo_scene
 from tests.support.bundles import make_bundle
 from tests.support.daemon import noise_counts
 
@@ -68,9 +70,9 @@ def test_a_pipeline_runs_the_model_that_it_is_given(tmp_path):
     make_bundle(tmp_path, always="HAIR")
     config = radard.Config.model_validate({"model": {"path": "absent"}})
     pipeline = radard.open_pipeline(radard.RadarProfile(), config, model=str(tmp_path))
-    frames = (radard.Frame(index / 20, noise_counts(index)) for index in range(80))
+    frames = itertools.islice(iter(SimulatedSource(demo_scene()).read, None), 200)
     messages = [message for frame in frames for message in pipeline.on_frame(frame, frame.t_s)]
-    assert {payload["label"] for topic, payload in messages if topic == "activity"} == {"HAIR"}
+    assert {payload["label"] for topic, payload in messages if topic == "activity"} - {"EMPTY"} == {"HAIR"}
 
 
 def test_every_name_is_there_and_no_other(tmp_path):

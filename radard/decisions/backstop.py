@@ -13,7 +13,7 @@ from radard.sensor.placement import Placement
 
 WAIT_S, DRAIN = 180.0, 3  # that time drains so much faster while something is higher
 SILENCE_S = 45.0  # a body is heard again sooner, so after it the room is empty
-ADULT_DB, SPREADING_DB = 27.0, 30.0  # as at a metre, and the loss for ten times the range
+ADULT_DB, SPREADING_DB = 31.0, 30.0  # as at a metre, and the loss for ten times the range
 FLOOR_M, UPRIGHT_M, HEIGHT_OVER_S = 0.55, 0.8, 3.0  # a sitter's lap often reads lower, but not for long
 # A chest moves by millimetres: its echo is like itself a frame later, and hardly shows any speed. Cloth does.
 SMOOTHNESS, SPEED_LEAK_DB = 0.8, -20.0
@@ -21,7 +21,7 @@ CALM_SHARE, CALM_OVER_S = 0.06, 30.0  # in between, somebody may stir or fall si
 
 _BANDS = [band for band in range(profiles.SLOW) if band % profiles.RECEDING.start] + [profiles.BREATH]
 _GAIN_DB = SPREADING_DB * np.log10(grid.RANGES_M)
-_FAINTEST = (ADULT_DB - _GAIN_DB.clip(max=ADULT_DB * 0.76)) / profiles.FULL_SCALE_DB
+_FAINTEST = (ADULT_DB - _GAIN_DB.clip(max=ADULT_DB / 1.5)) / profiles.FULL_SCALE_DB
 _DROWNED = 10 / profiles.FULL_SCALE_DB  # a mover so far under a breath is a curtain, or a ghost
 
 
@@ -71,9 +71,6 @@ class Backstop:
         """Whether it has lasted."""
         height_m = mover.place_m(placement)[2] if mover else 0.0
         self.silent_s = 0.0 if mover or breath else self.silent_s + grid.STEP_S
-        self.may_hold_somebody = (
-            self.may_hold_somebody or height_m > UPRIGHT_M
-        ) and self.silent_s < SILENCE_S
         is_upright = mover and height_m > UPRIGHT_M and not (breath and breath.level > mover.level + _DROWNED)
         breathes = False
         if breath and breath.is_calm:
@@ -83,6 +80,10 @@ class Backstop:
         if is_upright or breathes:
             height_m = min(max(height_m if is_upright else self.place_m[2], 0), 2 * FLOOR_M)
             self.height_m += grid.STEP_S / HEIGHT_OVER_S * (height_m - self.height_m)
+        if self.silent_s >= SILENCE_S:
+            self.may_hold_somebody, self.height_m = False, FLOOR_M / 2
+        elif is_upright and self.height_m > FLOOR_M:
+            self.may_hold_somebody = True
         self.calm_share += grid.STEP_S / CALM_OVER_S * (breathes - self.calm_share)
         is_low = self.may_hold_somebody and self.height_m < FLOOR_M
         rate = -DRAIN if not is_low else 1 if self.calm_share > CALM_SHARE else -1

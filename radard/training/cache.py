@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import os
+import shutil
+import tempfile
+import weakref
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import IO, Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +23,7 @@ from radard.sensor.source import Frame
 
 # Part of every name, so that another version's files are neither read nor overwritten.
 FORMAT_VERSION = 1
+SCRATCH_PREFIX = "radard-recorded-"
 
 
 def digest(*parts: object) -> str:
@@ -37,10 +43,36 @@ def digest_of_code(package: str) -> str:
 
 
 def open_cache(folder: Path | None) -> Path:
-    """Maps show what somebody did in their bathroom, so the folder is private."""
+    """While a command runs it holds maps of somebody's bathroom, so the folder is private."""
     folder = folder or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "radard"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for scratch in folder.glob(f"{SCRATCH_PREFIX}*/"):
+        with suppress(OSError):  # it is in use, or just went
+            _remove(scratch, _lock(scratch))
     return folder
+
+
+class Scratch:
+    """A folder in the cache that goes with this object, or after a kill at the next `open_cache`."""
+
+    def __init__(self, cache: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=cache))
+        weakref.finalize(self, _remove, self.folder, _lock(self.folder))
+
+
+def _lock(folder: Path) -> IO[str]:
+    file = (folder / "lock").open("a")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        file.close()
+        raise
+    return file
+
+
+def _remove(folder: Path, lock: IO[str]) -> None:
+    with lock:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_maps(path: Path, frames: Iterable[Frame], front_end: FrontEnd) -> dict[str, np.ndarray]:

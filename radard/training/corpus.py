@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Sequence
 
 from radard.evaluation.takes import Take
 from radard.recordings.labels import LABELS
 from radard.recordings.recording import Recording
+from radard.training.cache import Scratch
 from radard.training.recorded import recorded_takes
 from radard.training.simulated import simulated_takes
 
@@ -24,8 +26,13 @@ class Corpus:
     def recordings_are_simulated(self) -> bool:
         return any(recording.simulated for recording in self.recordings)
 
+    @cached_property
+    def _scratch(self) -> Scratch:
+        """Maps of recordings show what somebody did in their bathroom, so none outlives its command."""
+        return Scratch(self.cache)
+
     def recorded(self, map_period_s: float, known: Sequence[str] = LABELS) -> list[Take]:
-        return recorded_takes(self.recordings, map_period_s, self.cache, known)
+        return recorded_takes(self.recordings, map_period_s, self._scratch.folder, known)
 
     def simulated(self, count: int, split: str, map_period_s: float) -> list[Take]:
         return simulated_takes(count, split, self.motion, map_period_s, self.cache) if count else []

@@ -66,8 +66,10 @@ def train_bundle(
     # A new label has no first weights to go back to.
     if base and weights and recorded.training and settings.labels == base.manifest.labels:
         trained.meet_halfway(weights)
+    # A bundle is passed around, so it carries no map of a real person.
     varied = max(
-        groups[-1], key=lambda take: len(set(take.labels[:REFERENCE_MAPS])) * min(len(take), REFERENCE_MAPS)
+        simulated.training or corpus.simulated(1, "train", settings.map_period_s),
+        key=lambda take: len(set(take.labels[:REFERENCE_MAPS])) * min(len(take), REFERENCE_MAPS),
     )
     trained_on = _provenance(corpus, settings, recorded.training, simulated.training, base)
     bundle = export_bundle(trained, out, trained_on, varied.read(0, REFERENCE_MAPS))

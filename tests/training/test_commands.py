@@ -15,6 +15,8 @@ from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.source import Frame
 from radard.sim.source import SimulatedSource, demo_scene
 from radard.training import simulated
+from radard.training.cache import open_cache
+from radard.training.corpus import Corpus
 from radard.training.recorded import labelled_recordings, recorded_takes
 
 
@@ -62,6 +64,16 @@ def test_edited_labels_count_though_the_maps_are_cached(tmp_path):
     assert (after.labels != before.labels).all()
 
 
+def test_no_map_of_a_recording_outlives_its_command_even_a_killed_one(tmp_path):
+    recordings = labelled_recordings([write_short(tmp_path / "short", [Segment(0, 3, "EMPTY")])])
+    corpus = Corpus(recordings, 0, None, open_cache(tmp_path / "cache"))
+    (take,) = corpus.recorded(0.2)
+    shutil.copytree(take.path.parent, f"{take.path.parent}-of-a-killed-run")
+    assert list(open_cache(corpus.cache).rglob("*.maps")) == [take.path]
+    del corpus
+    assert not list((tmp_path / "cache").iterdir())
+
+
 def test_a_copied_recording_counts_once(tmp_path):
     shutil.copytree(write_short(tmp_path / "one", [Segment(0, 3, "EMPTY")]), tmp_path / "two")
     assert len(labelled_recordings([tmp_path])) == 1
@@ -107,7 +119,9 @@ def test_a_bundle_with_one_frame_a_map_trains_and_runs(visit, tmp_path):
     pytest.importorskip("torch")
     text = run("train", visit, "--map-period", 0.05, "--epochs", 1, "--out", tmp_path)
     assert "(simulated); by time" in text
-    manifest = load_bundle(tmp_path).manifest
+    manifest, carried = load_bundle(tmp_path).manifest, load_bundle(tmp_path).backbone.reference_inputs
+    (recorded,) = recorded_takes(labelled_recordings([visit]), 0.05, tmp_path)
+    assert not (recorded.read(0, 64)[:, None] == carried).all(axis=(2, 3, 4)).any()
     assert (manifest.map_period_s, manifest.window_maps, manifest.stride_maps) == (0.05, 16, 2)
     messages = map(json.loads, run("replay", visit, "--model", tmp_path, "--json").splitlines())
     times_s = [message["payload"]["t"] for message in messages if message["topic"].endswith("activity")]
