@@ -67,7 +67,7 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
         monkeypatch.setattr(module, "RUNS", 4)
     monkeypatch.setattr(fit, "WARM_UP_STEPS", 2)
     torch.manual_seed(0)
-    source, day = streams.Streams(days, days.numbers(), np.random.default_rng(0)), days.read(0)
+    source, day = streams.Streams(days.readers(range(2)), np.random.default_rng(0)), days.read(0)
     rows, setting = day.profiles / np.float32(pool.STEPS), layout.setting_of(day.declared, day.reach_m, True)
 
     @torch.no_grad()
@@ -87,7 +87,7 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
     assert loss_of(trained) < 0.7 * loss_of(RoomStateNet())
     assert loss_of(fit.fit(RoomStateNet(), source, 25, tmp_path / "checkpoint")) == loss_of(trained)
 
-    walks = streams.Streams(days, days.numbers(), np.random.default_rng(0), of_mountings=True)
+    walks = streams.Streams(days.readers(range(2)), np.random.default_rng(0), of_mountings=True)
     mounting = fit.fit(MountingNet(), walks, 3, tmp_path / "mounting")
     bundle = export_into(make_bundle(tmp_path / "bundle"), Step(trained, mounting), day, {})
     assert torch.equal(outputs_of(import_from(bundle).people), outputs_of(trained))

@@ -21,10 +21,20 @@ from radard.training.room_state.export import Step, export_into, import_from
 from radard.training.room_state.fit import fit
 from radard.training.room_state.mounting import MountingNet
 from radard.training.room_state.network import RoomStateNet
-from radard.training.room_state.pool import Pool
+from radard.training.room_state.pool import Pool, Reader
 from radard.training.room_state.streams import Streams
 
-MOUNTING_SHARE = 0.25  # of the steps
+MOUNTING_SHARE, WALKS_A_DAY = (
+    0.4,
+    2,
+)  # for the mounting's network: of the steps, and short visits for each day
+
+
+def _filled(pool: Pool, wanted: range, library: MotionLibrary | None) -> list[Reader]:
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
+        added = workers.map(partial(pool.add, library=library), wanted, chunksize=8)
+        list(with_progress(added, "Simulating", len(wanted)))
+    return pool.readers(wanted)
 
 
 @click.command(help=__doc__)
@@ -40,17 +50,21 @@ def main(bundle: Path, days: int, steps: int, go_on: bool, motion: Path | None, 
     step = import_from(target) if go_on else Step(RoomStateNet(), MountingNet())
     so_far = target.manifest.trained_on["room_state"] if go_on else {"days": 0, "hours": 0, "steps": 0}
     wanted = range(so_far["days"], so_far["days"] + days)
-    pool = Pool(open_cache(cache) / digest(digest_of_code("sim"), digest_of_code("dsp"), bool(motion)))
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        list(with_progress(workers.map(partial(pool.add, library=library), wanted), "Simulating", days))
-    numbers, rng = [number for number in pool.numbers() if number in wanted], np.random.default_rng()
-    name = digest(digest_of_code("training/room_state"), days, steps, go_on and target.id)
-    fit(step.people, Streams(pool, numbers, rng), steps, pool.folder / f"{name}.pt")
-    walks = Streams(pool, numbers, rng, of_mountings=True)
-    fit(step.mounting, walks, math.ceil(steps * MOUNTING_SHARE), pool.folder / f"{name}-mounting.pt")
-    hours = round(sum(len(pool.read(number).profiles) for number in numbers) * STEP_S / 3600)
+    folder = open_cache(cache) / digest(digest_of_code("sim"), digest_of_code("dsp"), bool(motion))
+    long_days = _filled(Pool(folder), wanted, library)
+    walks = _filled(
+        Pool(folder, of_walks=True), range(WALKS_A_DAY * wanted.start, WALKS_A_DAY * wanted.stop), library
+    )
+    name, rng = (
+        digest(digest_of_code("training/room_state"), days, steps, go_on and target.id),
+        np.random.default_rng(),
+    )
+    fit(step.people, Streams(long_days, rng), steps, folder / f"{name}.pt")
+    moving = Streams(long_days + walks, rng, of_mountings=True)
+    fit(step.mounting, moving, math.ceil(steps * MOUNTING_SHARE), folder / f"{name}-mounting.pt")
+    hours = round(sum(len(read().profiles) for read in long_days) * STEP_S / 3600)
     totals = {key: so_far[key] + more for key, more in {"days": days, "hours": hours, "steps": steps}.items()}
-    written = export_into(target, step, pool.read(numbers[0]), {"data": "simulated", **totals})
+    written = export_into(target, step, long_days[0](), {"data": "simulated", **totals})
     click.echo(f"Wrote model {written.id} to {bundle}")
 
 

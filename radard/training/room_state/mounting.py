@@ -15,7 +15,7 @@ REMEMBERED_S = 60.0  # of somebody moving
 # Legs, and the floor's bounce, come later than the trunk and from below it.
 BEHIND_M, BEHIND_WIDTH_M, BODY_WIDTH_M = (0.0, 0.2, 0.4, 0.65, 1.0), 0.12, 0.35
 POINTS = len(BEHIND_M) + profiles.SLOW
-SHARPNESS = 14.0
+SHARPNESS, FAINT_SHARE = 14.0, 0.02  # of the front's weight
 
 
 def outline_of(rows: Tensor) -> Tensor:
@@ -68,6 +68,8 @@ class MountingNet(nn.Module):
         before, memory = self.gru(now, memory.reshape(1, -1, UNITS))
         outputs = self.out(before).reshape(steps, runs, TURNS, 3)
         scores = outputs[..., 0] - outputs[..., 0].mean(dim=2, keepdim=True)
+        # A turn matters less, and shows less, the further down the board looks.
+        scores = scores * setting[..., layout.TILT_COSINE, None].relu()
         # An output of 1 adds 1 to a turn's log odds each second.
         evidence = running_mean(scores.flatten(1) * REMEMBERED_S, earlier, REMEMBERED_S).reshape_as(scores)
         further = _further_turns(setting)
@@ -87,7 +89,7 @@ def _under_each_turn(outline: Tensor, setting: Tensor) -> Tensor:
     right, up = torch.cat([right, -up, -right, up], dim=1), torch.cat([up, right, -up, -right], dim=1)
     tallness, same = torch.cat([tallness, -tallness] * 2, dim=1), torch.zeros(TURNS, 1)
     heights_m = height_m + range_m * (cos * up + less_sin * ahead)
-    trust = weight / (weight + 0.3)
+    trust = weight / (weight + 0.3 + FAINT_SHARE * weight[..., :1])
     of_each = [
         (right - right[..., :1]) * 4,
         (up - up[..., :1]) * 4,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Callable, Container
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from radard.sim.echoes.render import render
 from radard.sim.echoes.site import Site
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.curves import between
-from radard.sim.scenes.day import Day, act_day
+from radard.sim.scenes.day import Day, Plan, act_day
 from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.truth import MapTruth, map_truth
 from radard.training.cache import load_arrays, save_arrays
@@ -33,6 +34,9 @@ MOST_BYTES = 30e9  # about 800 hours
 TRUTHS_KEPT = 4000  # in memory, at about 0.1 MB each
 LONG_ROOM_SHARE = 0.1
 MORE_DOGS_SHARE, MORE_CEILINGS_SHARE = 0.17, 0.1  # most errors come with these
+WALKS = ("daily", "daily", "ordinary", "brief")
+# Low boards are the hardest: a turn leaves a walker at a likely height.
+WALK_MOUNTINGS = ("study", "study", "any_wall", "any_wall", "any_wall", "advised", "advised", "anyhow")
 LEVEL_SPREAD_DB = 2.5  # between bodies, besides what their size explains
 
 _arrays_in = lru_cache(TRUTHS_KEPT)(load_arrays)
@@ -48,9 +52,13 @@ class PooledDay:
     has_angles: bool
 
 
+Reader = Callable[[], PooledDay]
+
+
 class Pool:
-    def __init__(self, cache: Path) -> None:
-        self.folder = cache / f"days-{FORMAT_VERSION}"
+    def __init__(self, cache: Path, of_walks: bool = False) -> None:
+        self.folder = cache / f"{'walks' if of_walks else 'days'}-{FORMAT_VERSION}"
+        self._draw = training_walk if of_walks else training_day
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def numbers(self) -> list[int]:
@@ -60,7 +68,7 @@ class Pool:
         """The lowest numbers give way once the pool is full."""
         if self._path(number, "npz").exists():
             return
-        day = training_day(number, library)
+        day = self._draw(number, library)
         times_s, rows = profiles_of(day)
         with written_whole(self._path(number, "npy")) as file:
             np.save(file, np.rint(rows * STEPS).astype(np.int8))
@@ -80,6 +88,9 @@ class Pool:
         reach_m, antennas = arrays.pop("sensor")
         rows = np.load(self._path(number, "npy"), mmap_mode="r")
         return PooledDay(rows, MapTruth(**arrays), declared, true, reach_m, antennas == 3)
+
+    def readers(self, wanted: Container[int]) -> list[Reader]:
+        return [partial(self.read, number) for number in self.numbers() if number in wanted]
 
     def _path(self, number: int, suffix: str) -> Path:
         return self.folder / f"{number}.{suffix}"
@@ -111,6 +122,17 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
     )
     return replace(day, visit=replace(day.visit, actors=tuple(actors)))
+
+
+def training_walk(number: int, library: MotionLibrary | None) -> Day:
+    """One short visit. The mounting's network needs many rooms far more than it needs hours."""
+    rng = np.random.default_rng([zlib.crc32(b"walk"), number])
+    profile = replace(_draw_profile(rng, False), rx_antennas=DEFAULT_PROFILE.rx_antennas)
+    household = draw_household(rng, "wide_home", profile, str(rng.choice(WALK_MOUNTINGS)))
+    plan = Plan(str(rng.choice(WALKS)), household.resident, 1, rng.uniform(15, 30))
+    return act_day(
+        household.site, [plan], 0.2, rng, library, pets=household.pets if rng.random() < 0.5 else None
+    )
 
 
 def profiles_of(day: Day) -> tuple[np.ndarray, np.ndarray]:

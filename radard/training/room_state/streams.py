@@ -11,7 +11,7 @@ from radard.dsp import profiles
 from radard.model import room_state as layout
 from radard.sensor.placement import Placement
 from radard.training.room_state import targets
-from radard.training.room_state.pool import Pool
+from radard.training.room_state.pool import Reader
 
 RUNS, RUN_MAPS = 48, 80
 # The chance of each, before a run of maps.
@@ -19,7 +19,7 @@ GAP_CHANCE, RETOLD_CHANCE, FOUND_DOWN_CHANCE = 0.015, 0.03, 0.035
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
 USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
-WRONG_SHARE, LOW_BOARD_M, PASSED_OVER_SHARE = 0.3, 1.6, 0.5  # for the mounting's network
+WRONG_SHARE, FEWEST_MAPS = 0.15, 30  # for the mounting's network
 MOUNTING_COLUMNS = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
 BLIND_SHARE = 0.07  # without angles
 # A real receiver may be far deafer or keener than a simulated one, so a level alone must settle nothing.
@@ -36,8 +36,8 @@ class Batch:
 
 
 class _Stream:
-    def __init__(self, pool: Pool, numbers: Sequence[int], rng: np.random.Generator) -> None:
-        self._pool, self._numbers, self._rng = pool, numbers, rng
+    def __init__(self, days: Sequence[Reader], rng: np.random.Generator) -> None:
+        self._days, self._rng = days, rng
         self._open_a_day()
         self._at = int(rng.integers(len(self._targets)))
 
@@ -79,7 +79,7 @@ class _Stream:
 
     def _open_a_day(self) -> None:
         rng = self._rng
-        while len((day := self._pool.read(rng.choice(self._numbers))).profiles) < 2 * RUN_MAPS:
+        while len((day := self._days[rng.integers(len(self._days))]()).profiles) < 2 * RUN_MAPS:
             pass
         self._day, self._targets = day, targets.targets_of(day.truth)
         self._has_angles = day.has_angles and rng.random() > BLIND_SHARE
@@ -123,13 +123,13 @@ def told_mounting(
 class _MountingStream:
     """Only of people who move. The turn is always told rightly, since that network is blind to it."""
 
-    def __init__(self, pool: Pool, numbers: Sequence[int], rng: np.random.Generator) -> None:
-        self._pool, self._numbers, self._rng = pool, numbers, rng
+    def __init__(self, days: Sequence[Reader], rng: np.random.Generator) -> None:
+        self._days, self._rng = days, rng
         self._maps = np.empty(0, int)
 
     def fill(self, batch: Batch, run: int) -> None:
-        rng, batch.is_blank[run] = self._rng, len(self._maps) < RUN_MAPS
-        while len(self._maps) < RUN_MAPS:
+        rng, batch.is_blank[run] = self._rng, len(self._maps) < FEWEST_MAPS
+        while len(self._maps) < FEWEST_MAPS:
             self._open_a_day()
         if batch.is_blank[run] or rng.random() < RETOLD_CHANCE:
             told = told_mounting(
@@ -137,20 +137,22 @@ class _MountingStream:
             )
             self._told = replace(told, quarter_turns=self._day.true.quarter_turns)
         day, told, (maps, self._maps) = self._day, self._told, np.split(self._maps, [RUN_MAPS])
-        batch.rows[:, :, run], batch.gains[run] = day.profiles[maps].swapaxes(0, 1), self._gain
+        batch.rows[:, :, run], batch.gains[run] = (
+            day.profiles[np.resize(maps, RUN_MAPS)].swapaxes(0, 1),
+            self._gain,
+        )
+        batch.rows[profiles.UP if told.quarter_turns % 2 else profiles.RIGHT, :, run] *= self._side
         batch.setting[:, run] = layout.setting_of(told, day.reach_m, True)
         batch.targets[:, run] = np.nan
-        batch.targets[:, run, MOUNTING_COLUMNS] = 0, *_errors_of(told, day.true)
+        batch.targets[: len(maps), run, MOUNTING_COLUMNS] = 0, *_errors_of(told, day.true)
 
     def _open_a_day(self) -> None:
         rng = self._rng
-        self._day = day = self._pool.read(rng.choice(self._numbers))
-        # Low boards are rare, and the hardest: a turn leaves a walker at a likely height.
-        is_wanted = day.has_angles and (day.true.height_m < LOW_BOARD_M or rng.random() > PASSED_OVER_SHARE)
+        self._day = day = self._days[rng.integers(len(self._days))]()
         moves = (day.truth.speed_m_s.max(axis=1) > targets.MOVING_M_S) & ~day.truth.is_down.max(axis=1)
-        maps = np.flatnonzero(moves & is_wanted)
+        maps = np.flatnonzero(moves & day.has_angles)
         self._maps = np.roll(maps, rng.integers(len(maps) + 1))[: RUN_MAPS * rng.integers(1, 9)]
-        self._gain = _draw_gain(rng)
+        self._gain, self._side = _draw_gain(rng), int(rng.choice([-1, 1]))
 
 
 def _errors_of(told: Placement, true: Placement) -> tuple[float, float]:
@@ -164,13 +166,12 @@ def _draw_gain(rng: np.random.Generator) -> float:
 class Streams:
     def __init__(
         self,
-        pool: Pool,
-        numbers: Sequence[int],
+        days: Sequence[Reader],
         rng: np.random.Generator,
         of_mountings: bool = False,
     ) -> None:
         kind = _MountingStream if of_mountings else _Stream
-        self._streams = [kind(pool, numbers, rng) for _ in range(RUNS)]
+        self._streams = [kind(days, rng) for _ in range(RUNS)]
 
     def batch(self) -> Batch:
         rows, ranges = profiles.SHAPE
