@@ -7,7 +7,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.figures import ROOT, record
+import radard
+from benchmarks.figures import record
 from radard.common.atomic import write_atomically
 from radard.common.progress import with_progress
 from radard.evaluation.alarm_figures import figures
@@ -18,7 +19,7 @@ from radard.sim.scenes.installations import SETS
 
 
 def source_hash():
-    paths = sorted((ROOT / "radard").glob("**/*.py"))
+    paths = sorted(Path(radard.__file__).parent.glob("**/*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 

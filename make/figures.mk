@@ -4,9 +4,9 @@ BASE_MODEL := build/model-$(MODEL_BASE_COMMIT)
 RECIPE = --from $(BASE_MODEL) $(MODEL_RECIPE) --motion $(NEEDS_MOTION)
 ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.training.room_state \
 	$(ROOM_STATE_RECIPE) --motion $(NEEDS_MOTION)
-BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks
+BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python' -m benchmarks
 
-.PHONY: model held-out-figures results model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
+.PHONY: model held-out-figures results baseline model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
 	soak speed spi-figures dashboard-load realism realism-people simulator-speed backstop-figures room-state-model
 
 ##@ The model, and the figures in docs/results.md
@@ -29,6 +29,15 @@ $(BASE_MODEL):
 
 results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
 	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)
+
+# The last commit with 0.2.0's detection, under today's simulator.
+BASELINE_COMMIT := 0b216cb
+baseline: $(VENV)/.has-sim ## The same for 0.2.0's rules (MOTION=folder)
+	rm -rf build/baseline && mkdir -p build/baseline
+	git archive $(BASELINE_COMMIT) radard models ':!radard/sim' | tar -x -C build/baseline
+	cp -r radard/sim build/baseline/radard && mv build/baseline/models build/baseline/radard
+	motion=$$(realpath $(NEEDS_MOTION)) && cd build/baseline && PYTHONPATH='$(CURDIR)' \
+		$(BENCHMARK).results "$$motion" --baseline $(RESULTS_ARGS)
 
 backstop-figures: $(VENV)/.has-train ## Long lies and long sits, without the network (MOTION=folder)
 	$(BENCHMARK).backstop $(NEEDS_MOTION)
