@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from radard.recordings.labels import Prediction
+from radard.recordings.labels import LABELS, Prediction
 
-ON_THE_FLOOR = ("FLOOR", "LYD", "GTU")
+# A label of a user's own may well be of somebody who lies, so it stands.
+OFF_THE_FLOOR = frozenset(LABELS) - {"FLOOR", "LYD", "GTU"}
 
 
 def agreeing(prediction: Prediction, is_present: bool, is_down: bool) -> Prediction:
     """The probability of each label that can't be true goes to the plainest one that can."""
     probabilities = dict(prediction.probabilities)
     if is_down:
-        plainest, untrue = "FLOOR", [label for label in probabilities if label not in ON_THE_FLOOR]
+        plainest, untrue = "FLOOR", [label for label in probabilities if label in OFF_THE_FLOOR]
     elif is_present:
         plainest, untrue = "OTHER", [label for label in probabilities if label == "EMPTY"]
     else:

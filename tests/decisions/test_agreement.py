@@ -16,6 +16,7 @@ SAID = {"EMPTY": 0.4, "FACE": 0.3, "GTU": 0.2, "OTHER": 0.1}
         (SAID, False, False, {"EMPTY": 1, "FACE": 0, "GTU": 0, "OTHER": 0}),
         (SAID, True, False, {"EMPTY": 0, "FACE": 0.3, "GTU": 0.2, "OTHER": 0.5}),
         (SAID, True, True, {"EMPTY": 0, "FACE": 0, "GTU": 0.2, "OTHER": 0, "FLOOR": 0.8}),
+        ({"BATH_TIME": 0.7, "SIT": 0.3}, True, True, {"BATH_TIME": 0.7, "SIT": 0, "FLOOR": 0.3}),
         ({"WALK": 0.7, "SIT": 0.3}, True, False, {"WALK": 0.7, "SIT": 0.3}),
         ({"WALK": 0.7, "SIT": 0.3}, False, False, {"WALK": 0, "SIT": 0, "EMPTY": 1}),
     ],

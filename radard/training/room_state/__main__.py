@@ -24,10 +24,9 @@ from radard.training.room_state.network import RoomStateNet
 from radard.training.room_state.pool import Pool, Reader
 from radard.training.room_state.streams import Streams
 
-MOUNTING_SHARE, WALKS_A_DAY = (
-    0.4,
-    2,
-)  # for the mounting's network: of the steps, and short visits for each day
+# For the mounting's network: its share of the steps, and its short visits for each day.
+MOUNTING_SHARE, WALKS_A_DAY = 0.4, 2
+GOING_ON_PACE = 0.4  # or the new days would wipe out the old
 
 
 def _filled(pool: Pool, wanted: range, library: MotionLibrary | None) -> list[Reader]:
@@ -52,14 +51,10 @@ def main(bundle: Path, days: int, steps: int, go_on: bool, motion: Path | None, 
     wanted = range(so_far["days"], so_far["days"] + days)
     folder = open_cache(cache) / digest(digest_of_code("sim"), digest_of_code("dsp"), bool(motion))
     long_days = _filled(Pool(folder), wanted, library)
-    walks = _filled(
-        Pool(folder, of_walks=True), range(WALKS_A_DAY * wanted.start, WALKS_A_DAY * wanted.stop), library
-    )
-    name, rng = (
-        digest(digest_of_code("training/room_state"), days, steps, go_on and target.id),
-        np.random.default_rng(),
-    )
-    fit(step.people, Streams(long_days, rng), steps, folder / f"{name}.pt")
+    wanted_walks = range(WALKS_A_DAY * wanted.start, WALKS_A_DAY * wanted.stop)
+    walks, rng = _filled(Pool(folder, of_walks=True), wanted_walks, library), np.random.default_rng()
+    name = digest(digest_of_code("training/room_state"), days, steps, go_on and target.id)
+    fit(step.people, Streams(long_days, rng), steps, folder / f"{name}.pt", GOING_ON_PACE if go_on else 1)
     moving = Streams(long_days + walks, rng, of_mountings=True)
     fit(step.mounting, moving, math.ceil(steps * MOUNTING_SHARE), folder / f"{name}-mounting.pt")
     hours = round(sum(len(read().profiles) for read in long_days) * STEP_S / 3600)

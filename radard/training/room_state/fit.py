@@ -30,8 +30,8 @@ OVER_THE_NOISE = 12.0 / profiles.FULL_SCALE_DB
 Network = TypeVar("Network", RoomStateNet, MountingNet)
 
 
-def fit(network: Network, streams: Streams, steps: int, checkpoint: Path) -> Network:
-    """It goes on from the checkpoint, if there is one."""
+def fit(network: Network, streams: Streams, steps: int, checkpoint: Path, pace: float = 1.0) -> Network:
+    """It goes on from the checkpoint, if there is one. `pace` scales the learning rate."""
     matrices = [each for each in network.parameters() if each.ndim == 2 and min(each.shape) > 32]
     others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
     optimizers = [Muon(matrices, WEIGHT_DECAY), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)]
@@ -53,7 +53,7 @@ def fit(network: Network, streams: Streams, steps: int, checkpoint: Path) -> Net
         nn.utils.clip_grad_norm_(network.parameters(), GRADIENT_CLIP, error_if_nonfinite=True)
         for optimizer in optimizers:
             share = min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (COOLING_SHARE * steps))
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * share
+            optimizer.param_groups[0]["lr"] = LEARNING_RATE * pace * share
             optimizer.step()
         totals.update({name: loss.item() / SAVE_EVERY_STEPS for name, loss in parts_of_loss.items()})  # type: ignore[misc]
         if step % SAVE_EVERY_STEPS == 0 or step == steps:

@@ -21,6 +21,7 @@ from radard.sim.echoes.render import render
 from radard.sim.echoes.site import Site
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.curves import between
+from radard.sim.scenes.background import with_spell
 from radard.sim.scenes.day import Day, Plan, act_day
 from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.truth import MapTruth, map_truth
@@ -34,6 +35,7 @@ MOST_BYTES = 30e9  # about 800 hours
 TRUTHS_KEPT = 4000  # in memory, at about 0.1 MB each
 LONG_ROOM_SHARE = 0.1
 MORE_DOGS_SHARE, MORE_CEILINGS_SHARE = 0.17, 0.1  # most errors come with these
+UNDER_WAY, UNDER_WAY_SHARE = (*["shower"] * 4, "tap", "flush", "dog", "dog", "neighbour"), 0.7  # at a start
 WALKS = ("daily", "daily", "ordinary", "brief")
 # Low boards are the hardest: a turn leaves a walker at a likely height.
 WALK_MOUNTINGS = ("study", "study", "any_wall", "any_wall", "any_wall", "advised", "advised", "anyhow")
@@ -118,6 +120,9 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
         day = act_day(site, [], SHORT_DAY_S, rng, library, pets=household.pets)
     else:
         day = any_day(household, 0 if is_short else DAY_S, rng, library)
+    if is_short and rng.random() < (UNDER_WAY_SHARE if not day.stays else UNDER_WAY_SHARE / 4):
+        name, span_s = str(rng.choice(UNDER_WAY)), (-between(rng, 1, 60), rng.uniform(35, 90))
+        day = replace(day, visit=with_spell(day.visit, name, *span_s, day.site, rng, library))
     actors = (
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
     )

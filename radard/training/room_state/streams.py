@@ -15,7 +15,8 @@ from radard.training.room_state.pool import Reader
 
 RUNS, RUN_MAPS = 48, 80
 # The chance of each, before a run of maps.
-GAP_CHANCE, RETOLD_CHANCE, FOUND_DOWN_CHANCE = 0.015, 0.03, 0.035
+GAP_CHANCE, RETOLD_CHANCE = 0.015, 0.03
+FOUND_DOWN_CHANCE, FOUND_ANYHOW_CHANCE = 0.035, 0.03
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
 USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
@@ -46,11 +47,10 @@ class _Stream:
         if rng.random() < GAP_CHANCE:
             self._at, after_gap = self._at + int(5 * 200 ** rng.random()), True
         if rng.random() < FOUND_DOWN_CHANCE and len(downs := np.flatnonzero(self._day.truth.is_down[:, 0])):
-            self._at, after_gap, batch.is_blank[run] = (
-                int(downs[int(len(downs) * rng.random() ** 2)]),
-                True,
-                True,
-            )
+            self._at = int(downs[int(len(downs) * rng.random() ** 2)])
+            after_gap = batch.is_blank[run] = True
+        elif rng.random() < FOUND_ANYHOW_CHANCE:  # as after a restart, or a carer's word
+            after_gap = batch.is_blank[run] = True
         if self._at + RUN_MAPS > len(self._targets):
             chance, after_gap = rng.random(), True
             if chance > SAME_ROOM_SHARE:
@@ -137,10 +137,8 @@ class _MountingStream:
             )
             self._told = replace(told, quarter_turns=self._day.true.quarter_turns)
         day, told, (maps, self._maps) = self._day, self._told, np.split(self._maps, [RUN_MAPS])
-        batch.rows[:, :, run], batch.gains[run] = (
-            day.profiles[np.resize(maps, RUN_MAPS)].swapaxes(0, 1),
-            self._gain,
-        )
+        batch.rows[:, :, run] = day.profiles[np.resize(maps, RUN_MAPS)].swapaxes(0, 1)
+        batch.gains[run] = self._gain
         batch.rows[profiles.UP if told.quarter_turns % 2 else profiles.RIGHT, :, run] *= self._side
         batch.setting[:, run] = layout.setting_of(told, day.reach_m, True)
         batch.targets[:, run] = np.nan
