@@ -47,7 +47,7 @@ def command(
     from radard.setup.assess import assess
     from radard.setup.outcome import keep
     from radard.setup.steps import steps_for
-    from radard.setup.store import prepare_to_save
+    from radard.setup.store import REHEARSAL_BOARD, prepare_to_save
 
     if recording and record_to:
         raise click.UsageError("--record goes with a live routine, not with a RECORDING")
@@ -64,7 +64,8 @@ def command(
     if recording:
         opened = open_recording(recording)
         survey = _survey_recording(opened, steps)
-        assessment, report = conclude(survey, opened.board_id, choose_placement(config, opened))
+        board_id = REHEARSAL_BOARD if opened.simulated else opened.board_id
+        assessment, report = conclude(survey, board_id, choose_placement(config, opened))
     else:
         assessment, report = _calibrate_live(config, steps, record_to, conclude)
     click.echo(json.dumps(report) if as_json else _as_text(assessment, report))

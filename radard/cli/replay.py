@@ -39,7 +39,7 @@ def command(folder: Path, config_path: Path | None, model_path: Path | None, as_
     calibration = None
     try:
         if config_path:  # without one, a replay must not depend on the machine that it runs on
-            calibration = fitting_calibration(config, recording.board_id)
+            calibration = fitting_calibration(config, recording.board_id, is_simulated=recording.simulated)
     except (InputError, OSError) as error:
         click.echo(f"radard: {error}", err=True)
     narrator = Narrator()

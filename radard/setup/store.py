@@ -45,13 +45,15 @@ def save_calibration(state_dir: Path, calibration: Calibration) -> Path:
     return path
 
 
-def fitting_calibration(config: Config, board_id: str | None, any_board: bool = False) -> Calibration | None:
+def fitting_calibration(
+    config: Config, board_id: str | None, any_board: bool = False, is_simulated: bool = False
+) -> Calibration | None:
     """None where there is none. Raises InputError for one that must not be used."""
     calibration = load_calibration(config.state_dir)
     if calibration is None:
         return None
     is_rehearsed = calibration.board_id == REHEARSAL_BOARD
-    if is_rehearsed and config.source.type != "simulated":
+    if is_rehearsed and config.source.is_live and not is_simulated:
         misfit = "it is of a simulated room"
     elif calibration.board_id != board_id and not (any_board or is_rehearsed):
         misfit = f"it is of board {calibration.board_id or 'unknown'}, and this is {board_id or 'unknown'}"

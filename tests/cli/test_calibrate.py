@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from radard.cli import calibrate, replay
 from radard.common.errors import InputError
-from radard.config import Config
+from radard.config import Config, load_config
 from radard.recordings.recording import open_recording
 from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.placement import Placement
@@ -16,7 +16,7 @@ from radard.setup.fit import fit_placement
 from radard.setup.rehearsal import routine_scene
 from radard.setup.routine import follow_routine
 from radard.setup.steps import routine_steps
-from radard.setup.store import load_calibration
+from radard.setup.store import fitting_calibration, load_calibration
 from radard.setup.survey import Survey
 from radard.sim.echoes.render import render
 from radard.sim.scenes.scene import make_scene
@@ -105,6 +105,18 @@ def test_with_it_neither_a_towel_nor_a_passer_by_is_somebody(calibrated, tmp_pat
     with_it = replayed(folder, calibrated[1])
     assert [payload["present"] for topic, payload in with_it if topic == "presence"] == [False]
     assert any(payload["range_m"] for topic, payload in with_it if topic == "activity")  # both were seen
+
+
+def test_a_simulated_routine_holds_for_simulated_recordings_and_for_no_board(survey, tmp_path, monkeypatch):
+    monkeypatch.setattr(calibrate, "_survey_recording", lambda *_: survey)
+    frames = render(make_scene("empty", 0, 0, site=SITE, duration_s=1).visit, SITE)
+    with RecordingWriter(tmp_path / "rehearsal", LIGHT_PROFILE, simulated=True) as writer:
+        writer.write(next(frames))
+    config = configured(tmp_path, "source: {type: spi}")
+    run(calibrate, tmp_path / "rehearsal", *config)
+    assert "is not used" not in run(replay, tmp_path / "rehearsal", *config).output
+    with pytest.raises(InputError, match="it is of a simulated room"):
+        fitting_calibration(load_config(tmp_path / "config.yaml"), None)
 
 
 def test_a_zone_is_where_the_installer_lay(survey, monkeypatch):

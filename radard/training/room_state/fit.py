@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Union
 
 import torch
 from torch import Tensor, nn
@@ -26,8 +26,7 @@ WARM_UP_STEPS, COOLING_SHARE = 50, 0.4
 SAVE_EVERY_STEPS = 200
 OVER_THE_NOISE = 12.0 / profiles.FULL_SCALE_DB
 
-
-Network = TypeVar("Network", RoomStateNet, MountingNet)
+Network = TypeVar("Network", bound=Union[RoomStateNet, MountingNet])
 
 
 def fit(network: Network, streams: Streams, steps: int, checkpoint: Path, pace: float = 1.0) -> Network:
@@ -62,7 +61,8 @@ def fit(network: Network, streams: Streams, steps: int, checkpoint: Path, pace: 
             means = ", ".join(f"{name} {total:.3f}" for name, total in totals.items() if total)
             note(f"Step {step}/{steps}, {time.process_time() - started_s:.0f} s: {means}")
             totals.clear()
-    return network.eval()
+    network.eval()
+    return network
 
 
 def inputs_of(batch: Batch) -> Tensor:

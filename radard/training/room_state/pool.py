@@ -39,6 +39,7 @@ UNDER_WAY, UNDER_WAY_SHARE = (*["shower"] * 4, "tap", "flush", "dog", "dog", "ne
 WALKS = ("daily", "daily", "ordinary", "brief")
 # Low boards are the hardest: a turn leaves a walker at a likely height.
 WALK_MOUNTINGS = ("study", "study", "any_wall", "any_wall", "any_wall", "advised", "advised", "anyhow")
+KNOCKED_EVERY, KNOCK_DEG = 3, (12.0, 40.0)
 LEVEL_SPREAD_DB = 2.5  # between bodies, besides what their size explains
 
 _arrays_in = lru_cache(TRUTHS_KEPT)(load_arrays)
@@ -134,10 +135,12 @@ def training_walk(number: int, library: MotionLibrary | None) -> Day:
     rng = np.random.default_rng([zlib.crc32(b"walk"), number])
     profile = replace(_draw_profile(rng, False), rx_antennas=DEFAULT_PROFILE.rx_antennas)
     household = draw_household(rng, "wide_home", profile, str(rng.choice(WALK_MOUNTINGS)))
+    site, hung = household.site, household.site.placement
+    if number % KNOCKED_EVERY == 0:  # or a steep board would always be a high one
+        tilt_deg = hung.tilt_deg + rng.choice([-1, 1, 1]) * rng.uniform(*KNOCK_DEG)
+        site = replace(site, placement=replace(hung, tilt_deg=float(np.clip(tilt_deg, -30, 90))))
     plan = Plan(str(rng.choice(WALKS)), household.resident, 1, rng.uniform(15, 30))
-    return act_day(
-        household.site, [plan], 0.2, rng, library, pets=household.pets if rng.random() < 0.5 else None
-    )
+    return act_day(site, [plan], 0.2, rng, library, pets=household.pets if rng.random() < 0.5 else None)
 
 
 def profiles_of(day: Day) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from radard.dsp import profiles
 from radard.model import room_state as layout
 from radard.sensor.placement import Placement
 from radard.training.room_state import targets
-from radard.training.room_state.pool import Reader
+from radard.training.room_state.pool import PooledDay, Reader
 
 RUNS, RUN_MAPS = 48, 80
 # The chance of each, before a run of maps.
@@ -79,7 +79,7 @@ class _Stream:
 
     def _open_a_day(self) -> None:
         rng = self._rng
-        while len((day := self._days[rng.integers(len(self._days))]()).profiles) < 2 * RUN_MAPS:
+        while len((day := _any_of(self._days, rng)).profiles) < 2 * RUN_MAPS:
             pass
         self._day, self._targets = day, targets.targets_of(day.truth)
         self._has_angles = day.has_angles and rng.random() > BLIND_SHARE
@@ -146,11 +146,15 @@ class _MountingStream:
 
     def _open_a_day(self) -> None:
         rng = self._rng
-        self._day = day = self._days[rng.integers(len(self._days))]()
+        self._day = day = _any_of(self._days, rng)
         moves = (day.truth.speed_m_s.max(axis=1) > targets.MOVING_M_S) & ~day.truth.is_down.max(axis=1)
         maps = np.flatnonzero(moves & day.has_angles)
         self._maps = np.roll(maps, rng.integers(len(maps) + 1))[: RUN_MAPS * rng.integers(1, 9)]
         self._gain, self._side = _draw_gain(rng), int(rng.choice([-1, 1]))
+
+
+def _any_of(days: Sequence[Reader], rng: np.random.Generator) -> PooledDay:
+    return days[int(rng.integers(len(days)))]()
 
 
 def _errors_of(told: Placement, true: Placement) -> tuple[float, float]:
