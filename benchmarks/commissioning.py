@@ -150,7 +150,7 @@ def lie_downs(site: Site, watched: Watched, person: int) -> Row:
         falls.append(
             {"in_view": in_view, "caught": caught or (seed == 0 and watched.raised("MOUNTING", 0, end_s))}
         )
-    turns = watched.pipeline.watch.placement.quarter_turns
+    turns = watched.pipeline.watch.view.placement.quarter_turns
     return {"falls": falls, "corrected": turns == site.placement.quarter_turns}
 
 
@@ -167,7 +167,7 @@ def learnt(person: int) -> Row:
     ranges_m = np.linalg.norm(offsets_m, axis=1)
     sines = (offsets_m @ truth.room_from_board()).T[::2] / ranges_m
     cross = np.exp(1j * (np.pi * sines + [[truth.right_phase_rad], [truth.up_phase_rad]]))
-    found = watched.pipeline.watch.placement
+    found = watched.pipeline.watch.view.placement
     errors_m = found.height_m + found.directions(cross)[2] * ranges_m - places_m[:, 2]
     return {"turn": found.quarter_turns == truth.quarter_turns, "error_m": float(np.abs(errors_m).max())}
 

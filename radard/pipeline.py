@@ -79,7 +79,7 @@ class Pipeline:
 
     @property
     def has_heights(self) -> bool:
-        return self._has_angles and self.watch.fault is None
+        return self._has_angles and self.watch.view.fault is None
 
     @property
     def _has_angles(self) -> bool:
@@ -87,10 +87,10 @@ class Pipeline:
 
     def site_problems(self) -> list[str]:
         """What works less well than it could. A fault is told as MOUNTING."""
-        placed = zone_areas(self.config, self.watch.calibration)
+        placed = zone_areas(self.config, self.watch.view.calibration)
         unplaced = [zone.name for zone in self.config.zones if zone.name not in placed]
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in unplaced]
-        if self.watch.has_moved and not self.watch.fault:
+        if self.watch.view.has_moved and not self.watch.view.fault:
             problems.append(
                 "the sensor or its view is not as it was calibrated, so zones are off: run radard calibrate"
             )
@@ -103,7 +103,7 @@ class Pipeline:
     def use_profile(self, profile: RadarProfile) -> None:
         """Starts the front end afresh, for a sensor whose settings read back otherwise than asked."""
         self.profile = profile
-        self.front_end = FrontEnd(profile, self.watch.placement, grid.STEP_S)
+        self.front_end = FrontEnd(profile, self.watch.view.placement, grid.STEP_S)
         map_period_s = self.classifier.bundle.manifest.map_period_s
         # The room-state network keeps its own pace, whatever a model's is.
         self._models_own = (
@@ -115,12 +115,12 @@ class Pipeline:
         self.watch.use_profile(profile)
 
     def use_calibration(self, calibration: Calibration | None) -> None:
-        self.watch.use_site(calibration, places_of(self.config, calibration))
+        self.watch.view.use_site(calibration, places_of(self.config, calibration))
 
     def use_plan(self, config: Config, placement: Placement) -> None:
         """Takes up the mounting, room and zones of that config, and nothing else."""
         self.config = config
-        self.watch.use_plan(placement, places_of(config, self.watch.calibration))
+        self.watch.view.use_plan(placement, places_of(config, self.watch.view.calibration))
 
     def snapshot(self, now_s: float) -> dict[str, Any]:
         return {**self.alerts.snapshot(now_s), "watch": self.watch.snapshot().model_dump(mode="json")}
@@ -201,9 +201,9 @@ class Pipeline:
         watch = self.watch
         if self.reception.is_clean:  # or it would blame the mounting for noise
             watch.on_view(pooled.counts, observation.echoes.noise_counts, now_s)
-        self.range_profiles = rows = range_profiles(observation.echoes, watch.placement)
+        self.range_profiles = rows = range_profiles(observation.echoes, watch.view.placement)
         self._on_changes(watch.on_map(rows, now_s, self._has_angles), now_s)
-        self.alerts.on_fault("MOUNTING", watch.fault, now_s)
+        self.alerts.on_fault("MOUNTING", watch.view.fault, now_s)
         step_s = 0.0 if watch.is_in_bed or watch.network_flaw else grid.STEP_S
         where = {name: value for name, value in watch.whereabouts().items() if name != "posture"}
         self.alerts.on_room(watch.present, watch.moving, step_s, where, now_s)
@@ -226,7 +226,7 @@ class Pipeline:
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
     def _aimed(self, front_end: FrontEnd) -> FrontEnd:
-        front_end.placement, front_end.trusts_angles = self.watch.placement, self.has_heights
+        front_end.placement, front_end.trusts_angles = self.watch.view.placement, self.has_heights
         return front_end
 
     def _classify(self, observation: Observation) -> Prediction | None:
@@ -254,7 +254,7 @@ class Pipeline:
         if alerts.revision != self._told_revision:
             self._told_revision = alerts.revision
             for alarm in alerts.take_alarms():
-                origin = raised_by(self.config, self.classifier.bundle.id, self.watch.calibration)
+                origin = raised_by(self.config, self.classifier.bundle.id, self.watch.view.calibration)
                 messages.append(writer.alarm(alarm, origin, now_s))
             messages.append(writer.state(alerts, now_s))
         return messages

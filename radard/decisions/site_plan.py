@@ -15,7 +15,7 @@ from radard.sensor.profile import RadarProfile
 def open_watch(config: Config, bundle: Bundle, placement: Placement, profile: RadarProfile) -> RoomWatch:
     waits = Waits(confirm_s=config.alerts.confirm_s, recheck_s=config.alerts.resolve_recheck_s)
     watch = RoomWatch(open_room_state(bundle), placement, profile, waits)
-    watch.use_site(None, places_of(config, None))
+    watch.view.use_site(None, places_of(config, None))
     return watch
 
 

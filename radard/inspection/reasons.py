@@ -33,7 +33,9 @@ class Reasons:
 
     def note(self, observation: Observation) -> None:
         watch, t_s = self._watch, observation.t_s
-        changes = watch.on_map(range_profiles(observation.echoes, watch.placement), t_s, self._has_angles)
+        changes = watch.on_map(
+            range_profiles(observation.echoes, watch.view.placement), t_s, self._has_angles
+        )
         self.alarms += [(t_s, "LYD" if change.is_down else "GTU") for change in changes]
         if watch.state is None:
             return

@@ -60,6 +60,6 @@ class CalibrationKeeper:
             self._problem = None
         except (InputError, OSError) as error:
             calibration, self._problem = None, str(error)
-        if calibration != pipeline.watch.calibration:
+        if calibration != pipeline.watch.view.calibration:
             log.info("calibration: %s", f"that of {calibration.date}" if calibration else "none")
             pipeline.use_calibration(calibration)

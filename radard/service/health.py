@@ -57,7 +57,7 @@ class HealthMeter:
     ) -> Message:
         pipeline, bundle = self._pipeline, self._pipeline.classifier.bundle
         frames, elapsed_s = pipeline.usable_frames - self._reported_frames, now_s - self._reported_s
-        noise_counts, outline = pipeline.reception.noise_counts, pipeline.watch.outline
+        noise_counts, outline = pipeline.reception.noise_counts, pipeline.watch.view.outline
         fields = {
             "instance": pipeline.writer.instance,
             "version": VERSION,
@@ -81,7 +81,7 @@ class HealthMeter:
 
     def _mounting(self) -> dict[str, Any]:
         watch = self._pipeline.watch
-        placement = watch.placement
+        placement = watch.view.placement
         offsets_rad = placement.right_phase_rad, placement.up_phase_rad
         return {
             "height_m": round(placement.height_m, 2),
@@ -89,7 +89,7 @@ class HealthMeter:
             "turn_deg": 90 * placement.quarter_turns,
             "mirrored": placement.mirrored,
             "offsets_deg": [round(math.degrees(each), 1) for each in offsets_rad],
-            "source": watch.source,
+            "source": watch.view.source,
         }
 
     def _latency_ms(self) -> dict[str, float] | None:

@@ -9,7 +9,8 @@ from radard.decisions.backstop import SILENCE_S, Backstop
 from radard.decisions.falls import Falls
 from radard.decisions.mounting import Mounting
 from radard.decisions.presence import Presence
-from radard.decisions.watch import KNOCKED, SavedWatch
+from radard.decisions.view import KNOCKED
+from radard.decisions.watch import SavedWatch
 from radard.sensor.placement import Placement
 
 LONG_SILENT_S = 10.0

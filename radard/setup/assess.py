@@ -129,7 +129,7 @@ def _alarmed_steps(survey: Survey, config: Config, calibration: Calibration) -> 
     """By the daemon's own network and waits."""
     placement, bundle = calibration.placement, choose_bundle(config.model, config.state_dir).bundle
     watch, alarmed = open_watch(Config(), bundle, placement, survey.profile), set()
-    watch.use_site(calibration, places_of(config, calibration))
+    watch.view.use_site(calibration, places_of(config, calibration))
     times_s = itertools.count(0.0, grid.STEP_S)
     for step, maps in enumerate(survey.range_profiles):
         if survey.steps[step - 2].kind == "lie":  # so that the next place is judged afresh

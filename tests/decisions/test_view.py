@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from radard.config import Config
-from radard.decisions.watch import COVERED, KNOCKED
+from radard.decisions.view import COVERED, KNOCKED
 from radard.evaluation.alarm_scores import Heard
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
@@ -50,11 +50,11 @@ class Running:
 
     def faults_during(self, *parts):
         """Each change of fault, in order."""
-        faults, self.heard = [self.watch.fault], Heard()
+        faults, self.heard = [self.watch.view.fault], Heard()
         for frame in (frame for part in parts for frame in part):
             self._now_s += LIGHT_PROFILE.frame_period_s
             self.heard.add(self._now_s, self.pipeline.on_frame(replace(frame, t_s=self._now_s), self._now_s))
-            faults += [self.watch.fault] * (self.watch.fault != faults[-1])
+            faults += [self.watch.view.fault] * (self.watch.view.fault != faults[-1])
         return faults[1:]
 
     def restarted(self):
@@ -69,7 +69,7 @@ def test_a_turned_board_is_put_right_by_two_visits_and_then_sees_a_fall_after_a_
     assert first.faults_during(*(frames_of("daily", turned, 40, person) for person in (3, 4))) == []
     second = first.restarted()
     second.faults_during(frames_of("demo", turned))
-    assert second.watch.placement.quarter_turns == turns
+    assert second.watch.view.placement.quarter_turns == turns
     assert [kind for _, kind in second.heard.alarms if kind != "SENSOR_FAULT"] == ["LYD", "GTU"]
 
 
@@ -84,7 +84,7 @@ def test_a_knock_is_announced_in_an_empty_room_until_walkers_have_shown_the_new_
     knocked, running = Placement(tilt_deg=28), Running()
     assert running.faults_during(empty_room(), empty_room(knocked)) == [KNOCKED]
     assert running.faults_during(*(frames_of("daily", knocked, 40, person) for person in (3, 4, 5))) == [None]
-    assert running.watch.placement.tilt_deg == pytest.approx(28, abs=8)
+    assert running.watch.view.placement.tilt_deg == pytest.approx(28, abs=8)
 
 
 def test_a_knock_while_the_daemon_was_stopped_is_announced():

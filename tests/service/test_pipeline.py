@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from radard.config import Config
-from radard.decisions.watch import KNOCKED
+from radard.decisions.view import KNOCKED
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
 from radard.mqtt.messages import PAYLOADS, parse_command

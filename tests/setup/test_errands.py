@@ -45,8 +45,10 @@ def room(tmp_path):
 def test_a_new_plan_counts_at_once_and_an_open_fall_stays_open_until_the_person_is_up(room):
     fall = room.next_alarm()
     room.take_up("mounting: {height_m: 1.3}\nzones: [{name: all, x_m: [-1.5, 1.5], y_m: [0, 3]}]")
-    assert room.pipeline.watch.placement.height_m == 1.3
-    assert room.pipeline.watch.places.lying_zone_at(fall["evidence"]["x_m"], fall["evidence"]["y_m"], 0.2)
+    assert room.pipeline.watch.view.placement.height_m == 1.3
+    assert room.pipeline.watch.view.places.lying_zone_at(
+        fall["evidence"]["x_m"], fall["evidence"]["y_m"], 0.2
+    )
     assert [(each.type, each.active) for each in room.pipeline.alerts.incidents] == [("LYD", True)]
     rise = room.next_alarm()
     assert (rise["type"], rise["incident"]) == ("GTU", fall["incident"])
@@ -58,14 +60,14 @@ def test_new_walls_keep_what_was_learnt_and_a_knock(room):
     watch = room.pipeline.watch
     watch.restore(watch.snapshot().model_copy(update={"was_knocked": True}))
     room.take_up("room: {x_m: [-1, 1], y_m: [0, 2]}")
-    assert "knocked" in watch.fault
+    assert "knocked" in watch.view.fault
 
 
 def test_only_the_plan_is_taken_up_and_a_bad_file_changes_nothing(room):
     room.take_up("room: {x_m: [-1, 1], y_m: [0, 2]}\nsite: other")
     with pytest.raises(InputError, match="line 4"):
         room.take_up("room: wide")
-    assert room.pipeline.watch.places.room == Area((-1, 1), (0, 2))
+    assert room.pipeline.watch.view.places.room == Area((-1, 1), (0, 2))
     assert room.pipeline.config.site != "other"
 
 

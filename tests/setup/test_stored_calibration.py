@@ -21,7 +21,7 @@ def in_force(config, board_id, frames=1):
     pipeline.usable_frames = frames
     keeper = CalibrationKeeper(config, SimpleNamespace(board_id=board_id))
     keeper.refresh(pipeline)
-    return pipeline.watch.placement, " ".join(detail for _, detail in keeper.problems())
+    return pipeline.watch.view.placement, " ".join(detail for _, detail in keeper.problems())
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_water_is_loud_and_is_no_body():
     assert min(o.echoes.steady.max() for o in seen) > 4  # noise alone gives 1
     watch = open_watch(Config(), load_bundle(), scene.site.declared, scene.site.profile)
     for each in seen:
-        watch.on_map(range_profiles(each.echoes, watch.placement), each.t_s)
+        watch.on_map(range_profiles(each.echoes, watch.view.placement), each.t_s)
         assert not watch.present
 
 

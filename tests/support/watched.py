@@ -62,7 +62,7 @@ class Watched:
         alerts, self.network = self._config.alerts, ToldNetwork()
         waits = replace(Waits(), confirm_s=alerts.confirm_s, recheck_s=alerts.resolve_recheck_s)
         self.watch = RoomWatch(self.network, self._typed, DEFAULT_PROFILE, waits)
-        self.watch.use_site(self._calibration, places_of(self._config, self._calibration))
+        self.watch.view.use_site(self._calibration, places_of(self._config, self._calibration))
         self.engine = AlertEngine(alerts, self._ids.__next__, float, self.watch.release)
 
     def restart(self, off_s=2.0):

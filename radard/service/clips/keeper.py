@@ -94,7 +94,7 @@ class ClipKeeper:
 
     def _on_frame(self, frame: Frame | None, ends_window: bool) -> None:
         now_s, pipeline = self._now_s, self._pipeline
-        setup = pipeline.profile, pipeline.watch.calibration, pipeline.config
+        setup = pipeline.profile, pipeline.watch.view.calibration, pipeline.config
         if setup != self._setup:  # no replay could follow the change
             self._setup, self._lead_in = setup, lead_in.LeadIn()
             self._finish(list(self._running))
@@ -114,7 +114,7 @@ class ClipKeeper:
             self._lead_in.begin_stretch(self._start_json(), now_s)
 
     def _start_json(self) -> str:
-        calibration = self._pipeline.watch.calibration
+        calibration = self._pipeline.watch.view.calibration
         start = {
             "version": START_VERSION,
             "settings": settings_of(self._pipeline.config),
@@ -169,7 +169,7 @@ class ClipKeeper:
             RecordingWriter,
             profile=self._pipeline.profile,
             simulated=replays_a_simulation or self._config.source.type == "simulated",
-            placement=self._pipeline.watch.typed,
+            placement=self._pipeline.watch.view.typed,
             board_id=self._source.board_id,
         )
 

@@ -102,7 +102,7 @@ class LiveView:
             Plan.checked(status.plan).put_into(self._config),
         )
         pipeline = self._pipeline
-        if not pipeline or (pipeline.profile, pipeline.watch.typed) != (
+        if not pipeline or (pipeline.profile, pipeline.watch.view.typed) != (
             service.profile,
             saved.mounting.given,
         ):
@@ -112,7 +112,7 @@ class LiveView:
         CalibrationKeeper(config, service).refresh(pipeline)
         pipeline.watch.restore(saved)
         self._pipeline = pipeline
-        self.calibration, self.has_moved = pipeline.watch.calibration, pipeline.watch.has_moved
+        self.calibration, self.has_moved = pipeline.watch.view.calibration, pipeline.watch.view.has_moved
 
     def _describe(self, pipeline: Pipeline) -> dict[str, Any]:
         watch, where = pipeline.watch, pipeline.watch.whereabouts()
@@ -127,8 +127,8 @@ class LiveView:
             "echo": strength_of(self._echo_db),
             "alarm_share": round(_alarm_share(watch), 2),
             "is_in_lying_zone": watch.falls.lain_s > 0,
-            "placement": asdict(watch.placement),
-            "placement_source": watch.source,
+            "placement": asdict(watch.view.placement),
+            "placement_source": watch.view.source,
             "cell_m": CELL_M,
             "walked": sorted(self._walked),
         }

@@ -1,0 +1,116 @@
+"""How the board hangs, whether it can see its room, and which walls and zones hold in that view."""
+
+from __future__ import annotations
+
+import math
+from typing import Optional
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from radard.decisions.calibration import Calibration
+from radard.decisions.mounting import Mounting
+from radard.decisions.places import Area, Places
+from radard.dsp.scenery import LOOK_EVERY_S, Picture, Scenery
+from radard.sensor.placement import Placement
+from radard.sensor.profile import RadarProfile
+
+KNOCK_RAD = 0.5  # about 10 degrees
+
+COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
+KNOCKED = "the sensor has been knocked or moved"
+
+
+class SavedView(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    mounting: Mounting  # holds only while the same placement is given
+    was_knocked: bool = False
+    is_covered: bool = False
+    scenery: Optional[Picture] = None
+
+
+class View:
+    """Places that were calibrated hold only while the board has the view that it had then."""
+
+    def __init__(self, typed: Placement, profile: RadarProfile) -> None:
+        self.typed, self.mounting = typed, Mounting(typed, typed)
+        self.calibration: Calibration | None = None
+        self.has_moved = self._was_knocked = False
+        self._places, self._scenery, self._looked_s = Places(), Scenery(profile), -math.inf
+
+    @property
+    def placement(self) -> Placement:
+        return self.mounting.placement(is_calibrated=bool(self.calibration) and not self._was_knocked)
+
+    @property
+    def places(self) -> Places:
+        return Places() if self.has_moved or self.fault else self._places
+
+    @property
+    def fault(self) -> str | None:
+        """Why heights can't be trusted."""
+        if self._scenery.is_covered:
+            return COVERED
+        return KNOCKED if self._was_knocked and not self.mounting.is_settled else None
+
+    @property
+    def source(self) -> str:
+        if self.calibration and self.placement == self.mounting.given:
+            return "calibrated"
+        return "learnt" if self.mounting.is_settled else "typed"
+
+    @property
+    def outline(self) -> Area | None:
+        return self.places.room or self.mounting.walked
+
+    def use_profile(self, profile: RadarProfile) -> None:
+        earlier, self._scenery = self._scenery, Scenery(profile)
+        self._scenery.remember(earlier.picture, earlier.is_covered)
+
+    def use_site(self, calibration: Calibration | None, places: Places) -> None:
+        """The mounting is learnt afresh from it."""
+        given = calibration.placement if calibration else self.typed
+        self.calibration, self._places = calibration, places
+        self.mounting, self._was_knocked = Mounting(given, given), False
+        if calibration:
+            self._scenery.remember(calibration.scenery)
+        self._compare()
+
+    def use_plan(self, typed: Placement, places: Places) -> None:
+        """New walls and zones alone cost nothing that was learnt, and excuse no knock."""
+        self._places = places
+        if typed != self.typed:
+            self.typed = typed
+            self.use_site(self.calibration, places)
+
+    def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool, now_s: float) -> bool:
+        """Whether the view is new. It may be new furniture, but one that slid up or down is a knock."""
+        if now_s - self._looked_s < LOOK_EVERY_S:
+            return False
+        self._looked_s, hung = now_s, self.placement
+        if change := self._scenery.look(counts, noise_counts, sees_somebody):
+            has_slid = abs(change.shift_rad[1 - hung.quarter_turns % 2]) > KNOCK_RAD
+            self._was_knocked = has_slid or self.fault == KNOCKED
+            self.mounting = Mounting(self.mounting.given, self.mounting.given)
+        self._compare()
+        return change is not None
+
+    def snapshot(self) -> SavedView:
+        return SavedView(
+            mounting=self.mounting,
+            was_knocked=self._was_knocked,
+            is_covered=self._scenery.is_covered,
+            scenery=self._scenery.picture,
+        )
+
+    def restore(self, saved: SavedView) -> None:
+        self.mounting, self._was_knocked = saved.mounting, saved.was_knocked
+        self._scenery.remember(saved.scenery, saved.is_covered)
+        self._compare()
+
+    def _compare(self) -> None:
+        calibration = self.calibration
+        self.has_moved = calibration is not None and (
+            self.placement != self.mounting.given or self._scenery.differs_from(calibration.scenery)
+        )
