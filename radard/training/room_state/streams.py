@@ -20,7 +20,9 @@ FOUND_DOWN_CHANCE, FOUND_ANYHOW_CHANCE = 0.035, 0.03
 # After a day, the state may go on into the same room, or into another, as when a board is hung elsewhere.
 SAME_ROOM_SHARE, CARRIED_SHARE = 0.25, 0.15
 USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
-WRONG_SHARE, FEWEST_MAPS = 0.15, 30  # for the mounting's network
+# For the mounting's network.
+WRONG_SHARE, FEWEST_MAPS = 0.25, 30
+LEARNING_SHARE, LEARNT_GAIN, LEARNT_EVERY_MAPS = 0.7, 0.25, 10
 MOUNTING_COLUMNS = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
 BLIND_SHARE = 0.07  # without angles
 # A real receiver may be far deafer or keener than a simulated one, so a level alone must settle nothing.
@@ -140,9 +142,20 @@ class _MountingStream:
         batch.rows[:, :, run] = day.profiles[np.resize(maps, RUN_MAPS)].swapaxes(0, 1)
         batch.gains[run] = self._gain
         batch.rows[profiles.UP if told.quarter_turns % 2 else profiles.RIGHT, :, run] *= self._side
-        batch.setting[:, run] = layout.setting_of(told, day.reach_m, True)
         batch.targets[:, run] = np.nan
-        batch.targets[: len(maps), run, MOUNTING_COLUMNS] = 0, *_errors_of(told, day.true)
+        # The daemon tells it what it has learnt so far. Unless it is used to that, the two overshoot.
+        gain = rng.uniform(0, LEARNT_GAIN) * (rng.random() < LEARNING_SHARE)
+        tilt_deg, height_m = day.true.tilt_deg + rng.normal(0, 8), day.true.height_m + rng.normal(0, 0.1)
+        for start in range(0, RUN_MAPS, LEARNT_EVERY_MAPS):
+            batch.setting[start:, run] = layout.setting_of(told, day.reach_m, True)
+            batch.targets[start : len(maps), run, MOUNTING_COLUMNS] = 0, *_errors_of(told, day.true)
+            if not gain:
+                break
+            self._told = told = replace(
+                told,
+                tilt_deg=told.tilt_deg + gain * (tilt_deg - told.tilt_deg),
+                height_m=told.height_m + gain * (height_m - told.height_m),
+            )
 
     def _open_a_day(self) -> None:
         rng = self._rng
