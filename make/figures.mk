@@ -2,8 +2,7 @@ include models/recipe.mk
 NEEDS_MOTION = '$(or $(MOTION),$(error give MOTION=, the folder of captured motion: see docs/simulator.md))'
 BASE_MODEL := build/model-$(MODEL_BASE_COMMIT)
 RECIPE = --from $(BASE_MODEL) $(MODEL_RECIPE) --motion $(NEEDS_MOTION)
-ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.training.room_state \
-	$(ROOM_STATE_RECIPE) --motion $(NEEDS_MOTION)
+ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.training.room_state --motion $(NEEDS_MOTION)
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python' -m benchmarks
 
 .PHONY: model held-out-figures results baseline model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
@@ -13,11 +12,13 @@ BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python'
 
 model: $(VENV)/.has-train $(BASE_MODEL) ## Train the shipped bundle (MOTION=folder)
 	$(BIN)/radard train $(RECIPE) --out build/model
-	$(ROOM_STATE) build/model
+	$(ROOM_STATE) $(ROOM_STATE_RECIPE) build/model
+	$(ROOM_STATE) $(ROOM_STATE_GOES_ON) build/model
 	cp build/model/* models/bathroom
 
 room-state-model: $(VENV)/.has-train ## Train only its room-state network (MOTION=folder)
-	$(ROOM_STATE) models/bathroom
+	$(ROOM_STATE) $(ROOM_STATE_RECIPE) models/bathroom
+	$(ROOM_STATE) $(ROOM_STATE_GOES_ON) models/bathroom
 
 held-out-figures: $(VENV)/.has-train $(BASE_MODEL) ## The same without two sources of capture (MOTION=folder)
 	$(BENCHMARK).held_out $(RECIPE) --out build/held-out-model

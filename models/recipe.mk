@@ -4,3 +4,4 @@
 MODEL_BASE_COMMIT := 0295e1d
 MODEL_RECIPE := --scenes 2600 --epochs 13 --batch-size 384 --learning-rate 0.006 --dropout 0.1 --seed 2
 ROOM_STATE_RECIPE := --days 1413 --steps 10000
+ROOM_STATE_GOES_ON := --go-on --days 1162 --steps 5000

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 import numpy as np
 import torch
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from radard.common.progress import with_progress
 from radard.dsp.grid import STEP_S
@@ -26,7 +27,8 @@ from radard.training.room_state.streams import Streams
 
 # For the mounting's network: its share of the steps, and its short visits for each day.
 MOUNTING_SHARE, WALKS_A_DAY = 0.4, 2
-GOING_ON_PACE = 0.4  # or the new days would wipe out the old
+# So that new days don't wipe out the old, the pace is less, and the weights go only part of the way.
+GOING_ON_PACE, GOING_ON_SHARE = 0.4, 0.5
 
 
 def _filled(pool: Pool, wanted: range, library: MotionLibrary | None) -> list[Reader]:
@@ -54,7 +56,11 @@ def main(bundle: Path, days: int, steps: int, go_on: bool, motion: Path | None, 
     wanted_walks = range(WALKS_A_DAY * wanted.start, WALKS_A_DAY * wanted.stop)
     walks, rng = _filled(Pool(folder, of_walks=True), wanted_walks, library), np.random.default_rng()
     name = digest(digest_of_code("training/room_state"), days, steps, go_on and target.id)
+    earlier = parameters_to_vector(step.people.parameters()).detach()
     fit(step.people, Streams(long_days, rng), steps, folder / f"{name}.pt", GOING_ON_PACE if go_on else 1)
+    if go_on:
+        later = parameters_to_vector(step.people.parameters()).detach()
+        vector_to_parameters(earlier.lerp(later, GOING_ON_SHARE), step.people.parameters())
     moving = Streams(long_days + walks, rng, of_mountings=True)
     fit(step.mounting, moving, math.ceil(steps * MOUNTING_SHARE), folder / f"{name}-mounting.pt")
     hours = round(sum(len(read().profiles) for read in long_days) * STEP_S / 3600)
