@@ -61,7 +61,10 @@ def reports_of(results, set_name):
 
 
 def comparison(set_name, reports):
-    latest, (title, method) = next(iter(reports.values())), methods.SETS[set_name]
+    title, method = methods.SETS[set_name]
+    if not reports:
+        return f"### {title}\n\n{method} **This code has not played it yet.**\n"
+    latest = next(iter(reports.values()))
     shares, is_met = latest["outcomes"], (latest["median_delay_s"] or 99) <= MEDIAN_TARGET_S
     rows = [
         [name, *(cell(each["outcomes"].get(name)) for each in reports.values()), verdict(name, shares[name])]
