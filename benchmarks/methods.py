@@ -20,7 +20,10 @@ they are far harder than real ones. `RESULTS_ARGS='--set NAME'` chooses a set.
 """
 
 SETS = {
-    "development": ("The development set", "The network and the waits were chosen on this set, so it flatters them."),
+    "development": (
+        "The development set",
+        "The network and the waits were chosen on this set, so it flatters them.",
+    ),
     "strange_development": (
         "The strange development set",
         "Its physics, captured motion and one nuisance are never trained on. "

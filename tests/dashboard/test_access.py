@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from click.testing import CliRunner
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect

@@ -7,7 +7,7 @@ from datetime import timezone
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.answers import Answers, stored_key
 from radard.dashboard.escalation import Escalation

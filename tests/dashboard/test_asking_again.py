@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.clock import Now
 from tests.support.dashboard import Bench

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from tests.support.chain import Chain
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from benchmarks.trends import FIRST_SEEDS, HABITS, PROMPT_DAYS, trials
 

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.clock import home_zone
 from radard.dashboard.daily import summarise_days

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.database import Database
 from radard.dashboard.monitor import Monitor

@@ -10,7 +10,7 @@ import pytest
 from rich.console import Console
 
 pytest.importorskip("amqtt")
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.demo.view import View
 from tests.support.dashboard import http_client, wait_for_room

@@ -3,7 +3,7 @@ from datetime import timezone
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.common.errors import InputError
 from radard.config.dashboard import DashboardConfig

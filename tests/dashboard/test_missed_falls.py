@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.ward import Refused
 from radard.mqtt.topics import rfc3339

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from scipy.stats import binomtest
 

@@ -4,7 +4,7 @@ from email.utils import format_datetime
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from click.testing import CliRunner
 from requests import Response

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 
 @pytest.fixture

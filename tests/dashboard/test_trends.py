@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.clock import DAY_S, home_zone, local_hour_s
 from radard.dashboard.daily import METRICS

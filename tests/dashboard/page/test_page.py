@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.config import Config
 from radard.dashboard.database import Database

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import room_on, wait_for_room

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.clock import home_zone
 from radard.dashboard.database import Database

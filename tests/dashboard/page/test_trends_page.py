@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from radard.dashboard.clock import DAY_S, home_zone
 from radard.dashboard.database import Database

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("starlette")
+pytest.importorskip("tzlocal")
 
 from tests.support.dashboard import room_on, wait_for_room
 from tests.support.page import PHONE, expect, expect_sound, middle, tile_of
