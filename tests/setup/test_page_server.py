@@ -88,7 +88,7 @@ def test_an_edit_by_hand_is_shown_and_not_overwritten(phone, room):
     assert "changed meanwhile" in phone.refusal_of("save", plan={**plan, "room": WALLS}, based_on=plan)
     view = phone.view()
     assert (view["plan"]["zones"][0]["name"], view["plan"]["room"]) == ("tub", None)
-    assert not view["is_plan_in_force"]
+    wait_until(lambda: not phone.view()["is_plan_in_force"])  # once the service has been asked for its own
 
 
 @pytest.mark.parametrize("ending", ["pressed", "page gone", "time up"])
