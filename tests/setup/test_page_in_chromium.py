@@ -114,10 +114,13 @@ def calibrate(page, room, monkeypatch):
 def draw_the_room(page, room):
     found = load_calibration(room.config.state_dir).room
     press(page, "3 Room")
+    expect(page.locator("#room-plan")).to_be_visible()
     for edge, at_m in zip(("Left", "Right", "Near", "Far"), (*found.x_m, *found.y_m)):
         expect(page.get_by_label(f"{edge}, m")).to_have_value(f"{at_m + 0:g}")  # + 0 drops the sign of -0
     drag(page, "[data-edge='x_m 1']", -30, 0)
     press(page, "+ Bath")
+    # A tap becomes a click a moment later, so a scroll before then would move the button from under it.
+    expect(page.locator("#room-plan [data-zone=bath]")).to_be_attached()
     near_m = float(page.get_by_label("Near, m").input_value())
     drag(page, "[data-zone=bath]", 0, 30)
     press(page, "Save walls and zones")
