@@ -122,8 +122,8 @@ class RoomWatch:
 
     def on_view(self, counts: np.ndarray, noise_counts: float, now_s: float) -> None:
         is_new = self.view.look(counts, noise_counts, self.present and not self.backstop.silent_s, now_s)
-        if is_new and not self.present:  # or it would hold to the mounting that it knew
-            self._network.state[:], self._stepped_s = 0, -math.inf
+        if is_new and not self.present:  # a gap clears the network, which would hold to the old mounting
+            self._stepped_s = -math.inf
 
     def release(self, body: int | None) -> None:
         """A carer's word outweighs what the network remembers, so whoever is still there is found afresh."""
