@@ -86,7 +86,7 @@ long. The network is ignored, and people who lie out of view are left out. The c
         "Learning from marked false alarms",
         None,
         """These figures show how five alarms that carers have marked change a simulated room's later false
-alarms. [Running a pilot](pilot.md) gives the method.""",
+alarms. [Run a pilot](pilot.md) gives the method.""",
     ),
     "model": (
         "Activity labels",
