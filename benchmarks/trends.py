@@ -9,9 +9,11 @@ from __future__ import annotations
 
 import argparse
 from datetime import date, timedelta
-from typing import Iterable, NamedTuple
+from functools import reduce
+from typing import Any, Iterable, NamedTuple
 
 import numpy as np
+from scipy import stats
 
 from radard.dashboard.cusum import FEWEST_DAYS, Cusum
 from radard.dashboard.daily import METRICS, Metric
@@ -21,6 +23,7 @@ QUARTER_DAYS = 91
 STEADY_DAYS = FEWEST_DAYS + 2 * QUARTER_DAYS
 LASTING_DAYS = QUARTER_DAYS
 PROMPT_DAYS = 4
+ORACLE_DRAWS = 200  # of each resident
 MEANS = {
     "night_visits": (1, 4),
     "day_visits": (4, 9),
@@ -47,20 +50,36 @@ class Resident:
     def days(self, key: str, count: int, times: float = 1) -> np.ndarray:
         if key == "visits":
             return self.days("night_visits", count, times) + self.days("day_visits", count, times)
-        mean, (dispersion, variation, skipped_share) = times * self._means[key], self._habits
+        law, parameters = self._law(key, times)
         if key.endswith("visits"):
-            return self._counts(mean, dispersion, count)
-        shape = (variation / 2 if key == "stand_up_s" else variation) ** -2
-        is_done = self.rng.random(count) >= (0 if key in ("seated_min", "stand_up_s") else skipped_share)
-        return is_done * self.rng.gamma(shape, mean / shape, count)
+            return law.rvs(*parameters, size=count, random_state=self.rng)
+        is_done = self.rng.random(count) >= (
+            0 if key in ("seated_min", "stand_up_s") else self._habits.skipped_share
+        )
+        return is_done * law.rvs(*parameters, size=count, random_state=self.rng)
 
-    def _counts(self, mean: float, dispersion: float, count: int) -> np.ndarray:
+    def log_likelihood(self, key: str, values: np.ndarray, times: float = 1) -> np.ndarray:
+        """It leaves out the chance of skipping a day, which `times` doesn't change."""
+        if not key.endswith("visits"):
+            law, parameters = self._law(key, times)
+            return np.where(values > 0, law.logpdf(values, *parameters), 0)
+        parts = ("night_visits", "day_visits") if key == "visits" else (key,)
+        laws = [self._law(part, times) for part in parts]
+        chances = reduce(np.convolve, [law.pmf(np.arange(values.max() + 1), *each) for law, each in laws])
+        with np.errstate(divide="ignore"):
+            return np.log(chances[values])
+
+    def _law(self, key: str, times: float) -> tuple[Any, tuple[float, ...]]:
+        mean, (dispersion, variation, _) = times * self._means[key], self._habits
+        if not key.endswith("visits"):
+            shape = (variation / 2 if key == "stand_up_s" else variation) ** -2
+            return stats.gamma, (shape, 0, mean / shape)
         if dispersion > 1:
-            return self.rng.negative_binomial(mean / (dispersion - 1), 1 / dispersion, count)
+            return stats.nbinom, (mean / (dispersion - 1), 1 / dispersion)
         if dispersion == 1:
-            return self.rng.poisson(mean, count)
-        chances = np.ceil(mean / (1 - dispersion))
-        return self.rng.binomial(int(chances), mean / chances, count)
+            return stats.poisson, (mean,)
+        chances = int(np.ceil(mean / (1 - dispersion)))
+        return stats.binom, (chances, mean / chances)
 
 
 class Trial(NamedTuple):
@@ -97,21 +116,40 @@ def trials(habits: Habits, seeds: Iterable[int]) -> dict[str, Trial]:
     return {each.key: Trial(*np.transpose([trial(one, each) for one in residents])) for each in METRICS}
 
 
+def ceilings(habits: Habits, seeds: Iterable[int], key: str, flags_a_quarter: list[float]) -> np.ndarray:
+    """The most doublings that any method could flag in time, at each rate of false flags.
+
+    It is Neyman and Pearson's test, by an oracle who knows each resident's law and which days to look at.
+    """
+    log_ratios = []
+    for resident in (Resident(habits, seed) for seed in seeds):
+        days = resident.days(key, ORACLE_DRAWS * PROMPT_DAYS, times=2).reshape(-1, PROMPT_DAYS)
+        log_ratios.append((resident.log_likelihood(key, days, 2) - resident.log_likelihood(key, days)).sum(1))
+    clearest_first = np.sort(np.ravel(log_ratios))[::-1]
+    # Doubled days over their likelihood ratio stand in for steady ones, of which few would be flagged.
+    false_shares = np.exp(-clearest_first).cumsum() / len(clearest_first)
+    allowed_shares = np.multiply(flags_a_quarter, PROMPT_DAYS / QUARTER_DAYS)
+    return np.searchsorted(false_shares, allowed_shares, "right") / len(clearest_first)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", choices=FIRST_SEEDS, default="test")
     parser.add_argument("--residents", type=int, default=500)
     options = parser.parse_args()
     for name, habits in HABITS.items():
-        first = FIRST_SEEDS[options.set]
-        results = trials(habits, range(first, first + options.residents))
+        seeds = range(FIRST_SEEDS[options.set], FIRST_SEEDS[options.set] + options.residents)
+        results = trials(habits, seeds)
         flags = np.sum([each.false_flags_a_quarter for each in results.values()], axis=0)
         print(f"{name}: {flags.mean():.2f} false flags a quarter; {np.mean(flags > 1):.0%} have over one")
         for key, (false_flags, days, stays) in results.items():
+            rate = max(np.mean(false_flags), 0.5 / len(seeds))  # none seen is not a rate of zero
+            at_this_rate, at_one = ceilings(habits, seeds, key, [rate, 1])
             print(
                 f"  {key:13} false flags {np.mean(false_flags):.2f}; "
                 f"a doubling in {PROMPT_DAYS} days {np.mean(days <= PROMPT_DAYS):.0%}, "
-                f"in 14 {np.mean(days <= 14):.0%}, median {np.median(days):g}; stays {np.mean(stays):.1%}"
+                f"in 14 {np.mean(days <= 14):.0%}, median {np.median(days):g}; stays {np.mean(stays):.1%}; "
+                f"ceiling {at_this_rate:.0%}, at one false flag a quarter {at_one:.0%}"
             )
 
 

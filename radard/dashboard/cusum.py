@@ -21,6 +21,9 @@ LEAST_RATIO, MOST_RATIO = 1.5, 2.0  # the change that is looked for: the smaller
 CHANGE_DEVIATIONS = 3.0
 LEAST_VARIATION = 0.1  # a standard deviation, as a share of the mean
 DOUBT_DAYS = 20  # the variance of n days is raised by this over n
+HABIT_SHARE = 2 / 3  # of days. What is done more seldom can rise by being done more often.
+SKIPPED_DAY_EVIDENCE = math.log(1 / 2)  # as if a rise halved the skipped days
+LEAST_REGULAR_DISPERSION, REGULARITY_POWER = 0.25, 0.25
 ONE_DAYS_SHARE = 0.75  # of the threshold, so that one odd day is no change
 CEILING_SHARE = 1.5  # of the threshold, so that a flag ends as soon after a long change as after a short one
 
@@ -31,6 +34,7 @@ class Sensitivity(NamedTuple):
     rise_threshold: float  # log likelihood ratios
     fall_threshold: float
     resolution: float  # in the figure's unit: the least mean, and the least standard deviation
+    is_count: bool = False
 
 
 class Usual(NamedTuple):
@@ -99,11 +103,11 @@ class Cusum:
         """Part of a day is a lower bound: it can speak for a rise, and for nothing else."""
         if self.usual is None:
             return Cusum((*self.baseline, value)) if is_full else self
-        for_rise, for_fall = _evidence(value, self.usual, sensitivity.resolution)
+        for_rise = _for_a_rise(value, self.baseline, sensitivity)
         if not is_full:
             return replace(self, rise=self.rise.plus(max(for_rise, 0), day, sensitivity.rise_threshold))
         rise = self.rise.plus(for_rise, day, sensitivity.rise_threshold)
-        fall = self.fall.plus(for_fall, day, sensitivity.fall_threshold)
+        fall = self.fall.plus(_for_a_fall(value, self.usual, sensitivity), day, sensitivity.fall_threshold)
         latest = Cusum(self.baseline, (*self.held, (day, value))[-MOST_DAYS:], rise, fall)
         if self.change and not latest.change:
             return replace(latest, held=())
@@ -112,11 +116,32 @@ class Cusum:
         return Cusum((*self.baseline, *(value for _, value in latest.held))[:MOST_DAYS])
 
 
-def _evidence(value: float, usual: Usual, resolution: float) -> tuple[float, float]:
-    """The log likelihood ratios of a rise and of a fall. What hardly ever happens can't become rarer."""
-    mean = max(usual.mean, resolution)
-    variance = max(usual.variance, resolution**2, (LEAST_VARIATION * mean) ** 2)
+def _for_a_rise(value: float, baseline: tuple[float, ...], sensitivity: Sensitivity) -> float:
+    done = tuple(each for each in baseline if each)
+    if not sensitivity.is_count and len(done) >= HABIT_SHARE * len(baseline):
+        # Skipped days say little of how long a habit takes, and would swell its variance.
+        if not value:
+            return SKIPPED_DAY_EVIDENCE
+        baseline = done
+    return _evidence(value, usual_of(baseline), sensitivity, "above")
+
+
+def _for_a_fall(value: float, usual: Usual, sensitivity: Sensitivity) -> float:
+    """What hardly ever happens can't become rarer."""
+    return (
+        _evidence(value, usual, sensitivity, "below") if usual.mean >= sensitivity.resolution else -math.inf
+    )
+
+
+def _evidence(value: float, usual: Usual, sensitivity: Sensitivity, side: Side) -> float:
+    """The log likelihood ratio of a change."""
+    mean = max(usual.mean, sensitivity.resolution)
+    variance = max(usual.variance, sensitivity.resolution**2, (LEAST_VARIATION * mean) ** 2)
     ratio = min(max(1 + CHANGE_DEVIATIONS * math.sqrt(variance) / mean, LEAST_RATIO), MOST_RATIO)
     dispersion = variance / mean * (1 + DOUBT_DAYS / usual.days)
-    rise, fall = ((value * math.log(each) - (each - 1) * mean) / dispersion for each in (ratio, 1 / ratio))
-    return rise, fall if usual.mean >= resolution else -math.inf
+    if side == "below":
+        ratio = 1 / ratio
+    elif sensitivity.is_count:
+        # Regular counts have shorter tails than Poisson's, so they can afford more weight.
+        dispersion *= min(max(variance / mean, LEAST_REGULAR_DISPERSION), 1) ** REGULARITY_POWER
+    return (value * math.log(ratio) - (ratio - 1) * mean) / dispersion

@@ -32,10 +32,14 @@ class Metric(NamedTuple):
 
 
 METRICS = (
-    Metric("visits", "Visits", "", sensitivity=Sensitivity(4.25, 6, 0.5)),
-    Metric("night_visits", "Night visits", "", at_night=True, sensitivity=Sensitivity(3, 6, 0.5)),
-    Metric("seated_min", "Time seated", "min", "REST"),
-    Metric("stand_up_s", "Time to stand up", "s", "STAND", adds_up=False),
+    Metric("visits", "Visits", "", sensitivity=Sensitivity(4.25, 6, 0.5, is_count=True)),
+    Metric(
+        "night_visits", "Night visits", "", at_night=True, sensitivity=Sensitivity(3, 6, 0.5, is_count=True)
+    ),
+    Metric("seated_min", "Time seated", "min", "REST", sensitivity=Sensitivity(6, 7.5, 0.25)),
+    Metric(
+        "stand_up_s", "Time to stand up", "s", "STAND", adds_up=False, sensitivity=Sensitivity(7, 7.5, 0.25)
+    ),
     Metric("washing_min", "Washing", "min", "FACE"),
     Metric("teeth_min", "Brushing teeth", "min", "TEETH"),
     Metric("hair_min", "Brushing hair", "min", "HAIR"),
