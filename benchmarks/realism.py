@@ -39,7 +39,7 @@ def maps_in_motion(profile, frames, keep=lambda t_s: True):
 def measure(observations):
     found = {}
     for seen in observations:
-        moving = np.delete(seen.echoes.power[0], grid.STILL, axis=1) - 1
+        moving = np.delete(seen.echoes.snr[0], grid.STILL, axis=1) - 1
         by_range, behind_m = moving.sum(axis=1), grid.RANGES_M - leading(seen).range_m
         direct = np.abs(behind_m) < 0.6
         nearest_m = min(RANGES_M, key=lambda range_m: abs(range_m - leading(seen).range_m))
@@ -49,7 +49,7 @@ def measure(observations):
             found.setdefault(f"ghosts {start_m} to {end_m} m behind", []).append(
                 ghosts / by_range[direct].sum()
             )
-        tail = seen.echoes.power[0, behind_m > min(0.6, behind_m[-2]), grid.STILL]
+        tail = seen.echoes.snr[0, behind_m > min(0.6, behind_m[-2]), grid.STILL]
         found.setdefault("median slow cell behind", []).append(np.median(tail) / by_range[direct].sum())
     return {name: 10 * np.log10(max(np.median(values), 1e-6)) for name, values in found.items()}
 

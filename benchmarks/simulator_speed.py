@@ -25,7 +25,7 @@ for seed, script in enumerate(["demo", *["ordinary", "fall", "dog", "fall:beside
     spent = dict.fromkeys(spent, 0.0) if seed == 1 else spent  # the first warms up
     for frame in iter(SimulatedSource(scene).read, None):
         rendered_s = time.process_time()
-        front_end.push(frame)
+        [each.radar_map for each in front_end.push(frame)]
         spent["frames"] += rendered_s - started_s
         started_s = time.process_time()
         spent["maps"] += started_s - rendered_s

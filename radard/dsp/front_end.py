@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from radard.dsp.echoes import Echoes, EchoFinder
 from radard.dsp.maps import radar_map
 from radard.dsp.pooling import Pooled, Pooler
-from radard.dsp.positions import cell_positions_m
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 from radard.sensor.source import Frame
@@ -18,9 +18,15 @@ from radard.sensor.source import Frame
 @dataclass(frozen=True)
 class Observation:
     t_s: float  # the end of the map
-    radar_map: np.ndarray  # float32 of grid.MAP_SHAPE
     echoes: Echoes
     after_gap: bool  # frames were lost since the last map
+    placement: Placement | None  # None while angles are distrusted
+    reach_m: float
+
+    @cached_property
+    def radar_map(self) -> np.ndarray:
+        """float32 of grid.MAP_SHAPE. It is worked out only if somebody reads it."""
+        return radar_map(self.echoes, self.placement, self.reach_m)
 
 
 class FrontEnd:
@@ -45,10 +51,8 @@ class FrontEnd:
     def observe(self, pooled: Pooled) -> list[Observation]:
         if pooled.after_gap:
             self._finder.skip_gap()
-        echoes, reach_m = self._finder(pooled.spectra), self.profile.reach_m
-        positions_m = cell_positions_m(echoes, self.placement, reach_m) if self.trusts_angles else None
-        channels = radar_map(echoes, positions_m)
+        echoes, placement = self._finder(pooled.spectra), self.placement if self.trusts_angles else None
         return [
-            Observation(t_s, channels, echoes, pooled.after_gap and index == 0)
+            Observation(t_s, echoes, pooled.after_gap and index == 0, placement, self.profile.reach_m)
             for index, t_s in enumerate(pooled.ends_s)
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radard.dsp.spectra import RangeDoppler, Spectra, Transformed
+from radard.dsp.spectra import RangeDoppler, Spectra
 from radard.sensor.profile import RadarProfile
 from radard.sensor.source import Frame
 
@@ -28,7 +28,7 @@ class Pooler:
     def __init__(self, profile: RadarProfile, map_period_s: float) -> None:
         self.range_doppler = RangeDoppler(profile)
         self._frame_period_s, self._map_period_s = profile.frame_period_s, map_period_s
-        self._sums: Transformed | None = None
+        self._dopplers: list[np.ndarray] = []
         self._pooled_s = 0.0
         self._last_t_s: float | None = None
         self._after_gap = self._bridged = False
@@ -44,11 +44,11 @@ class Pooler:
                 frame.counts, frame.t_s
             )
         if is_gap:
-            self._sums, self._pooled_s, self._after_gap = None, 0.0, True
+            self._dopplers, self._pooled_s, self._after_gap = [], 0.0, True
         return self._add(frame.counts, frame.t_s)
 
     def _add(self, counts: np.ndarray, t_s: float) -> list[Pooled]:
-        self._sums = self.range_doppler.add(self._sums, counts)
+        self._dopplers.append(self.range_doppler.doppler(counts))
         self._pooled_s += self._frame_period_s
         # A map ends with the frame that comes closest to its end, so maps keep time at any frame rate.
         due_s = self._map_period_s - min(self._frame_period_s, self._map_period_s) / 2
@@ -58,6 +58,6 @@ class Pooler:
             ends_s.append(round(t_s + self._frame_period_s - self._pooled_s, 6))
         if not ends_s:
             return []
-        pooled = Pooled(tuple(ends_s), self.range_doppler.pool(self._sums), counts, self._after_gap)
-        self._sums, self._after_gap = None, False
+        pooled = Pooled(tuple(ends_s), self.range_doppler.pool(self._dopplers), counts, self._after_gap)
+        self._dopplers, self._after_gap = [], False
         return [pooled]

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from radard.dsp import grid
-from radard.dsp.echoes import Echoes
 from radard.sensor.placement import Placement
 
 FOLDS_WITHIN_REACH_M = 4.0  # with more reach than this, no bathroom holds an echo that folds back
 BODY_HEIGHTS_M = (-0.1, 1.75)  # a head reaches higher, but never outshines its trunk
-_CELL_RANGES_M = np.repeat(grid.RANGES_M, grid.SPEED_BINS)
 
 
 def positions_m(placement: Placement, cross: np.ndarray, ranges_m: np.ndarray, reach_m: float) -> np.ndarray:
@@ -25,14 +22,6 @@ def positions_m(placement: Placement, cross: np.ndarray, ranges_m: np.ndarray, r
         is_likelier = _beyond_a_body_m(unfolded[2]) < _beyond_a_body_m(positions[2, odd])
         positions[:, odd[is_likelier]] = unfolded[:, is_likelier]
     return positions
-
-
-def cell_positions_m(echoes: Echoes, placement: Placement, reach_m: float) -> np.ndarray | None:
-    """(xyz, RANGE_BINS, SPEED_BINS). None with antennas missing."""
-    if echoes.cross is None:
-        return None
-    positions = positions_m(placement, echoes.cross.reshape(2, -1), _CELL_RANGES_M, reach_m)
-    return positions.reshape(3, grid.RANGE_BINS, -1)
 
 
 def _beyond_a_body_m(heights_m: np.ndarray) -> np.ndarray:

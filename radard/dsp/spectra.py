@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial, reduce
-from typing import Collection, NamedTuple
+from functools import partial
+from typing import Iterable, Sequence
 
 import numpy as np
 import scipy.fft
@@ -52,78 +52,76 @@ def _doppler_columns(chirps: int, top_bin: int) -> np.ndarray:
     return np.ascontiguousarray(np.vstack([window, rows]).T, np.complex64)
 
 
-class Transformed(NamedTuple):
-    """One frame, or the sum of several. The last two axes are all the FFT's ranges, and the columns."""
-
-    squares: np.ndarray  # (rx, ...): of the real and imaginary parts, side by side
-    products: np.ndarray | None  # (2, ...): RX1·conj(RX3) and RX2·conj(RX3)
-    static: list[np.ndarray]
+def _ways_to_speeds(speed_bin_m_s: float, width_m_s: float, top_bin: int) -> np.ndarray:
+    """(2, columns, SPEED_BINS / 2): from those columns to the grid's receding half, and its other half."""
+    native_m_s = np.arange(-top_bin, top_bin + 1) * speed_bin_m_s
+    weights = _resampling(grid.SPEEDS_M_S, native_m_s, width_m_s).T
+    weights[top_bin] = weights[:, grid.STILL] = 0
+    ways = weights[top_bin:, grid.STILL :], weights[top_bin::-1, : grid.STILL]
+    return np.pad(ways, ((0, 0), (0, NOISE_PROBES // 2), (0, 0)))
 
 
 class RangeDoppler:
+    """The FFT's first half holds what recedes, and its second half what approaches: the two ways."""
+
     def __init__(self, profile: RadarProfile) -> None:
-        _, chirps, samples = profile.frame_shape
+        antennas, chirps, samples = profile.frame_shape
         self.has_angles = sorted(profile.rx_antennas) == [1, 2, 3]
         in_order = list(profile.rx_antennas) == sorted(profile.rx_antennas)
         self._antenna_order = slice(None) if in_order else np.argsort(profile.rx_antennas)
-
-        last_bin = min(samples // 2, int(grid.RANGES_M[-1] / profile.range_bin_m) + 2)
-        self._range_bins = slice(OFFSET_BINS, last_bin)
-        self.probed_bins = np.arange(OFFSET_BINS, min(samples // 2, max(last_bin, LEAST_PROBED_BINS)))
-        native_m = np.arange(OFFSET_BINS, last_bin) * profile.range_bin_m
-        self.to_ranges = _resampling(grid.RANGES_M, native_m, max(profile.range_bin_m, grid.RANGE_STEP_M))
-        self._mirrored_bins = slice(-OFFSET_BINS, -last_bin, -1)
         # A falling sweep conjugates every echo.
         is_falling = profile.end_frequency_hz < profile.start_frequency_hz
         self._fft = partial(scipy.fft.ifft, norm="forward") if is_falling else scipy.fft.fft
+
+        self._half = half = samples // 2
+        last_bin = min(half, int(grid.RANGES_M[-1] / profile.range_bin_m) + 2)
+        self._range_bins, bins = slice(OFFSET_BINS, last_bin), np.arange(OFFSET_BINS, last_bin)
+        width_m = max(profile.range_bin_m, grid.RANGE_STEP_M)
+        self.to_ranges = _resampling(grid.RANGES_M, bins * profile.range_bin_m, width_m)
+        self._ways_to_ranges = np.zeros((2, grid.RANGE_BINS, half), np.float32)
+        self._ways_to_ranges[0][:, bins] = self._ways_to_ranges[1][:, samples - half - bins] = self.to_ranges
 
         width_m_s = max(profile.speed_bin_m_s, grid.SPEED_STEP_M_S)
         top_bin = min(int((width_m_s - grid.SPEEDS_M_S[0]) / profile.speed_bin_m_s), (chirps - 1) // 2)
         self._columns = _doppler_columns(chirps, top_bin).view(np.float32)
         window = periodic_hann(samples) / np.linalg.norm(periodic_hann(samples))
-        self._window = np.outer(window, np.ones(self._columns.shape[1])).astype(np.float32)
-        receding = np.arange(1, top_bin + 1)
-        native_m_s = np.concatenate([[0], receding, -receding]) * profile.speed_bin_m_s
-        to_speeds = _resampling(grid.SPEEDS_M_S, native_m_s, width_m_s)[:, 1:].T.reshape(2, top_bin, -1)
-        to_speeds[:, :, grid.STILL] = 0
-        # Rows: receding and then approaching, each with all the columns.
-        to_speeds = np.pad(to_speeds, ((0, 0), (1, NOISE_PROBES // 2), (0, 0)))
-        self._squares_to_speeds = to_speeds.repeat(2, axis=1).reshape(-1, grid.SPEED_BINS)
-        keep, conjugate = np.eye(2, dtype=np.float32), np.diag([1, -1]).astype(np.float32)
-        self._products_to_speeds = np.vstack([np.kron(to_speeds[0], keep), np.kron(to_speeds[1], conjugate)])
+        self._window = np.tile(window[:, None], (antennas, 1, self._columns.shape[1])).astype(np.float32)
+        receding, approaching = to_speeds = _ways_to_speeds(profile.speed_bin_m_s, width_m_s, top_bin)
+        self._squares_to_speeds = to_speeds.repeat(2, axis=1)
+        self._products_to_speeds = np.array(
+            [np.kron(receding, np.eye(2)), np.kron(approaching, np.diag([1, -1]))], np.float32
+        )
 
-    def __call__(self, frames: Collection[np.ndarray]) -> Spectra:
+        # Water seldom fills both ways, so each has its own probes.
+        self.probed_bins = np.arange(OFFSET_BINS, min(half, max(last_bin, LEAST_PROBED_BINS)))
+        places = np.arange(self._window.size).reshape(self._window.shape)[..., -NOISE_PROBES:]
+        places = np.concatenate([places[:, self.probed_bins], places[:, -self.probed_bins]], axis=2)
+        self._probed_parts = np.array([places[..., part::2].transpose(0, 2, 1) for part in range(2)])
+
+    def __call__(self, frames: Iterable[np.ndarray]) -> Spectra:
         """Each frame is (rx, chirps, samples) counts."""
-        first, *others = frames
-        return self.pool(reduce(self.add, others, self.add(None, first)))
+        return self.pool([self.doppler(counts) for counts in frames])
 
-    def add(self, sums: Transformed | None, counts: np.ndarray) -> Transformed:
-        """All that can be done with one frame, as it arrives."""
+    def doppler(self, counts: np.ndarray) -> np.ndarray:
+        """(rx, samples, columns), windowed for the range FFT. That is quicker for a map's frames at once."""
         columns = counts[self._antenna_order].astype(np.float32).transpose(0, 2, 1) @ self._columns
         columns *= self._window
-        cells = self._fft(columns.view(np.complex64), axis=1, overwrite_x=True)
-        squares, static = np.square(cells.view(np.float32)), cells[:, self._range_bins, 0]
-        products = cells[:2] * cells[2].conj() if self.has_angles else None
-        if sums is None:
-            return Transformed(squares, products, [static])
-        squares += sums.squares
-        if products is not None:
-            products += sums.products
-        return Transformed(squares, products, [*sums.static, static])
+        return columns.view(np.complex64)
 
-    def pool(self, sums: Transformed) -> Spectra:
-        share = np.float32(1 / len(sums.static))
-        power, cross = self._on_grid(sums.squares, self._squares_to_speeds, share), None
-        if sums.products is not None:
-            cross = self._on_grid(sums.products.view(np.float32), self._products_to_speeds, share)
-            cross = cross.view(np.complex64)
-        # Water seldom fills both directions, so they are parted.
-        fastest = sums.squares[:, :, -NOISE_PROBES:].transpose(0, 2, 1)
-        fastest = (fastest[:, ::2] + fastest[:, 1::2]) * share
-        last = self.probed_bins[-1] + 1
-        probes = np.concatenate([fastest[..., OFFSET_BINS:last], fastest[..., -OFFSET_BINS:-last:-1]], axis=1)
-        return Spectra(power, cross, np.array(sums.static), probes)
+    def pool(self, dopplers: Sequence[np.ndarray]) -> Spectra:
+        cells, share = self._fft(np.array(dopplers), axis=2, overwrite_x=True), 1 / len(dopplers)
+        squares = np.add.reduce(
+            np.square(cells.view(np.float32))
+        )  # of the real and imaginary parts, by turns
+        power, cross = self._on_grid(squares, self._squares_to_speeds * share), None
+        if self.has_angles:
+            products = np.add.reduce(cells[:, :2] * cells[:, 2:].conj()).view(np.float32)
+            cross = self._on_grid(products, self._products_to_speeds * share).view(np.complex64)
+        probed = squares.take(self._probed_parts)
+        return Spectra(power, cross, cells[:, :, self._range_bins, 0].copy(), (probed[0] + probed[1]) * share)
 
-    def _on_grid(self, cells: np.ndarray, to_speeds: np.ndarray, share: np.float32) -> np.ndarray:
-        both_ways = np.concatenate([cells[:, self._range_bins], cells[:, self._mirrored_bins]], axis=2)
-        return (self.to_ranges * share) @ both_ways @ to_speeds
+    def _on_grid(self, planes: np.ndarray, to_speeds: np.ndarray) -> np.ndarray:
+        ways = planes[:, : 2 * self._half].reshape(len(planes), 2, self._half, -1)
+        halves = np.empty((len(planes), grid.RANGE_BINS, 2, to_speeds.shape[2]), np.float32)
+        np.matmul(self._ways_to_ranges, ways @ to_speeds, out=halves.transpose(0, 2, 1, 3)[:, ::-1])
+        return halves.reshape(len(planes), grid.RANGE_BINS, -1)

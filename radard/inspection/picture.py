@@ -64,7 +64,7 @@ def _draw_antennas(row: list[Axes], survey: Survey) -> None:
         if survey.busiest is None:
             _write_across(axes, "Shorter than one map")
         else:
-            _draw_power(axes, _SPEED_EDGES_M_S, _RANGE_EDGES_M, survey.busiest.echoes.power[index])
+            _draw_power(axes, _SPEED_EDGES_M_S, _RANGE_EDGES_M, survey.busiest.echoes.snr[index])
             axes.set_title(
                 f"RX{antenna} at {survey.busiest.t_s:.1f} s, the busiest moment", fontsize="medium"
             )

@@ -56,7 +56,7 @@ class Survey:
         self.quality = meter.result()
 
     def _note(self, observation: Observation) -> None:
-        power, profiles = observation.echoes.power.mean(axis=0), profiles_of(observation.echoes)
+        power, profiles = observation.echoes.snr.mean(axis=0), profiles_of(observation.echoes)
         column = min(int((observation.t_s - MAP_PERIOD_S / 2) / self.column_s), self.by_range.shape[1] - 1)
         self.by_range[:, column] = np.fmax(self.by_range[:, column], power.max(axis=1))
         self.by_speed[:, column] = np.fmax(self.by_speed[:, column], power.max(axis=0))

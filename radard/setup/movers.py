@@ -34,8 +34,8 @@ class Profiles:
 
 def profiles_of(echoes: Echoes) -> Profiles:
     (moving, speed2_power), (steady, splash) = (
-        (echoes.fresh @ _MOVING_SUMS).T,
-        (echoes.steady @ _STEADY_SUMS).T,
+        (echoes.clutter_free @ _MOVING_SUMS).T,
+        (echoes.clutter @ _STEADY_SUMS).T,
     )
     water, slow = np.maximum(steady - _NOISE_OF_ROW, 0), echoes.slow
     power = np.empty((2, grid.RANGE_BINS), np.float32)
@@ -45,6 +45,6 @@ def profiles_of(echoes: Echoes) -> Profiles:
     if echoes.cross is not None and slow.sway_cross is not None:
         cross[STILL] = slow.sway_cross
         if power[MOVING].any():
-            weights = echoes.fresh * _IS_MOVING / (np.abs(echoes.cross) + 1e-20)
+            weights = echoes.clutter_free * _IS_MOVING / (np.abs(echoes.cross) + 1e-20)
             cross[MOVING] = (echoes.cross * weights).sum(axis=2)
     return Profiles(power, cross, speed2_power)

@@ -68,7 +68,7 @@ def test_maps_agree_with_a_double_precision_fourier_sum(profile):
 def test_noise_is_the_zero_of_the_map_at_any_gain(noise_counts):
     seen = observe(ROOM, point_frames(ROOM, 5, np.ones_like, amplitude=0, noise=noise_counts))
     assert seen[-1].echoes.noise_counts == pytest.approx(noise_counts, rel=0.1)
-    assert np.median(seen[-1].echoes.power) == pytest.approx(1, abs=0.2)
+    assert np.median(seen[-1].echoes.snr) == pytest.approx(1, abs=0.2)
     assert not any(leading(observation) for observation in seen)
 
 
@@ -116,7 +116,7 @@ def test_breathing_stands_out_with_its_height_as_smooth_and_is_not_movement(fram
 def test_a_vibrating_fixture_is_no_breath_and_keeps_to_a_line(rate_hz):
     frames = point_frames(ROOM, 8, lambda t: 1 + 1e-4 * np.sin(2 * np.pi * rate_hz * t), amplitude=60)
     seen = observe(ROOM, frames)[15:]
-    assert not any(each.echoes.fresh[:, grid.STILL].any() for each in seen)
+    assert not any(each.echoes.clutter_free[:, grid.STILL].any() for each in seen)
     assert not any(body.is_moving for body in filter(None, map(leading, seen)))
     slow = [each.echoes.slow for each in seen]
     assert all(each.sway.max() < max(0.3 * each.mean_power.max(), 8) for each in slow)

@@ -60,7 +60,7 @@ def test_the_floor_is_right_at_every_range(profile, colour, wet_m):
 
 def test_cells_are_in_units_of_their_own_range_s_noise():
     seen = observe(FAST_ADC, noisy_frames(FAST_ADC, 3, "flickering"))
-    moving = np.delete([each.echoes.power for each in seen[5:]], grid.STILL, axis=3)
+    moving = np.delete([each.echoes.snr for each in seen[5:]], grid.STILL, axis=3)
     assert 10 * np.log10(moving.mean(axis=(0, 1, 3))[2:]) == pytest.approx(0, abs=1.5)
 
 
@@ -88,7 +88,7 @@ def test_one_frame_tells_each_antenna_s_level(colour):
 def test_a_silent_receiver_reads_no_noise_and_no_echo():
     last = observe(DEFAULT_PROFILE, noisy_frames(DEFAULT_PROFILE, 1, rms=lambda t_s: 0))[-1].echoes
     assert last.noise.counts2.max() < 1e-3
-    assert last.power.max() < 1
+    assert last.snr.max() < 1
 
 
 @pytest.mark.skipif("RADARD_RECORDINGS" not in os.environ, reason="RADARD_RECORDINGS is not set")

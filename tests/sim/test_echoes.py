@@ -66,7 +66,7 @@ def test_water_is_loud_and_is_no_body():
         "empty", 3, 3, profile=PROFILES["room"], duration_s=20, fixtures=("shower",), water_db=0
     )
     seen = observe(scene.site.profile, render(scene.visit, scene.site))[20:]
-    assert min(o.echoes.steady.max() for o in seen) > 4  # noise alone gives 1
+    assert min(o.echoes.clutter.max() for o in seen) > 4  # noise alone gives 1
     watch = open_watch(Config(), load_bundle(), scene.site.declared, scene.site.profile)
     for each in seen:
         watch.on_map(range_profiles(each.echoes, watch.view.placement), each.t_s)

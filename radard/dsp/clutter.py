@@ -1,4 +1,4 @@
-"""Learns the things that move without going anywhere: water, a fan, a swinging towel."""
+"""Learns the clutter, which moves without going anywhere: water, a fan, a swinging towel."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from radard.dsp import grid
 FAST_M_S = 0.6
 BRIEF_BLOCK_S, BRIEF_BLOCKS = 0.6, 3
 LONG_BLOCK_S, LONG_BLOCKS = 1.0, 8
-MEAN_OVER_LOWEST = 4.0  # the most that a steady mover's mean lies over its quietest block
+MEAN_OVER_LOWEST = 4.0  # the most that the clutter's mean lies over its quietest block
 
 _IS_FAST = np.abs(grid.SPEEDS_M_S) >= FAST_M_S
 _SLOWEST_FAST_COLUMNS = np.flatnonzero(~_IS_FAST)[[0, -1]] + np.array([-1, 1])
@@ -26,9 +26,9 @@ class _LastingLevel:
         self._maps_seen = 0
         self.level = self._sum
 
-    def add(self, power: np.ndarray) -> bool:
+    def add(self, snr: np.ndarray) -> bool:
         """Whether `level` changed."""
-        self._sum += power
+        self._sum += snr
         self._maps_seen += 1
         blocks, rest = divmod(self._maps_seen, self._maps_per_block)
         if blocks == 0:
@@ -42,15 +42,15 @@ class _LastingLevel:
         return blocks == 0 or rest == 0
 
 
-class SteadyMovers:
+class ClutterMap:
     def __init__(self, map_period_s: float) -> None:
         self._brief = _LastingLevel(round(BRIEF_BLOCK_S / map_period_s), BRIEF_BLOCKS)
         self._long = _LastingLevel(round(LONG_BLOCK_S / map_period_s), LONG_BLOCKS)
         self._level = np.ones((grid.RANGE_BINS, grid.SPEED_BINS), np.float32)
 
-    def __call__(self, power: np.ndarray) -> np.ndarray:
-        """(RANGE_BINS, SPEED_BINS): the steady level of each cell, and at least the noise floor of 1."""
-        if self._brief.add(power) | self._long.add(power):
+    def __call__(self, snr: np.ndarray) -> np.ndarray:
+        """(RANGE_BINS, SPEED_BINS): the clutter's SNR in each cell, and at least the noise floor of 1."""
+        if self._brief.add(snr) | self._long.add(snr):
             brief = self._brief.level
             # Water that has just been turned on covers the slow cells as it does their fast neighbours.
             beside = brief[:, _SLOWEST_FAST_COLUMNS].max(axis=1, keepdims=True)
