@@ -8,8 +8,9 @@ from typing import Any, Dict, Literal, Optional, Sequence
 
 from pydantic import BaseModel
 
-from radard.dashboard.cusum import FEWEST_DAYS, Cusum
+from radard.dashboard.cusum import FEWEST_DAYS, Cusum, Side
 from radard.dashboard.daily import METRICS, Day, Metric
+from radard.dashboard.recalls import is_unreliable, recall_of
 
 RECENT_DAYS, RECENT_NEEDS_DAYS = 7, 3
 FRESH_DAYS = 2  # "as usual" needs a full day among so many
@@ -39,7 +40,7 @@ class Learnt(BaseModel, frozen=True):
 
     def accepting(self, metric: Metric, days: Sequence[Day]) -> Learnt | None:
         """With the flagged change as the new usual. None where there is none."""
-        change = self.sums_after(metric, days).change
+        change = _flagged(metric, self.sums_after(metric, days))
         if change is None:
             return None
         afresh = self.sums.get(metric.key, Cusum()).learnt_afresh(since=change[1])
@@ -58,7 +59,8 @@ class Learnt(BaseModel, frozen=True):
 def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, Any]:
     """`days` end with today, and hold last week and all that `learnt` lacks."""
     sums, today = learnt.sums_after(metric, days), days[-1]
-    usual, (verdict, since) = sums.usual, sums.change or (None, None)
+    verdict: str | None
+    usual, (verdict, since) = sums.usual, _flagged(metric, sums) or (None, None)
     last_over = today.day - timedelta(days=not _is_over(metric, today))
     values = {day.day: value for day in days if (value := day.figures[metric.key].value) is not None}
     full = [day.day for day in days if day.day in values and _is_full(metric, day)]
@@ -70,7 +72,7 @@ def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, An
     elif len(week) < RECENT_NEEDS_DAYS:
         week = []
     elif usual and (last_over - week[-1]).days < FRESH_DAYS:
-        verdict = "usual"  # type: ignore[assignment]
+        verdict = "usual"
     digits = 1 if metric.unit else 0
     return {
         **{name: getattr(metric, name) for name in ("key", "title", "unit", "at_night", "adds_up")},
@@ -78,12 +80,18 @@ def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, An
         "recent": round(statistics.median(values[day] for day in week), 1) if week else None,
         "usual": usual and (round(usual.low, digits), round(usual.high, digits)),
         "days_to_learn": max(FEWEST_DAYS - len(sums.baseline), 0),
-        "verdict": verdict,
+        "verdict": "unreliable" if is_unreliable(metric.label) else verdict,
+        "label": metric.label,
+        "recall": recall_of(metric.label),
         "since": since and since.isoformat(),
         "run": (max([last_over, *week]) - since).days + 1 if since else 0,
         "today_is_over": _is_over(metric, today),
         "unwatched_s": [round(day.night_unwatched_s if metric.at_night else day.unwatched_s) for day in days],
     }
+
+
+def _flagged(metric: Metric, sums: Cusum) -> tuple[Side, date] | None:
+    return None if is_unreliable(metric.label) else sums.change
 
 
 def _is_over(metric: Metric, day: Day) -> bool:

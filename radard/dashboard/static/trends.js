@@ -6,7 +6,7 @@ import { dayName, duration, plural } from "./format.js";
 import { route } from "./place.js";
 import { probe } from "./probe.js";
 
-const VERDICTS = { above: "▲ Above usual", below: "▼ Below usual", usual: "As usual" };
+const VERDICTS = { above: "▲ Above usual", below: "▼ Below usual", usual: "As usual", unreliable: "Unreliable" };
 const REPORT_LAG_S = 15; // today is watched only up to the room's last report
 
 const amount = (value, unit) => `${Math.round(value * 10) / 10} ${unit}`.trim();
@@ -31,6 +31,13 @@ function explanation({ at_night: atNight, unit, usual, recent, verdict, since, d
   if (!usual) return [typical, `needs ${plural(toLearn, `more full ${period}`)}`];
   const usually = `usually ${usual[0]} to ${amount(usual[1], unit)}`;
   return [verdict ? typical : `Too few full ${period}s of late`, usually];
+}
+
+function trust({ recall, verdict }) {
+  if (recall === null) return "How well this is recognised in new people has not yet been measured.";
+  const often = `${Math.floor(100 * recall + 1e-9)}% of the time`; // down, so that just under the limit reads as under
+  const found = verdict === "unreliable" ? `only ${often}, so no change is flagged` : often;
+  return `In simulated tests on new people, the supplied model recognised this ${found}.`;
 }
 
 function acceptButton({ key, title }, onAccepted) {
@@ -80,6 +87,7 @@ export function trend(metric, dayNames, onAccepted) {
     chart,
     el("p", { className: "ends muted" }, el("span", {}, dayNames[0]), el("span", {}, dayNames.at(-1))),
     probe(chart, `trend ${key}`, points, latest),
+    metric.label && el("p", { className: "trust muted small" }, trust(metric)),
     since && acceptButton(metric, onAccepted),
   );
 }

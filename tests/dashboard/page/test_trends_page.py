@@ -1,5 +1,6 @@
-"""A flagged change and a missed visit, in headless Chromium."""
+"""A flagged change, an unreliable chart and a missed visit, in headless Chromium."""
 
+import itertools
 import time
 from contextlib import closing
 
@@ -7,6 +8,7 @@ import pytest
 
 pytest.importorskip("tzlocal")
 
+from radard.dashboard import recalls
 from radard.dashboard.clock import DAY_S, home_zone
 from radard.dashboard.database import Database
 from radard.dashboard.journal import Journal
@@ -44,3 +46,27 @@ def test_a_carer_hears_of_no_visit_accepts_a_change_and_erases_what_was_learnt(b
         client.post("/api/erase", json={"site": "flat-1"})
         assert not any(metric["usual"] for metric in client.get("/api/history?site=flat-1").json()["metrics"])
         assert not any((tmp_path / "dashboard/usual").iterdir())
+
+
+def test_a_chart_of_a_poorly_recognised_label_says_so_and_flags_nothing(broker, page, tmp_path, monkeypatch):
+    monkeypatch.setattr(recalls, "ON_UNSEEN_SOURCES", {"HAIR": 0.699, "TEETH": 0.85})
+    today_s = time.time() // DAY_S * DAY_S
+    with closing(Journal(Database(tmp_path))) as journal:
+        invent_past(journal, "flat-1", 50, home_zone("UTC"))
+        for days_ago, label in itertools.product(range(1, 6), ("HAIR", "TEETH")):
+            at_s = today_s - days_ago * DAY_S + 8 * 3600
+            journal.save_episode("flat-1", f"{label} {days_ago}", label, at_s, at_s + 600)
+    with dashboard(broker.config, tmp_path) as client:
+        page.goto(f"{client.base_url}#room=flat-1")
+        hair, teeth, washing, nights = (
+            page.locator(".trend", has_text=title) for title in ("hair", "teeth", "Washing", "Night visits")
+        )
+        expect(teeth.locator(".verdict")).to_have_text("▲ Above usual")
+        expect(teeth).to_contain_text("recognised this 85% of the time")
+        expect(hair.locator(".verdict")).to_have_text("Unreliable")
+        expect(hair).to_contain_text("recognised this only 69% of the time, so no change is flagged")
+        expect(hair.locator(".figure")).to_contain_text("min")
+        expect(hair.locator(".flagged, button")).to_have_count(0)
+        expect(washing).to_contain_text("not yet been measured")
+        expect(nights.locator(".trust")).to_have_count(0)
+        assert client.post("/api/usual", json={"site": "flat-1", "metric": "hair_min"}).status_code == 409
