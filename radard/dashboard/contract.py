@@ -1,199 +1,59 @@
-"""The parts of the MQTT contract that the dashboard reads. Unknown fields are ignored."""
+"""Reads the payloads of `radard.mqtt.messages` leniently, since a room may run an older or a newer radard.
+
+Any name passes for a known one, and a field that is not in `NEEDED` is None where it is missing or
+malformed, whatever its declared type. An alarm must not be refused for a detail that it can do without.
+"""
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, Optional, Union
+from functools import lru_cache
+from typing import Any, Dict, List, Literal, Optional, Tuple, Union, get_args, get_origin
 
 from pydantic import (
-    AwareDatetime,
     BaseModel,
-    ConfigDict,
     Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
-    model_validator,
+    create_model,
 )
+from typing_extensions import Annotated
+
+from radard.mqtt import messages
 
 MAX_PAYLOAD_BYTES = 256 * 1024
 MAX_NAME_CHARS = 200
 MAX_EPISODE_S = 24 * 3600
 
-
-def _none_if_invalid(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
-
-
-# An alarm must not be refused for a fault in a detail that it can do without.
-Dispensable = WrapValidator(_none_if_invalid)
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
-MaybeName = Annotated[Optional[Name], Dispensable]
-MaybeFlag = Annotated[Optional[bool], Dispensable]
-MaybeTime = Annotated[Optional[AwareDatetime], Dispensable]
-MaybeNumber = Annotated[Optional[float], Dispensable]
-MaybeText = Annotated[Optional[Annotated[str, Field(max_length=1000)]], Dispensable]
-Trace = Annotated[list[tuple[float, Optional[float]]], Field(max_length=1000)]
+Text = Annotated[str, Field(max_length=1000)]
+
+# An object is unreadable where one of these is malformed, or is missing and has no default.
+NEEDED: dict[type[BaseModel], tuple[str, ...]] = {
+    messages.Activity: ("label",),
+    messages.Presence: ("present",),
+    messages.Episode: ("id", "label", "start", "end"),
+    messages.Alarm: ("id", "incident", "type"),
+    messages.RaisedBy: ("version", "model", "settings"),
+    messages.State: ("incidents", "closures"),
+    messages.Incident: ("incident", "type", "active", "acknowledged"),
+    messages.Closure: ("incident",),
+    messages.Shadow: ("until",),
+    messages.Reply: ("accepted",),
+    messages.ModelInfo: ("trained_on",),
+    messages.Problem: ("kind", "detail"),
+    messages.Mounting: ("height_m", "tilt_deg", "turn_deg", "source"),
+    messages.RoomOutline: ("x_m", "y_m"),
+}
+_TEXTS = {(messages.Evidence, "reason"), (messages.Closure, "note"), (messages.Reply, "detail")}
+_MOST_ITEMS = {(messages.Evidence, "trace"): 1000, (messages.RaisedBy, "settings"): 100}  # they are stored
 
 
-class Payload(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-class Message(Payload):
-    ts: MaybeTime = None
-
-
-class Availability(Message):
+class Availability(BaseModel):
     status: Literal["online", "offline"]
 
 
-class Activity(Message):
-    label: Name
-    confidence: Annotated[Optional[float], Dispensable] = None
-
-
-class Presence(Message):
-    present: bool
-
-
-class Episode(Message):
-    id: Name
-    label: Name
-    start: AwareDatetime
-    end: AwareDatetime
-
-    @model_validator(mode="after")
-    def _lasts_a_possible_time(self) -> Episode:
-        if not 0 <= (self.end - self.start).total_seconds() <= MAX_EPISODE_S:
-            raise ValueError("an episode ends within a day after its start")
-        return self
-
-
-class Evidence(Payload):
-    confirmed: MaybeFlag = None
-    descent_seen: MaybeFlag = None
-    degraded: MaybeFlag = None
-    reason: MaybeText = None
-    duration_s: MaybeNumber = None
-    by: MaybeName = None
-    x_m: MaybeNumber = None
-    y_m: MaybeNumber = None
-    trace: Annotated[Optional[Trace], Dispensable] = None
-
-
-class RaisedBy(Payload):
-    version: Name
-    model: Name
-    settings: Annotated[dict[Name, Any], Field(max_length=100)]
-
-
-class Ordered(Message):
-    """Neither field comes from radard 0.1.0."""
-
-    epoch: MaybeName = None
-    seq: Annotated[Optional[int], Dispensable] = None
-
-
-class Alarm(Ordered):
-    id: Name
-    incident: Name
-    type: Name
-    priority: MaybeName = None
-    evidence: Annotated[Optional[Evidence], Dispensable] = None
-    staged: MaybeFlag = None
-    shadow: MaybeFlag = None
-    raised_by: Annotated[Optional[RaisedBy], Dispensable] = None
-
-
-class ListedIncident(Payload):
-    incident: Name
-    type: Name
-    active: bool
-    acknowledged: bool
-    since: MaybeTime = None
-    acknowledged_by: MaybeName = None
-    staged: MaybeFlag = None
-    shadow: MaybeFlag = None
-
-
-class Closure(Payload):
-    incident: Name
-    type: MaybeName = None
-    since: MaybeTime = None
-    closed: MaybeTime = None
-    by: MaybeName = None
-    resolved: MaybeFlag = None
-    outcome: MaybeName = None
-    note: MaybeText = None
-    recorded_by: MaybeName = None
-    staged: MaybeFlag = None
-    shadow: MaybeFlag = None
-
-
-class Shadow(Payload):
-    until: AwareDatetime
-
-
-class Maintenance(Payload):
-    until: MaybeTime = None
-    by: MaybeName = None
-
-
-class State(Ordered):
-    incidents: list[ListedIncident]
-    closures: list[Closure] = []
-    maintenance: Annotated[Union[Maintenance, Any], Field(union_mode="left_to_right")] = None
-    shadow: Annotated[Optional[Shadow], Dispensable] = None
-
-
-class Reply(Message):
-    accepted: bool
-    command: MaybeName = None
-    incident: MaybeName = None
-    refusal: MaybeName = None
-    detail: MaybeText = None
-
-
-class Model(Payload):
-    id: MaybeName = None
-    trained_on: Name
-
-
-class Problem(Payload):
-    kind: Name
-    detail: str
-
-
-class Mounting(Payload):
-    height_m: float
-    tilt_deg: float
-    turn_deg: float
-    source: Name
-
-
-class Outline(Payload):
-    x_m: tuple[float, float]
-    y_m: tuple[float, float]
-
-
-class Health(Message):
-    version: MaybeName = None
-    backend: MaybeName = None
-    frame_rate_hz: MaybeNumber = None
-    noise_counts: MaybeNumber = None
-    stopping: MaybeFlag = None
-    mounting: Annotated[Optional[Mounting], Dispensable] = None
-    room: Annotated[Optional[Outline], Dispensable] = None
-    model: Annotated[Optional[Model], Dispensable] = None
-    problems: Annotated[Optional[list[Problem]], Dispensable] = None
-
-
-JSON_TOPICS: dict[str, type[Message]] = {
-    model.__name__.lower(): model for model in (Activity, Presence, Episode, Alarm, State, Health, Reply)
-}
+Message = Union[Availability, messages.Envelope]
 
 
 def parse(topic: str, payload: bytes) -> Message | None:
@@ -203,6 +63,58 @@ def parse(topic: str, payload: bytes) -> Message | None:
     try:
         if topic == "availability":
             return Availability.model_validate({"status": payload.decode(errors="replace")})
-        return JSON_TOPICS[topic].model_validate_json(payload)
+        message = lenient(messages.PAYLOADS[topic]).model_validate_json(payload)
+    except ValidationError:
+        return None
+    if isinstance(message, messages.Episode):
+        return message if 0 <= (message.end - message.start).total_seconds() <= MAX_EPISODE_S else None
+    return message
+
+
+@lru_cache(maxsize=None)
+def lenient(model: type[BaseModel]) -> Any:
+    """A subclass with the same fields."""
+    fields: dict[str, Any] = {}
+    for name, field in model.model_fields.items():
+        kind = _field_type(model, name)
+        if name in NEEDED.get(model, ()):
+            fields[name] = kind, Field(field.default, alias=field.alias)
+        else:
+            fields[name] = (
+                Annotated[Optional[kind], WrapValidator(_none_if_invalid)],
+                Field(None, alias=field.alias),
+            )
+    config = {"coerce_numbers_to_str": True, "defer_build": False, "use_attribute_docstrings": False}
+    return create_model(model.__name__, __base__=model, __cls_kwargs__=config, **fields)
+
+
+def _field_type(model: type[BaseModel], name: str) -> Any:
+    kind = _loosened(model.model_fields[name].annotation)
+    if (model, name) in _TEXTS:
+        return Text
+    if (model, name) in _MOST_ITEMS:
+        return Annotated[kind, Field(max_length=_MOST_ITEMS[model, name])]
+    if (model, name) == (messages.Problem, "detail"):
+        return str  # a long one must not hide that the room is blind
+    if (model, name) == (messages.State, "maintenance"):
+        return Annotated[Union[kind, Any], Field(union_mode="left_to_right")]  # any other form is a pause too
+    return kind
+
+
+def _loosened(kind: Any) -> Any:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return int if isinstance(parts[0], int) else Name
+    if origin:
+        generic: Any = {list: List, dict: Dict, tuple: Tuple}.get(origin, origin)
+        return generic[tuple(map(_loosened, parts))]
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return lenient(kind)
+    return Name if kind is str else kind
+
+
+def _none_if_invalid(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
     except ValidationError:
         return None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from radard.dashboard.contract import Closure
 from radard.dashboard.incident import Incident
 from radard.dashboard.record import Entry, Finding
+from radard.mqtt.messages import Closure
 
 
 def of_acknowledgement(incident: Incident, by: str | None, at_s: float) -> list[Entry]:

@@ -10,10 +10,11 @@ from pydantic import AwareDatetime
 
 from radard.dashboard import hearsay
 from radard.dashboard.clock import DAY_S
-from radard.dashboard.contract import Alarm, Closure, ListedIncident, Ordered, State
 from radard.dashboard.incident import FAULTS, ON_THE_ROOMS_WORD, Incident, Request
 from radard.dashboard.journal import Journal
 from radard.dashboard.record import Entry, Finding
+from radard.mqtt import messages
+from radard.mqtt.messages import Alarm, Closure, State
 
 MAX_OPEN = 2000  # above what a `state` of the largest size can list
 MAX_EPOCHS = 50
@@ -22,7 +23,7 @@ OUTCOME_ASKED_FOR_S = 7 * DAY_S
 ToUnixTime = Callable[[Optional[AwareDatetime]], float]
 
 
-def _is_older(message: Ordered, incident: Incident) -> bool:
+def _is_older(message: Alarm | State, incident: Incident) -> bool:
     """Than the room's latest word on the incident."""
     return message.epoch == incident.epoch and (message.seq or 0) < (incident.seq or 0)
 
@@ -61,7 +62,7 @@ class IncidentBook:
         held = self.open.get(incident_id) or self.owed.get(incident_id)
         return held or self._journal.find_incident(self.site, incident_id)
 
-    def listing(self, incident: Incident) -> ListedIncident | None:
+    def listing(self, incident: Incident) -> messages.Incident | None:
         entries = self.latest.incidents if self.latest else []
         return next((each for each in entries if each.incident == incident.id), None)
 
@@ -251,7 +252,7 @@ class IncidentBook:
         if incident.lost or (latest.epoch is not None and _could_have_listed(latest, incident)):
             self._miss(incident, latest, at_s)
 
-    def _follow(self, entry: ListedIncident, state: State, at_s: float, since_s: float) -> None:
+    def _follow(self, entry: messages.Incident, state: State, at_s: float, since_s: float) -> None:
         incident = self.find(entry.incident) or Incident(self.site, entry.incident, entry.type, since_s)
         if _is_older(state, incident):
             return
@@ -275,7 +276,7 @@ class IncidentBook:
             incident.epoch, incident.seq = state.epoch, state.seq
             self.save(incident)
 
-    def _as_listed(self, incident: Incident, entry: ListedIncident, at_s: float) -> None:
+    def _as_listed(self, incident: Incident, entry: messages.Incident, at_s: float) -> None:
         incident.shadow |= bool(entry.shadow)
         if entry.staged is not None:
             incident.unstaged &= entry.staged

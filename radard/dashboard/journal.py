@@ -8,13 +8,13 @@ from collections import deque
 from typing import Any
 
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
-from radard.dashboard.contract import Alarm
 from radard.dashboard.database import Database
 from radard.dashboard.incident import Incident
 from radard.dashboard.record import Entry
 from radard.dashboard.schema import INCIDENT
 from radard.dashboard.stored_incidents import ENTRY_COLUMNS, read_incidents
 from radard.dashboard.visits import PAUSE_LABEL
+from radard.mqtt.messages import Alarm
 
 log = logging.getLogger(__name__)
 

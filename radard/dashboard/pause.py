@@ -8,8 +8,8 @@ from typing import Any
 
 from radard.alerts.maintenance import MAX_MAINTENANCE_S
 from radard.dashboard.clock import Now, stamp
-from radard.dashboard.contract import Maintenance, Reply, State
 from radard.dashboard.presses import RESEND_S, Send
+from radard.mqtt.messages import Maintenance, Reply, State
 
 
 @dataclass

@@ -7,9 +7,9 @@ from typing import Any, Callable
 
 from radard.dashboard.clock import Now, stamp
 from radard.dashboard.contact import Contact
-from radard.dashboard.contract import Reply
 from radard.dashboard.incident import Incident
 from radard.dashboard.incident_book import IncidentBook
+from radard.mqtt.messages import Reply
 
 RESEND_S = 8.0
 RETRACT_EVERY_S = 60.0

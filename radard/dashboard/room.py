@@ -20,6 +20,7 @@ from radard.dashboard.record import Entry
 from radard.dashboard.reminders import remind
 from radard.dashboard.shadow import Shadow
 from radard.dashboard.visits import VISIT_BRIDGES_GAP_S
+from radard.mqtt import messages
 
 CLOCK_TOLERANCE_S = 120
 OLDEST_BELIEVED_S = 400 * DAY_S  # a board without a clock battery starts years in the past
@@ -45,10 +46,10 @@ class Room:
         self.removed = False
         self._journal = journal
         self._config = config
-        self._health = contract.Health()
+        self._health: messages.Health = contract.lenient(messages.Health)()
         self._has_frames = False
         self._clock_error_s = 0.0
-        self._activity: tuple[contract.Activity, Now] | None = None
+        self._activity: tuple[messages.Activity, Now] | None = None
         self._watched_from_s: float | None = None
         self._watched_until_s = 0.0
         self._lost_sight_s: float | None = None  # where a long gap began during the current visit
@@ -59,8 +60,8 @@ class Room:
             self.contact.on_first_word(now)
             self._save()
         self._apply(message, retained, now)
-        if isinstance(message, (contract.Activity, contract.Health)) and not retained:
-            self._has_frames = not isinstance(message, contract.Health) or message.frame_rate_hz != 0
+        if isinstance(message, (messages.Activity, messages.Health)) and not retained:
+            self._has_frames = not isinstance(message, messages.Health) or message.frame_rate_hz != 0
             self.contact.on_pulse(now, is_working=self._has_frames or self._is_blind)
             self._watch(now)
         elif not self.watched:
@@ -192,7 +193,7 @@ class Room:
         }
 
     @property
-    def _notices(self) -> list[contract.Problem]:
+    def _notices(self) -> list[messages.Problem]:
         return (self._health.problems or [])[:MAX_NOTICES]
 
     @property
@@ -205,28 +206,28 @@ class Room:
         return self._blindness is not None or self.incidents.has_active(*FAULTS)
 
     def _apply(self, message: contract.Message, retained: bool, now: Now) -> None:
-        if isinstance(message, contract.Activity):
+        if isinstance(message, messages.Activity):
             self._activity = (message, now)
         elif isinstance(message, contract.Availability):
             if message.status == "offline":
                 self.contact.on_offline(retained, now)
             elif not retained:
                 self.contact.on_online(now)
-        elif isinstance(message, contract.Health):
+        elif isinstance(message, messages.Health):
             self._on_health(message, retained, now)
-        elif isinstance(message, contract.Presence):
+        elif isinstance(message, messages.Presence):
             self._on_presence(message.present, self._unix_s(message.ts, now))
-        elif isinstance(message, contract.Episode):
+        elif isinstance(message, messages.Episode):
             self._on_episode(message, now)
-        elif isinstance(message, contract.Alarm):
+        elif isinstance(message, messages.Alarm):
             self.incidents.on_alarm(message, self._unix_s(message.ts, now), now.unix_s)
-        elif isinstance(message, contract.State):
+        elif isinstance(message, messages.State):
             self._on_state(message, retained, now)
-        elif isinstance(message, contract.Reply):
+        elif isinstance(message, messages.Reply):
             self.presses.on_reply(message, now)
             self.pause.on_reply(message)
 
-    def _on_state(self, state: contract.State, retained: bool, now: Now) -> None:
+    def _on_state(self, state: messages.State, retained: bool, now: Now) -> None:
         is_first, told_s = self.incidents.latest is None, self._unix_s(state.ts, now)
         if not self.incidents.on_state(state, partial(self._unix_s, now=now)):
             return
@@ -241,7 +242,7 @@ class Room:
             action = "pause" if self.pause.is_on else "end pause"
             self._journal.add_entry(self.site, None, Entry(told_s, action, self.pause.by, "mqtt"))
 
-    def _on_health(self, health: contract.Health, retained: bool, now: Now) -> None:
+    def _on_health(self, health: messages.Health, retained: bool, now: Now) -> None:
         if retained and self.contact.has_pulse:
             return
         trained_on = health.model.trained_on if health.model else None
@@ -257,7 +258,7 @@ class Room:
             error_s = now.unix_s - health.ts.timestamp()
             self._clock_error_s = error_s if abs(error_s) > CLOCK_TOLERANCE_S else 0.0
 
-    def _on_episode(self, episode: contract.Episode, now: Now) -> None:
+    def _on_episode(self, episode: messages.Episode, now: Now) -> None:
         end_s = episode.end.timestamp() + self._correction_s(episode.ts or episode.end, now)
         start_s = end_s - (episode.end - episode.start).total_seconds()
         if end_s > self.incidents.erased_s:

@@ -6,7 +6,7 @@ import math
 
 from radard.config.alerts import MAX_SHADOW_S
 from radard.dashboard.clock import Now, stamp
-from radard.dashboard.contract import State
+from radard.mqtt.messages import State
 
 
 class Shadow:

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 pytest.importorskip("tzlocal")
 
-from radard.dashboard import contract
 from radard.dashboard.record import Entry
 from radard.dashboard.ward import Refused
+from radard.mqtt.messages import PAYLOADS, Incident
 from radard.mqtt.topics import rfc3339
 from tests.support.dashboard import NOON_S, Bench
 
@@ -275,10 +275,9 @@ def test_no_message_harms_another_room(bench, room):
     def objects(model, **special):
         return st.fixed_dictionaries({**dict.fromkeys([*model.model_fields, "site"], scalars), **special})
 
-    entries = st.lists(objects(contract.ListedIncident, active=st.booleans(), acknowledged=st.booleans()))
+    entries = st.lists(objects(Incident, active=st.booleans(), acknowledged=st.booleans()))
     messages = [
-        st.tuples(st.just(topic), objects(model, incidents=entries))
-        for topic, model in contract.JSON_TOPICS.items()
+        st.tuples(st.just(topic), objects(model, incidents=entries)) for topic, model in PAYLOADS.items()
     ]
 
     @settings(derandomize=True, max_examples=150, deadline=None, database=None)
