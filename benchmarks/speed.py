@@ -5,9 +5,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.figures import against, record
+from radard.library import open_pipeline
+from radard.sim.echoes.render import render
+from radard.sim.scenes.day import act_day
+from radard.sim.scenes.scene import make_scene
 
 READER = "import radard.sensor.reader_child, radard.sensor.spi; print(open('/proc/self/status').read())"
 
@@ -33,14 +40,36 @@ def window_figures():
     return {
         "CPU time of a window, p50, in the middle run of three": f"{total:.2f} ms",
         "Of that: front end, backbone, head, and the rest": ", ".join(f"{ms:.2f}" for ms in stages),
-        "The study's layout": ratio(whole, 60),
-        "The same with cached features": ratio(cached, 12),
+        "The study's layout": ratio(whole, 80),
+        "The same with cached features": ratio(cached, 20),
         "Last frame to message, p50 and p99": against(
-            f"{latency['p50']:.2f} and {latency['p99']:.2f} ms", "p50 of 0.95 ms", latency["p50"] <= 0.95
+            f"{latency['p50']:.2f} and {latency['p99']:.2f} ms", "p50 of 0.74 ms", latency["p50"] <= 0.74
         ),
         "The daemon at 20 Hz": f"{daemon['cpu_percent']:.1f}% of a core",
         "Peak memory, with the reader's process": against(f"{memory_mb:.0f} MB", "150 MB", memory_mb < 150),
         "Start to first map": f"{daemon['start_s']:.1f} s",
+    }
+
+
+def empty_room_figures():
+    """Mean CPU times. The rooms take turns second by second, so that other load weighs on both alike."""
+    scene = make_scene("daily", 77, 77, duration_s=300)
+    nobody = act_day(scene.site, [], scene.visit.duration_s, np.random.default_rng(77), pets=None).visit
+    rooms = {True: render(scene.visit, scene.site), False: render(nobody, scene.site)}
+    pipelines = {is_occupied: open_pipeline(scene.site.profile) for is_occupied in rooms}
+    costs_s = {is_occupied: [] for is_occupied in rooms}
+    for _ in range(int(scene.visit.duration_s)):
+        for is_occupied, pipeline in pipelines.items():
+            frames = list(islice(rooms[is_occupied], round(1 / scene.site.profile.frame_period_s)))
+            start_s = time.process_time()
+            for frame in frames:
+                for message in pipeline.on_frame(frame, frame.t_s):
+                    message.to_json()
+            if pipeline.present == is_occupied:
+                costs_s[is_occupied].append(time.process_time() - start_s)
+    share = np.mean(costs_s[False]) / np.mean(costs_s[True])
+    return {
+        "CPU time in an empty room, against an occupied one": against(f"{share:.0%}", "33%", share <= 1 / 3)
     }
 
 
@@ -74,4 +103,4 @@ def command_figures(folder):
 
 
 with tempfile.TemporaryDirectory() as name:
-    record("speed", {**window_figures(), **command_figures(Path(name))})
+    record("speed", {**window_figures(), **empty_room_figures(), **command_figures(Path(name))})

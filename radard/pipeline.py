@@ -23,6 +23,7 @@ from radard.dsp.pooling import Pooled
 from radard.dsp.profiles import range_profiles
 from radard.dsp.reception import Reception
 from radard.model.classifier import Classifier
+from radard.model.idling import Idler
 from radard.mqtt.messages import Command, State
 from radard.mqtt.obeying import obey
 from radard.mqtt.payloads import MessageWriter, read_closure
@@ -64,10 +65,12 @@ class Pipeline:
         self.range_profiles: np.ndarray | None = None  # of the latest map
         self.usable_frames = 0
         self.unusable_frames = 0
+        self._idler = Idler(classifier)
         self._sensor = SensorWatch(self.sensor_fault_s, self.window_s)
         self._episodes = Episodes(self.window_s)
         self._tick_s = -math.inf
         self._maps_lost = False
+        self._where = self.watch.whereabouts()  # as of the latest map
         self._told_present: bool | None = None
         self._told_revision: int | None = None
         self.config = config
@@ -205,7 +208,8 @@ class Pipeline:
         self._on_changes(watch.on_map(rows, now_s, self._has_angles), now_s)
         self.alerts.on_fault("MOUNTING", watch.view.fault, now_s)
         step_s = 0.0 if watch.is_in_bed or watch.network_flaw else grid.STEP_S
-        where = {name: value for name, value in watch.whereabouts().items() if name != "posture"}
+        self._where = watch.whereabouts()
+        where = {name: value for name, value in self._where.items() if name != "posture"}
         self.alerts.on_room(watch.present, watch.moving, step_s, where, now_s)
 
     def _on_changes(self, changes: list[Change], now_s: float) -> None:
@@ -221,7 +225,7 @@ class Pipeline:
             self.alerts.on_fault("SENSOR_FAULT", None, now_s)
         if not self.watch.network_flaw:
             prediction = agreeing(prediction, self.present, self.watch.falls.is_anybody_down)
-        activity = self.writer.activity(prediction, self.watch.whereabouts(), self.has_heights, now_s)
+        activity = self.writer.activity(prediction, self._where, self.has_heights, now_s)
         label = activity.payload["label"] if self.present else NO_ACTIVITY
         return [*self._news(now_s), activity, *self._episode(self._episodes.on_label(label, now_s), now_s)]
 
@@ -232,8 +236,10 @@ class Pipeline:
     def _classify(self, observation: Observation) -> Prediction | None:
         """Whatever goes wrong in the model, the alarms go on."""
         after_gap, self._maps_lost = observation.after_gap or self._maps_lost, False
+        # In an empty room, `agreeing` makes EMPTY of any label.
+        is_wanted = self.present or self.watch.network_flaw is not None
         try:
-            prediction = self.classifier.push(observation.radar_map, observation.t_s, after_gap)
+            prediction = self._idler.push(observation, after_gap, is_wanted)
             if prediction and not math.isfinite(sum(prediction.probabilities.values())):
                 raise ArithmeticError("the model's output is not a number")
         except Exception as error:

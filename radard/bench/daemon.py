@@ -60,6 +60,7 @@ class WatchedClassifier(Classifier):
 
     def __init__(self, config: Config, cache_dir: Path, duration_s: float) -> None:
         super().__init__(load_bundle(config.model.path), config.model.backend, cache_dir)
+        self.may_idle = False
         self.backends.wait_until_settled()
         self.processes = Processes(self)
         self.marks_s: list[tuple[float, float]] = []

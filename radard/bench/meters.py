@@ -20,13 +20,13 @@ class Processes:
 
     def __init__(self, classifier: Classifier) -> None:
         self._pids = {os.getpid(), *(runner.pid for runner in classifier.backends.runners)}
-        self._readings_s = {_cpu_clock(pid): 0.0 for pid in self._pids}
+        self._workers_s = {_cpu_clock(pid): 0.0 for pid in self._pids - {os.getpid()}}
 
     def cpu_s(self) -> float:
-        for clock in self._readings_s:
+        for clock in self._workers_s:
             with suppress(OSError):  # a worker that has died keeps its last reading
-                self._readings_s[clock] = time.clock_gettime(clock)
-        return sum(self._readings_s.values())
+                self._workers_s[clock] = time.clock_gettime(clock)
+        return time.process_time() + sum(self._workers_s.values())
 
     def peak_memory_mb(self) -> float:
         statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in self._pids)

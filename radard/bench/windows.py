@@ -13,6 +13,9 @@ import numpy as np
 from radard.bench.meters import Processes, spread_ms
 from radard.common.errors import InputError
 from radard.config import Config
+from radard.dsp import grid
+from radard.dsp.front_end import Observation
+from radard.dsp.pooling import Pooled
 from radard.model.classifier import Classifier
 from radard.pipeline import Pipeline
 from radard.sensor.placement import Placement
@@ -61,6 +64,7 @@ def time_windows(footage: Footage, config: Config, classifier: Classifier, windo
     """Latency is the wall time from a window's last frame to its JSON. CPU time covers all its new frames."""
     manifest = classifier.bundle.manifest
     maps = manifest.window_maps + manifest.stride_maps * (WARM_UP_WINDOWS + windows)
+    classifier.may_idle = False  # every window costs what it does in an occupied room
     pipeline = Pipeline(config, footage.profile, classifier, footage.placement)
     stopwatch = _attach_stopwatch(pipeline)
     latencies_s, costs_s = [], []
@@ -87,9 +91,17 @@ def _attach_stopwatch(pipeline: Pipeline) -> Stopwatch:
     stopwatch = Stopwatch(Processes(pipeline.classifier).cpu_s)
     front_end: Any = pipeline.front_end
     backends: Any = pipeline.classifier.backends
-    run = backends.run
+    run, observe = backends.run, front_end.observe
+
+    def observe_with_maps(pooled: Pooled) -> list[Observation]:
+        observations = observe(pooled)
+        if pipeline.classifier.bundle.manifest.map_period_s == grid.STEP_S:
+            for observation in observations:
+                _ = observation.radar_map  # or it would be worked out in the last stage's time
+        return observations
+
     front_end.pooler.push = partial(stopwatch.time, "front_end", front_end.pooler.push)
-    front_end.observe = partial(stopwatch.time, "front_end", front_end.observe)
+    front_end.observe = partial(stopwatch.time, "front_end", observe_with_maps)
     backends.run = lambda graph, tensor: stopwatch.time(graph.name, run, graph, tensor)
     return stopwatch
 

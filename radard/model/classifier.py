@@ -20,6 +20,7 @@ class Classifier:
         manifest = bundle.manifest
         self.bundle = bundle
         self.model_problem: str | None = None  # set where this bundle stands in for a damaged one
+        self.may_idle = True  # in an empty room
         self._memory = None
         if bundle.memory and manifest.memory_windows:  # too small to gain from a GPU
             run, width = bundle.verified_on_cpu(bundle.memory).run, bundle.memory.reference_inputs.shape[-1]

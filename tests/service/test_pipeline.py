@@ -115,6 +115,19 @@ def test_a_broken_classifier_is_a_fault_and_the_track_still_alarms(bundle, visit
     assert not on("activity", messages)
 
 
+def test_an_empty_room_is_labelled_on_while_the_classifier_rests_and_its_failure_is_still_found(bundle):
+    pipeline = new_pipeline(bundle)
+    first = on("activity", feed(pipeline, frames_of(noise_counts, 0, 4)))[0]
+    pipeline.classifier.push = lambda *_: 1 / 0
+    messages = feed(pipeline, frames_of(noise_counts, 4, 80))
+    labels = on("activity", messages)
+    assert (first["label"], first["confidence"]) == ("EMPTY", 1)
+    assert all(each["probabilities"] == first["probabilities"] for each in labels)
+    assert [each["t"] for each in labels] == pytest.approx(np.arange(4.4, 63, 0.4))
+    (alarm,) = on("alarm", messages)
+    assert "inference has stopped" in alarm["evidence"]["reason"]
+
+
 def dead_antenna(index):
     counts = noise_counts(index).copy()
     counts[1] = 2048
