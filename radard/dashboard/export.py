@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from datetime import datetime, tzinfo
-from itertools import chain, dropwhile
+from itertools import dropwhile
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from radard.common.spreadsheet import as_csv
+from radard.dashboard.clock import local_times
 from radard.dashboard.daily import METRICS
 from radard.dashboard.history import RoomHistory
 from radard.dashboard.incident import OUTCOMES, Incident
@@ -47,12 +48,6 @@ def _incidents(history: RoomHistory, _day_count: int) -> Rows:
         )
 
 
-def _episodes(history: RoomHistory, _day_count: int) -> Rows:
-    for start_s, end_s, label in history.episodes():
-        times = _local(history, start_s), _offset(history, start_s), round(end_s - start_s, 1)
-        yield (label, LABEL_WORDS.get(label, label), *times)
-
-
 def _actions(history: RoomHistory, _day_count: int) -> Rows:
     for incident_id, each in history.actions():
         yield (
@@ -71,9 +66,9 @@ TABLES: dict[str, tuple[Callable[[RoomHistory, int], Rows], Sequence[str]]] = {
             "staged",
         ),
     ),
-    "episodes": (_episodes, ("label", "what", "start", "zone", "duration_s")),
     "actions": (_actions, ("time", "zone", "action", "incident", "by")),
 }
+EPISODE_HEADS = ("label", "what", "start", "zone", "duration_s")
 # These follow `site` and `room`, so that no earlier column changes its place.
 LAST_HEADS = {
     "incidents": ("end_seen", "shadow", "version", "model", "settings"),
@@ -81,15 +76,39 @@ LAST_HEADS = {
 }
 
 
-def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> bytes:
-    """Each room comes with its display name."""
-    rows, heads = TABLES[table]
-    body = (
-        (*row[: len(heads)], history.site, name, *row[len(heads) :])
-        for name, history in rooms
-        for row in rows(history, day_count)
+def to_csv(rooms: Iterable[tuple[str, RoomHistory]], table: str, day_count: int) -> Iterator[bytes]:
+    """Each room comes with its display name, and gives one piece, since a large home's is 100 MB."""
+    heads = EPISODE_HEADS if table == "episodes" else TABLES[table][1]
+    unsent = as_csv([[*heads, "site", "room", *LAST_HEADS.get(table, ())]])
+    for name, history in rooms:
+        if table == "episodes":
+            lines = _episode_lines(history, name)
+        else:
+            rows = TABLES[table][0](history, day_count)
+            lines = _lines((*row[: len(heads)], history.site, name, *row[len(heads) :]) for row in rows)
+        yield unsent + lines.encode()
+        unsent = b""
+    yield unsent
+
+
+def _episode_lines(history: RoomHistory, name: str) -> str:
+    """A room has 20,000 a year, so each text is quoted once, and the times are written all together."""
+    episodes = history.episodes()
+    if not episodes:
+        return ""
+    starts_s, labels = [each[0] for each in episodes], {each[2] for each in episodes}
+    times, offsets_s = local_times(starts_s, history.zone)
+    words = {each: _lines([(each, LABEL_WORDS.get(each, each))]).rstrip() for each in labels}
+    zones = {each: _offset(history, at_s) for each, at_s in dict(zip(offsets_s, starts_s)).items()}
+    room = _lines([(history.site, name)])
+    return "".join(
+        f'{words[label]},"{time}","{zones[offset_s]}",{end_s - start_s:.1f},{room}'
+        for (start_s, end_s, label), time, offset_s in zip(episodes, times, offsets_s)
     )
-    return as_csv(chain([[*heads, "site", "room", *LAST_HEADS.get(table, ())]], body))
+
+
+def _lines(rows: Iterable[Sequence[Any]]) -> str:
+    return as_csv(rows).decode("utf-8-sig")
 
 
 def pilot_csv(report: dict[str, Any], zone: tzinfo) -> bytes:

@@ -34,7 +34,8 @@ def of_the_resident(stored: Records, now_s: float) -> Records:
         is_staff = _holds(paused, start_s) or 2 * overlap_s(paused, start_s, last_s) > last_s - start_s > 0
         (staff_visits if is_staff else visits).append((start_s, end_s))
     of_staff = merged([*paused, *((start_s, end_s or now_s) for start_s, end_s in staff_visits)])
-    episodes = [each for each in stored.episodes if not _holds(of_staff, (each[0] + each[1]) / 2)]
+    edges_s = [at_s for span in of_staff for at_s in span]  # an even number lie before the resident's time
+    episodes = [each for each in stored.episodes if bisect_right(edges_s, (each[0] + each[1]) / 2) % 2 == 0]
     return Records(stored.watched, visits, episodes, paused, staff_visits)
 
 

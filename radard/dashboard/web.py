@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from datetime import date, datetime
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Iterator, Literal, Optional, TypeVar, Union
 
@@ -17,7 +18,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
@@ -168,16 +169,17 @@ class Api:
     def export(self, request: Request) -> Response:
         query = _query(request, ExportQuery)
         if query.table == "pilot":
-            content = export.pilot_csv(self._pilot_report(query), self._monitor.zone)
+            pieces = iter([export.pilot_csv(self._pilot_report(query), self._monitor.zone)])
         elif query.model_fields_set & {"first_day", "last_day"}:
             raise HTTPException(400, "first_day and last_day go with table=pilot")
         else:
-            content = export.to_csv(
+            pieces = export.to_csv(
                 self._histories(query.site), query.table, self._monitor.config.history_days
             )
         name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', query.site or 'all-rooms')}-{query.table}.csv"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        return Response(content, media_type="text/csv", headers=headers)
+        first = next(pieces)  # now, while an unknown room or a bad disk can still set the status
+        return StreamingResponse(chain([first], pieces), media_type="text/csv", headers=headers)
 
     async def command(self, request: Request) -> Response:
         asked, carer = (await _body(request, Command)).root, request.state.carer

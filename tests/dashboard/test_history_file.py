@@ -191,7 +191,9 @@ def test_a_fall_outlasts_dropouts_and_exports_in_words(tmp_path):
     assert bench.page()["incidents"][-1]["type"] == "LYD"
     with bench.history() as history:
         row = next(
-            csv.DictReader(to_csv([("Ito", history)], "incidents", 90).decode("utf-8-sig").splitlines())
+            csv.DictReader(
+                b"".join(to_csv([("Ito", history)], "incidents", 90)).decode("utf-8-sig").splitlines()
+            )
         )
     expected = {"room": "Ito", "what": "Fall", "raised": "2026-06-15 12:00:00", "duration_s": "95.0"}
     assert {**expected, "who_came": "Ann", "outcome": "A real fall", "note": "'=1+1"}.items() <= row.items()

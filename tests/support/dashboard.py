@@ -100,7 +100,7 @@ class Bench:
 
     def csv(self, table, site="flat-1"):
         with self.history(site) as history:
-            text = to_csv([(site, history)], table, 90).decode("utf-8-sig")
+            text = b"".join(to_csv([(site, history)], table, 90)).decode("utf-8-sig")
         return list(csv.DictReader(io.StringIO(text)))
 
     def restart(self):
