@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from radard.bench.meters import Processes
+from radard.bench.meters import Processes, mapped_mb
 from radard.common.errors import InputError
 from radard.config import Config
 from radard.model.bundle import Bundle, load_bundle
@@ -85,7 +85,8 @@ def _run_daemon(
         thread = threading.Thread(target=daemon.run)
         thread.start()
         finished = classifier.is_done.wait(duration_s + 60)
-        peak_memory_mb = classifier.processes.peak_memory_mb()
+        # A live daemon holds no recording.
+        peak_memory_mb = classifier.processes.peak_memory_mb() - mapped_mb(Path(config["source"]["path"]))
         daemon.stop()
         thread.join()
     if not finished:

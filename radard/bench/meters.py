@@ -33,6 +33,12 @@ class Processes:
         return sum(map(int, re.findall(r"VmHWM:\s*(\d+) kB", statuses))) * 1024 / 1e6
 
 
+def mapped_mb(folder: Path) -> float:
+    """How much of that folder's files this process has mapped and read."""
+    mapping = rf" {re.escape(str(folder.resolve()))}/.*\n(?:.*\n)*?Rss:\s*(\d+) kB"
+    return sum(map(int, re.findall(mapping, Path("/proc/self/smaps").read_text()))) * 1024 / 1e6
+
+
 def spread_ms(times_s: Sequence[float]) -> dict[str, float]:
     times_ms = 1e3 * np.asarray(times_s)
     figures = (*np.percentile(times_ms, (50, 95, 99, 100)), times_ms.mean())

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from radard.bench import study
+from radard.bench.meters import mapped_mb
 from radard.bench.report import BackendUnavailable, compare_with_study, load_footage, measure_backend
 from radard.bench.windows import Footage, Stopwatch, time_windows
 from radard.cli import bench as cli
@@ -64,6 +65,15 @@ def test_the_last_stage_is_what_the_others_leave():
     stopwatch = Stopwatch(lambda: next(readings))
     stopwatch.time("total", stopwatch.time, "head", lambda: None)
     assert stopwatch.take()[1].tolist() == [0, 0, 2, 8, 10]
+
+
+def test_only_the_files_of_that_folder_count_as_mapped(tmp_path):
+    for name in ("recording", "other"):
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "frames.npy", np.ones(2_000_000, np.uint8))
+    mapped = [np.load(path, mmap_mode="r") for path in tmp_path.glob("*/frames.npy")]
+    assert all(each.all() for each in mapped)
+    assert mapped_mb(tmp_path / "recording") == pytest.approx(2, abs=0.01)
 
 
 def test_frozen_frames_give_an_error_and_no_figures(tmp_path, footage):
