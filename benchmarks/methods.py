@@ -84,9 +84,16 @@ long. The network is ignored, and people who lie out of view are left out. The c
     ),
     "teaching": (
         "Learning from marked false alarms",
-        None,
-        """These figures show how five alarms that carers have marked change a simulated room's later false
-alarms. [Run a pilot](pilot.md) gives the method.""",
+        "make teaching-figures MOTION=folder",
+        """Each room has the strange set's physics, and its clothes rack made 8 dB louder. It also has one
+habit: the resident sits on a stool or a chair or bends, or the dog has a nap. The habit recurs, each time
+a little shifted, turned, faster or slower. A room is taken if that alarms falsely about every second time.
+Five clips are marked as no fall, and [`radard train`](pilot.md#teach-a-room) makes a bundle of them.
+The habit then recurs eight times under both bundles, each time followed by an empty room and then by a
+fall. A room that still counts as occupied 35 s after the habit counts as a false alarm too. Half of the
+falls are on the habit's own place, and in half the rack is stirring. `alerts.resolve_recheck_s` is 1 s for
+these, so that no answer hides the next alarm. A real cause will vary more than this habit does,
+and a lesson does nothing for a cause that it has not seen.""",
     ),
     "model": (
         "Activity labels",

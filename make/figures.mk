@@ -6,7 +6,7 @@ ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.tr
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python' -m benchmarks
 
 .PHONY: model held-out-figures results baseline model-figures fine-tuning-figures study-figures commissioning-figures chaos chaos-short \
-	soak speed spi-figures dashboard-load realism realism-people simulator-speed backstop-figures room-state-model
+	soak speed spi-figures dashboard-load realism realism-people simulator-speed backstop-figures room-state-model teaching-figures
 
 ##@ The model, and the figures in docs/results.md
 
@@ -30,6 +30,9 @@ $(BASE_MODEL):
 
 results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
 	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)
+
+teaching-figures: $(VENV)/.has-train ## What five marked alarms teach a room (MOTION=folder)
+	$(BENCHMARK).teaching $(NEEDS_MOTION)
 
 # The last commit with 0.2.0's detection, under today's simulator.
 BASELINE_COMMIT := 0b216cb

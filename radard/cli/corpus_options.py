@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Callable
+from typing import TYPE_CHECKING, Any, Callable, Sequence
 
 import click
 
@@ -44,6 +44,29 @@ def named_bundle(name: str) -> Bundle:
     from radard.model.bundle import load_bundle
 
     return load_bundle(None if name == "shipped" else name)
+
+
+def clip_of(frames_path: Path) -> Path | None:
+    from radard.service.clips.clip import is_clip
+
+    return next(filter(is_clip, (frames_path.resolve().parent, frames_path.resolve().parent.parent)), None)
+
+
+def clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """A clip that somebody has given a labels.csv is both."""
+    from radard.recordings.label_file import LABEL_FILE
+    from radard.recordings.recording import find_recordings
+
+    clips: dict[Path, None] = {}
+    labelled = []
+    for path in data:
+        for found in find_recordings(path) if path.is_dir() else [path]:
+            folder = clip_of(found)
+            if folder:
+                clips[folder] = None
+            if not folder or (folder / LABEL_FILE).exists():
+                labelled.append(found)
+    return list(clips), labelled
 
 
 def take_corpus(options: dict[str, Any], default_scenes: int = 0) -> Corpus:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Iterator, Sequence
 
 import click
 
-from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
+from radard.cli.corpus_options import clips_and_labelled, corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
 from radard.common.errors import InputError
 
@@ -46,7 +46,7 @@ def command(
 
     For a room's clips, tell what --config and --model would have done to its real and false alarms.
     """
-    clips, options["data"] = _clips_and_labelled(options["data"])
+    clips, options["data"] = clips_and_labelled(options["data"])
     scores_labels = options["data"] or options["scenes"]
     if not (clips or scores_labels or alarms):
         raise InputError("name some labelled recordings or clips, or give --scenes or --alarms")
@@ -73,24 +73,6 @@ def command(
         from radard.evaluation.report import draw_confusion
 
         draw_confusion(next(iter(report["scores"].values())), plot)
-
-
-def _clips_and_labelled(data: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """A clip that somebody has given a labels.csv is both."""
-    from radard.recordings.label_file import LABEL_FILE
-    from radard.recordings.recording import find_recordings
-    from radard.service.clips.clip import is_clip
-
-    clips: dict[Path, None] = {}
-    labelled = []
-    for path in data:
-        for found in find_recordings(path) if path.is_dir() else [path]:
-            folder = next(filter(is_clip, (found.resolve().parent, found.resolve().parent.parent)), None)
-            if folder:
-                clips[folder] = None
-            if not folder or (folder / LABEL_FILE).exists():
-                labelled.append(found)
-    return list(clips), labelled
 
 
 def _review(clips: Sequence[Path], config_path: Path | None, bundles: Sequence[Bundle]) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from typing import Any
 import click
 from click import FloatRange, IntRange
 
-from radard.cli.corpus_options import corpus_options, named_bundle, take_corpus
+from radard.cli.corpus_options import clip_of, clips_and_labelled, corpus_options, named_bundle, take_corpus
 from radard.cli.extras import needs_extra
 from radard.common.errors import InputError
+from radard.recordings.label_file import LABEL_FILE
 from radard.training.settings import REFLECTIONS, REHEARSED_SCENES
 
 
@@ -53,7 +54,17 @@ def command(
     """Train a model on DATA: labelled recordings, or folders of them.
 
     A stopped run goes on from its last epoch when the same command is given again.
+
+    Given a room's clips and --from, it teaches that room's alarms by the outcomes that carers gave.
     """
+    clips, labelled = clips_and_labelled(options["data"])
+    if not all((clip / LABEL_FILE).exists() for clip in clips):
+        if not all(map(clip_of, labelled)):
+            raise InputError("clips teach alarms, and labelled recordings teach labels: train on each apart")
+        _teach(
+            clips, base, out, as_json, {**options, "trials": trials, "storage": storage, "protocol": protocol}
+        )
+        return
     if not (options["data"] or options["scenes"]):
         raise InputError("name some labelled recordings, or give --scenes")
     if options["motion"] and not (options["scenes"] or base):
@@ -80,6 +91,30 @@ def command(
         click.echo(json.dumps(report))
     else:
         click.echo(describe(report["scores"]) + (f"\n\nWrote model {report['id']} to {out}" if out else ""))
+
+
+def _teach(
+    clips: list[Path], base: str | None, out: Path | None, as_json: bool, options: dict[str, Any]
+) -> None:
+    if base is None or out is None:
+        raise InputError("to learn from clips, give --from shipped, and --out for the new bundle's folder")
+    given = {name for name, value in options.items() if value not in (None, False)} - {
+        "data",
+        "cache",
+        "seed",
+    }
+    flags = [each.opts[0] for each in command.params if each.name in given]
+    if flags:
+        raise InputError(f"clips teach alarms and no labels, so leave out {', '.join(flags)}")
+    with needs_extra("train"):
+        from radard.training.cache import open_cache
+        from radard.training.teaching.job import describe_teaching, teach
+
+        bundle = named_bundle(base)
+        _check_writable(out, bundle.folder)
+        report = teach(clips, bundle, out, open_cache(options["cache"]), options["seed"] or 0)
+    wrote = f"\n\nWrote model {report['id']} to {out}. Install it in that room alone."
+    click.echo(json.dumps(report) if as_json else describe_teaching(report) + wrote)
 
 
 def _check_writable(out: Path, base_folder: Path | None) -> None:

@@ -26,6 +26,7 @@ class Waits:
     found_still_s: float = 8.0  # presence, of somebody who only breathes
     gone_s: float = 4.0
     turned_s: float = 3.0  # of somebody moving
+    overruled_s: float = 8.0  # by a lesson, before the network looks afresh
     remembered_s: float = 30.0  # a descent, or an exit
     confirm_s: float = 0.0  # these two are the config's
     recheck_s: float = 60.0

@@ -40,8 +40,15 @@ class Falls:
         return bool(self.bodies or self.lost)
 
     def step(
-        self, state: RoomState, is_present: bool, places: Places, waits: Waits, step_s: float
+        self,
+        state: RoomState,
+        is_present: bool,
+        places: Places,
+        waits: Waits,
+        step_s: float,
+        down_at_most: float,
     ) -> list[Change]:
+        """`down_at_most` is a lesson's. It can hold an alarm back, but ends none."""
         self.recheck_s = max(self.recheck_s - step_s, 0.0)
         if self.bodies:
             return self._watch_the_fallen(state, waits, step_s)
@@ -50,6 +57,7 @@ class Falls:
         zone = places.lying_zone_at(*state.place_m) if is_present else None
         self.lain_s = self.lain_s + step_s if zone and state.place_m[2] < LYING_BELOW_M else 0.0
         most = math.inf if is_present and not zone else -math.inf
+        most = min(most, down_at_most) if state.down > 0 else most
 
         wait_s = 1 / float((state.posture / waits.down_s).sum())
         if not self.descent_seen_s:

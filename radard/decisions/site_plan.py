@@ -7,14 +7,14 @@ from radard.decisions.calibration import Calibration
 from radard.decisions.evidence import Waits
 from radard.decisions.places import Area, Places, Zone
 from radard.decisions.watch import RoomWatch
-from radard.model.bundle import Bundle, open_room_state
+from radard.model.bundle import Bundle, open_lesson, open_room_state
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 
 
 def open_watch(config: Config, bundle: Bundle, placement: Placement, profile: RadarProfile) -> RoomWatch:
     waits = Waits(confirm_s=config.alerts.confirm_s, recheck_s=config.alerts.resolve_recheck_s)
-    watch = RoomWatch(open_room_state(bundle), placement, profile, waits)
+    watch = RoomWatch(open_room_state(bundle), placement, profile, waits, open_lesson(bundle))
     watch.view.use_site(None, places_of(config, None))
     return watch
 

@@ -12,6 +12,7 @@ from radard.decisions.calibration import Calibration
 from radard.decisions.mounting import Mounting
 from radard.decisions.places import Area, Places
 from radard.dsp.scenery import LOOK_EVERY_S, Picture, Scenery
+from radard.model.lesson import TaughtFor
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 
@@ -31,9 +32,11 @@ class SavedView(BaseModel):
 
 
 class View:
-    """Places that were calibrated hold only while the board has the view that it had then."""
+    """Calibrated places, and a lesson, hold only while the board has the view that it had then."""
 
-    def __init__(self, typed: Placement, profile: RadarProfile) -> None:
+    def __init__(self, typed: Placement, profile: RadarProfile, taught_for: TaughtFor | None = None) -> None:
+        self._taught_for = taught_for
+        self.is_as_taught: bool | None = None  # until the board has had a look
         self.typed, self.mounting = typed, Mounting(typed, typed)
         self.calibration: Calibration | None = None
         self.has_moved = self._was_knocked = False
@@ -64,9 +67,17 @@ class View:
     def outline(self) -> Area | None:
         return self.places.room or self.mounting.walked
 
+    @property
+    def picture(self) -> Picture | None:
+        return self._scenery.picture
+
+    def is_as(self, taught_for: TaughtFor) -> bool:
+        return self.mounting.given == taught_for.given and self._scenery.is_as(taught_for.scenery)
+
     def use_profile(self, profile: RadarProfile) -> None:
         earlier, self._scenery = self._scenery, Scenery(profile)
         self._scenery.remember(earlier.picture, earlier.is_covered)
+        self.is_as_taught = None
 
     def use_site(self, calibration: Calibration | None, places: Places) -> None:
         """The mounting is learnt afresh from it."""
@@ -114,3 +125,5 @@ class View:
         self.has_moved = calibration is not None and (
             self.placement != self.mounting.given or self._scenery.differs_from(calibration.scenery)
         )
+        if self._taught_for and self._looked_s > -math.inf and self._scenery.has_picture:
+            self.is_as_taught = self.is_as(self._taught_for)

@@ -11,12 +11,13 @@ import numpy as np
 from pydantic import Field
 
 from radard.decisions.backstop import Backstop, Echo, leading_echoes
-from radard.decisions.evidence import DOUBTFUL, SURE, Waits
+from radard.decisions.evidence import DOUBTFUL, SURE, Evidence, Waits
 from radard.decisions.falls import Change, Falls
 from radard.decisions.presence import Presence
 from radard.decisions.view import SavedView, View
 from radard.dsp.grid import STEP_S
-from radard.model.room_state import RoomState, RoomStateNetwork, setting_of
+from radard.model.lesson import LessonNetwork, Opinion
+from radard.model.room_state import RoomState, RoomStateNetwork, SteppedNetwork, setting_of
 from radard.recordings.labels import POSTURES
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
@@ -36,17 +37,26 @@ class SavedWatch(SavedView):
     unsure_share: float = 0.0
     network_id: str = ""
     network_state: List[float] = Field(default_factory=list)
+    lesson_id: str = ""
+    lesson_state: List[float] = Field(default_factory=list)
 
 
 class RoomWatch:
     def __init__(
-        self, network: RoomStateNetwork, placement: Placement, profile: RadarProfile, waits: Waits
+        self,
+        network: RoomStateNetwork,
+        placement: Placement,
+        profile: RadarProfile,
+        waits: Waits,
+        lesson: LessonNetwork | None = None,
     ) -> None:
         self.state: RoomState | None = None  # the network's latest word
         self.network_flaw: str | None = None
+        self.maps = 0  # so far
         self.presence, self.falls, self.backstop = Presence(), Falls(), Backstop()
-        self.view = View(placement, profile)
-        self._network, self._waits, self._reach_m = network, waits, profile.reach_m
+        self.view = View(placement, profile, lesson.taught_for if lesson else None)
+        self._lesson, self._opinion, self._overruled = lesson, Opinion(), Evidence()
+        self.network, self._waits, self._reach_m = network, waits, profile.reach_m
         self._heights_m: deque[float | None] = deque([None] * TRACE_MAPS, maxlen=TRACE_MAPS)
         self._mover: Echo | None = None
         self._breath: Echo | None = None
@@ -70,6 +80,15 @@ class RoomWatch:
     def is_often_unsure(self) -> bool:
         return self._unsure_share > UNSURE_SHARE
 
+    @property
+    def lesson_flaw(self) -> str | None:
+        """Why the model's lesson is not heeded."""
+        if self._lesson and self._lesson.taught_for.network_id != self.network.id:
+            return "it was taught to another release's network"
+        return (
+            "the sensor's view or mounting is not as it was then" if self.view.is_as_taught is False else None
+        )
+
     def whereabouts(self) -> dict[str, Any]:
         """Of the lowest person, or else of a clear echo. A lone walker's own echo is the finer measure."""
         state, echo = self.state, self._mover or self._breath
@@ -91,8 +110,9 @@ class RoomWatch:
         if after_gap and self.backstop.silent_s < self._waits.remembered_s:  # whoever was heard may have left
             self.presence.may_end_s = self._waits.remembered_s
         if after_gap and not self.present:  # or the memory of an empty room hides whoever has come since
-            self._network.state[:] = 0
+            _forget(self.network, self._lesson)
         told, changes = self.view.placement, []
+        self.maps += 1
         self.state = state = self._ask_the_network(rows, told, after_gap)
         if state:
             self.presence.step(state, self.view.places, self._waits)
@@ -109,6 +129,8 @@ class RoomWatch:
             self.backstop.lain_s = 0.0
         elif has_lasted and has_angles:
             changes.append(self._with_evidence(self.falls.open("backstop", False), self.backstop.place_m))
+        if state:
+            self._heed_the_lesson(state)
         return changes
 
     def on_tick(self, step_s: float, now_s: float) -> list[Change]:
@@ -128,10 +150,7 @@ class RoomWatch:
     def release(self, body: int | None) -> None:
         """A carer's word outweighs what the network remembers, so whoever is still there is found afresh."""
         self.falls.release(body, self._waits)
-        if not self.falls.bodies and not self.falls.down.level and not self.moving:
-            self.presence.may_end_s = self._waits.remembered_s
-            if self.state is None or self.state.present > 0:  # or it would forget that the echo is a pet's
-                self._network.state[:], self._stepped_s, self.state = 0, -math.inf, None
+        self._look_afresh(self.network, self._lesson)
         self.backstop.lain_s = 0.0
 
     def snapshot(self) -> SavedWatch:
@@ -141,8 +160,10 @@ class RoomWatch:
             falls=self.falls,
             backstop=self.backstop,
             unsure_share=self._unsure_share,
-            network_id=self._network.id,
-            network_state=self._network.state.astype(float).round(3).tolist(),
+            network_id=self.network.id,
+            network_state=self.network.state.astype(float).round(3).tolist(),
+            lesson_id=self._lesson.id if self._lesson else "",
+            lesson_state=self._lesson.state.astype(float).round(3).tolist() if self._lesson else [],
         )
 
     def restore(self, saved: SavedWatch) -> None:
@@ -150,24 +171,49 @@ class RoomWatch:
         if saved.mounting.given == self.view.mounting.given:
             self.view.restore(saved)
             self._unsure_share = saved.unsure_share
-        if saved.network_id == self._network.id:
-            self._network.state[:] = saved.network_state
+        if saved.network_id == self.network.id:
+            self.network.state[:] = saved.network_state
+        if self._lesson and saved.lesson_id == self._lesson.id:
+            self._lesson.state[:] = saved.lesson_state
+
+    def _look_afresh(self, *networks: SteppedNetwork | None) -> None:
+        if not self.falls.bodies and not self.falls.down.level and not self.moving:
+            self.presence.may_end_s = self._waits.remembered_s
+            if self.state is None or self.state.present > 0:  # or it would forget that the echo is a pet's
+                _forget(*networks)
+                self._stepped_s, self.state = -math.inf, None
+
+    def _heed_the_lesson(self, state: RoomState) -> None:
+        """It stands in for a carer's word, or the network would go on believing in a silent body."""
+        doubt = (
+            SURE
+            if state.down > 0 and self._opinion.at_most < DOUBTFUL and not self.falls.is_anybody_down
+            else -SURE
+        )
+        if self._overruled.add(doubt, self._waits.overruled_s) and not self.moving:
+            self._overruled = Evidence()
+            self._look_afresh(self.network)
 
     def _ask_the_network(self, rows: np.ndarray, told: Placement, after_gap: bool) -> RoomState | None:
         """Whatever goes wrong there, the backstop goes on."""
         try:
             setting = setting_of(told, self._reach_m, self._has_angles)
-            state = self._network.step(rows, setting, after_gap or self.network_flaw is not None)
+            after_gap = after_gap or self.network_flaw is not None
+            state = self.network.step(rows, setting, after_gap)
+            opinion = self._lesson.step(rows, setting, after_gap) if self._lesson else Opinion()
         except Exception as error:
             if self.network_flaw is None:
                 log.exception("the room-state network failed")
             self.network_flaw = f"the network that finds falls has stopped ({type(error).__name__})"
             return None
         self.network_flaw = None
-        return state
+        self._opinion = opinion if self.view.is_as_taught and not self.lesson_flaw else Opinion()
+        return self._opinion.raising(state)
 
     def _judge(self, state: RoomState, step_s: float) -> list[Change]:
-        changes = self.falls.step(state, self.present, self.view.places, self._waits, step_s)
+        changes = self.falls.step(
+            state, self.present, self.view.places, self._waits, step_s, self._opinion.at_most
+        )
         return [self._with_evidence(change, state.place_m) for change in changes]
 
     def _with_evidence(self, change: Change, place_m: tuple[float, ...]) -> Change:
@@ -185,3 +231,8 @@ class RoomWatch:
             "range_m": range_m,
             **{name: at_m if is_known else None for name, at_m in zip(PLACE_FIELDS, place_m)},
         }
+
+
+def _forget(*networks: SteppedNetwork | None) -> None:
+    for network in filter(None, networks):
+        network.state[:] = 0

@@ -19,7 +19,7 @@ ROUTINE = (
     *((hour, 0.8, TOILET) for hour in (10, 12.5, 15, 17, 19)),
     (21.2, 1.0, GROOMING + TOILET),
 )
-SLOWING_DAYS = 9  # of late the resident stands up more slowly
+SLOWING_DAYS = 9  # of late the resident stays seated for longer
 UNWATCHED_DAY = 16  # that many days ago
 
 
@@ -33,7 +33,7 @@ def invent_past(journal: Journal, site: str, days: int, zone: tzinfo) -> None:
         day = today - timedelta(days=days_ago)
         midnight_s = local_hour_s(day, 0, zone)
         journal.save_watched(site, midnight_s, min(local_hour_s(day, 24, zone), now_s))
-        slowness = 1 + 0.08 * max(0, SLOWING_DAYS - days_ago)
+        slowness = 1 + 0.2 * max(0, SLOWING_DAYS - days_ago)
         for hour, chance, activities in ROUTINE:
             start_s = midnight_s + (hour + rng.uniform(-0.5, 0.5)) * 3600
             if rng.random() < chance and start_s < now_s - 1800:
@@ -51,7 +51,7 @@ def _invent_visit(
 ) -> None:
     at_s = start_s
     for label, usual_s in activities:
-        end_s = at_s + usual_s * rng.uniform(0.7, 1.3) * (slowness if label == "STAND" else 1)
+        end_s = at_s + usual_s * rng.uniform(0.7, 1.3) * (slowness if label == "REST" else 1)
         journal.save_episode(site, f"invented-{at_s:.1f}", label, at_s, end_s)
         at_s = end_s
     journal.save_visit(site, start_s, at_s)

@@ -66,6 +66,10 @@ class Scenery:
         return self._dim_looks >= COVER_LOOKS
 
     @property
+    def has_picture(self) -> bool:
+        return self._usual is not None
+
+    @property
     def picture(self) -> Picture | None:
         if self._usual is None:
             return None
@@ -81,6 +85,15 @@ class Scenery:
     def differs_from(self, picture: Picture | None) -> bool:
         values = self._values_of(picture)
         return values is not None and self._usual is not None and self._differ(values, self._usual)
+
+    def is_as(self, picture: Picture) -> bool:
+        """False too where that can't be told."""
+        values = self._values_of(picture)
+        if values is None or self._usual is None or self.is_covered:
+            return False
+        return len(self._landmarks(_power(values))) >= FEWEST_LANDMARKS and not self._differ(
+            values, self._usual
+        )
 
     def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool) -> Change | None:
         mean_chirp = counts.mean(axis=1, dtype=np.float32)

@@ -12,22 +12,29 @@ from pathlib import Path
 from typing import Any, Mapping, Sequence
 
 import numpy as np
+from pydantic import ValidationError
 
 import radard.models
 from radard.common.errors import InputError
 from radard.dsp.grid import CHANNELS, MAP_SHAPE
 from radard.model.graph import BackendError, Graph
+from radard.model.lesson import Lesson, LessonNetwork, Opinion, TaughtFor
 from radard.model.manifest import (
     BACKBONE,
     FORMAT_VERSION,
     GRID,
     HEAD,
+    LESSON,
+    LESSON_FILES,
+    LESSON_REFERENCE,
     MANIFEST,
     MEMORY,
     REFERENCE,
     ROOM_STATE,
+    ROOM_STATE_FILES,
     ROOM_STATE_REFERENCE,
     ROOM_STATE_WEIGHTS,
+    TAUGHT_FOR,
     WEIGHTS,
     Manifest,
     NewerBundleError,
@@ -54,14 +61,13 @@ class Bundle:
     head: Graph
     memory: Graph | None
     room_state: Graph | None
+    lesson: Lesson | None
 
     @property
     def id(self) -> str:
         """Twelve hex digits that change with any graph."""
-        checksums = self.manifest.checksums
-        return _sha256(
-            "".join(checksums.get(name, "") for name in (BACKBONE, HEAD, MEMORY, ROOM_STATE)).encode()
-        )[:12]
+        names = (BACKBONE, HEAD, MEMORY, ROOM_STATE, LESSON)
+        return _sha256("".join(self.manifest.checksums.get(name, "") for name in names).encode())[:12]
 
     @property
     def feature_count(self) -> int:
@@ -74,7 +80,8 @@ class Bundle:
 
     def verified(self) -> Bundle:
         """Raises InputError unless every graph reproduces its reference outputs on the CPU."""
-        for graph in filter(None, (self.backbone, self.head, self.memory, self.room_state)):
+        lesson = self.lesson.graph if self.lesson else None
+        for graph in filter(None, (self.backbone, self.head, self.memory, self.room_state, lesson)):
             self.verified_on_cpu(graph)
         return self
 
@@ -102,6 +109,7 @@ def load_bundle(path: str | Path | None = None) -> Bundle:
         Graph("head", files[HEAD], windows, probabilities),
         Graph("memory", files[MEMORY], *recalled) if recalled else None,
         _room_state_graph(files, folder) if ROOM_STATE in files else None,
+        _lesson(files, folder) if LESSON in files else None,
     )
 
 
@@ -147,23 +155,81 @@ def add_room_state(
     bundle: Bundle, onnx: bytes, weights: bytes, rows: np.ndarray, trained_on: dict[str, Any]
 ) -> Bundle:
     """In place. `rows` are inputs of the graph, and become its reference."""
-    runner, archive = OnnxRunner(onnx), io.BytesIO()
-    np.savez_compressed(archive, before=rows, after=np.concatenate([runner.run(row[None]) for row in rows]))
-    files = {ROOM_STATE: onnx, ROOM_STATE_REFERENCE: archive.getvalue(), ROOM_STATE_WEIGHTS: weights}
-    changes = {
-        "format_version": FORMAT_VERSION,
-        "trained_on": {**bundle.manifest.trained_on, "room_state": trained_on},
-        "checksums": {**bundle.manifest.checksums, **{name: _sha256(each) for name, each in files.items()}},
-    }
-    return _write(bundle.folder, bundle.manifest.model_copy(update=changes), files)
+    files = {ROOM_STATE: onnx, ROOM_STATE_REFERENCE: _rows_reference(onnx, rows), ROOM_STATE_WEIGHTS: weights}
+    return _write_changed(bundle, bundle.folder, files, {"room_state": trained_on})
+
+
+def write_with_lesson(
+    folder: Path,
+    base: Bundle,
+    onnx: bytes,
+    rows: np.ndarray,
+    taught_for: TaughtFor,
+    taught_by: dict[str, Any],
+) -> Bundle:
+    """`base`, with this lesson in place of any other. `rows` become its reference.
+
+    The shipped room-state network is left out, so that the room gets its successors too.
+    """
+    _refuse_to_overwrite_newer(folder)
+    files = (onnx, _rows_reference(onnx, rows), taught_for.model_dump_json().encode())
+    added = dict(zip(LESSON_FILES, files))
+    return _write_changed(base, folder, added, {"lesson": taught_by}, _shipped_room_state_files(base))
+
+
+def keep_alarms_of(base: Bundle, bundle: Bundle) -> Bundle:
+    """In place: it gets any lesson of `base`, and any room-state network that is not the shipped one."""
+    names = {*ROOM_STATE_FILES, *LESSON_FILES} - {*_shipped_room_state_files(base)}
+    checksums, trained_on = base.manifest.checksums, base.manifest.trained_on
+    files = {name: _read_checked(base.folder / name, checksums[name]) for name in checksums if name in names}
+    told: dict[str, Any] = {key: trained_on[key] for key in ("room_state", "lesson") if key in trained_on}
+    return _write_changed(bundle, bundle.folder, files, told) if files else bundle
+
+
+def _shipped_room_state_files(bundle: Bundle) -> Sequence[str]:
+    is_shipped = bundle.manifest.checksums.get(ROOM_STATE) == read_manifest(SHIPPED).checksums.get(ROOM_STATE)
+    return ROOM_STATE_FILES if is_shipped else ()
+
+
+def open_lesson(bundle: Bundle) -> LessonNetwork | None:
+    return (
+        LessonNetwork(bundle.lesson, bundle.verified_on_cpu(bundle.lesson.graph)) if bundle.lesson else None
+    )
+
+
+def room_state_owner(bundle: Bundle) -> Bundle:
+    return bundle if bundle.room_state else load_bundle()
 
 
 def open_room_state(bundle: Bundle) -> RoomStateNetwork:
     """The bundle's own network, or else the shipped one. It is too small to gain from a GPU."""
-    owner = bundle if bundle.room_state else load_bundle()
+    owner = room_state_owner(bundle)
     if owner.room_state is None:
         raise InputError(f"the shipped bundle {SHIPPED} has no room-state network: install radard again")
     return RoomStateNetwork(owner.room_state, owner.verified_on_cpu(owner.room_state))
+
+
+def _rows_reference(onnx: bytes, rows: np.ndarray) -> bytes:
+    runner, archive = OnnxRunner(onnx), io.BytesIO()
+    np.savez_compressed(archive, before=rows, after=np.concatenate([runner.run(row[None]) for row in rows]))
+    return archive.getvalue()
+
+
+def _write_changed(
+    base: Bundle,
+    folder: Path,
+    added: dict[str, bytes],
+    trained_on: dict[str, Any],
+    left_out: Sequence[str] = (),
+) -> Bundle:
+    kept = {name: checksum for name, checksum in base.manifest.checksums.items() if name not in left_out}
+    files = {**{name: _read_checked(base.folder / name, each) for name, each in kept.items()}, **added}
+    changes = {
+        "format_version": FORMAT_VERSION,
+        "trained_on": {**base.manifest.trained_on, **trained_on},
+        "checksums": {name: _sha256(content) for name, content in files.items()},
+    }
+    return _write(folder, base.manifest.model_copy(update=changes), files)
 
 
 def _write(folder: Path, manifest: Manifest, files: dict[str, bytes]) -> Bundle:
@@ -256,15 +322,29 @@ def _parse_reference(content: bytes, manifest: Manifest, folder: Path) -> list[n
     return _checked(arrays, shapes, folder)
 
 
-def _room_state_graph(files: dict[str, bytes], folder: Path) -> Graph:
-    arrays = _read_arrays(files[ROOM_STATE_REFERENCE], ("before", "after"), folder / ROOM_STATE_REFERENCE)
+def _stepped_graph(name: str, onnx: bytes, reference: bytes, outputs: int, path: Path) -> Graph:
+    arrays = _read_arrays(reference, ("before", "after"), path)
     cases, width = (*arrays["after"].shape, 0, 0)[:2]
-    state_size = max(width - OUTPUT_SIZE, 0)
+    state_size = max(width - outputs, 0)
     shapes = {
         "before": (cases, PROFILE_SIZE + SETTING_SIZE + state_size),
-        "after": (max(cases, 1), OUTPUT_SIZE + state_size),
+        "after": (max(cases, 1), outputs + state_size),
     }
-    return Graph("room-state network", files[ROOM_STATE], *_checked(arrays, shapes, folder))
+    return Graph(name, onnx, *_checked(arrays, shapes, path.parent))
+
+
+def _room_state_graph(files: dict[str, bytes], folder: Path) -> Graph:
+    onnx, reference = files[ROOM_STATE], files[ROOM_STATE_REFERENCE]
+    return _stepped_graph("room-state network", onnx, reference, OUTPUT_SIZE, folder / ROOM_STATE_REFERENCE)
+
+
+def _lesson(files: dict[str, bytes], folder: Path) -> Lesson:
+    onnx, reference = files[LESSON], files[LESSON_REFERENCE]
+    graph = _stepped_graph("lesson", onnx, reference, len(Opinion._fields), folder / LESSON_REFERENCE)
+    try:
+        return Lesson(graph, TaughtFor.model_validate_json(files[TAUGHT_FOR]))
+    except ValidationError as error:
+        raise InputError(f"{folder / TAUGHT_FOR} cannot be read: {error.errors()[0]['msg']}") from error
 
 
 def _read_arrays(content: bytes, names: Sequence[str], path: Path) -> dict[str, np.ndarray]:

@@ -11,14 +11,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from radard.common.errors import InputError
 from radard.dsp import grid
 
-FORMAT_VERSION = 2  # a bundle without a room-state network is still written as 1
+FORMAT_VERSION = 2  # a bundle with neither a room-state network nor a lesson is still written as 1
 MANIFEST = "manifest.json"
 BACKBONE = "backbone.onnx"
 HEAD = "head.onnx"
 MEMORY = "memory.onnx"
 ROOM_STATE, ROOM_STATE_REFERENCE = "room_state.onnx", "room_state_reference.npz"
+LESSON_FILES = LESSON, LESSON_REFERENCE, TAUGHT_FOR = "lesson.onnx", "lesson_reference.npz", "lesson.json"
 REFERENCE = "reference.npz"
 WEIGHTS, ROOM_STATE_WEIGHTS = "weights.npz", "room_state_weights.npz"
+ROOM_STATE_FILES = ROOM_STATE, ROOM_STATE_REFERENCE, ROOM_STATE_WEIGHTS
 MAX_MANIFEST_BYTES = 1 << 20
 
 GRID = {
@@ -54,13 +56,14 @@ class Manifest(BaseModel):
     @field_validator("checksums")
     @classmethod
     def _names_the_files(cls, checksums: dict[str, str]) -> dict[str, str]:
-        optional = (MEMORY, WEIGHTS, ROOM_STATE, ROOM_STATE_REFERENCE, ROOM_STATE_WEIGHTS)
+        optional = (MEMORY, WEIGHTS, *ROOM_STATE_FILES, *LESSON_FILES)
         if set(checksums) - set(optional) != {BACKBONE, HEAD, REFERENCE}:
             raise ValueError(
                 f"must list {BACKBONE}, {HEAD}, {REFERENCE}, and besides only {', '.join(optional)}"
             )
-        if (ROOM_STATE in checksums) != (ROOM_STATE_REFERENCE in checksums):
-            raise ValueError(f"{ROOM_STATE} and {ROOM_STATE_REFERENCE} go together")
+        for names in ((ROOM_STATE, ROOM_STATE_REFERENCE), LESSON_FILES):
+            if len({name in checksums for name in names}) > 1:
+                raise ValueError(f"{' and '.join(names)} go together")
         return checksums
 
     @model_validator(mode="after")

@@ -60,19 +60,27 @@ def setting_of(placement: Placement, reach_m: float, has_angles: bool) -> np.nda
     return setting
 
 
-class RoomStateNetwork:
+class SteppedNetwork:
+    """A graph that takes the row above, and ends its own with the next state."""
+
     def __init__(self, graph: Graph, runner: Runner) -> None:
         self.id = hashlib.sha256(graph.onnx).hexdigest()[:12]
-        self._run, self._row = runner.run, np.zeros_like(graph.reference_inputs[:1])
+        self._name, self._run, self._row = graph.name, runner.run, np.zeros_like(graph.reference_inputs[:1])
         self._setting = self._row[0, PROFILE_SIZE : PROFILE_SIZE + SETTING_SIZE]
         self.state = self._row[0, PROFILE_SIZE + SETTING_SIZE :]
+        self.outputs = np.zeros(graph.reference_outputs.shape[1] - len(self.state), np.float32)  # the latest
 
-    def step(self, range_profiles: np.ndarray, setting: np.ndarray, after_gap: bool) -> RoomState:
+    def advance(self, range_profiles: np.ndarray, setting: np.ndarray, after_gap: bool) -> np.ndarray:
         self._row[0, :PROFILE_SIZE] = range_profiles.ravel()
         self._setting[:] = setting
         self._setting[AFTER_GAP] = after_gap
         row = self._run(self._row)[0]
         if not np.isfinite(row).all():
-            raise ArithmeticError("the room-state network's output is not a number")
-        self.state[:] = row[OUTPUT_SIZE:]
-        return RoomState.of(row[:OUTPUT_SIZE])
+            raise ArithmeticError(f"the {self._name}'s output is not a number")
+        self.outputs, self.state[:] = row[: len(self.outputs)].copy(), row[len(self.outputs) :]
+        return self.outputs
+
+
+class RoomStateNetwork(SteppedNetwork):
+    def step(self, range_profiles: np.ndarray, setting: np.ndarray, after_gap: bool) -> RoomState:
+        return RoomState.of(self.advance(range_profiles, setting, after_gap))

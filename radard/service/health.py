@@ -44,6 +44,10 @@ class HealthMeter:
     def problems(self) -> list[tuple[str, str]]:
         faults = [(_PROBLEM_KINDS[kind], reason) for kind, reason in self._pipeline.alerts.faults.items()]
         faults += [("calibration", detail) for detail in self._pipeline.site_problems()]
+        if flaw := self._pipeline.watch.lesson_flaw:
+            faults.append(
+                ("model", f"what carers' answers taught is not in use, because {flaw}: teach it again")
+            )
         problem = self._pipeline.classifier.model_problem
         return [*faults, ("model", problem)] if problem else faults
 

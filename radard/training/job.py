@@ -11,7 +11,7 @@ from radard.common.progress import note
 from radard.evaluation.report import draw_confusion
 from radard.evaluation.scores import bundle_outcomes, has_windows, score_in_parts
 from radard.evaluation.takes import Take
-from radard.model.bundle import Bundle
+from radard.model.bundle import Bundle, keep_alarms_of
 from radard.recordings.labels import LABELS
 from radard.training.corpus import Corpus
 from radard.training.export import backbone_onnx, export_bundle, import_weights
@@ -73,6 +73,8 @@ def train_bundle(
     )
     trained_on = _provenance(corpus, settings, recorded.training, simulated.training, base)
     bundle = export_bundle(trained, out, trained_on, varied.read(0, REFERENCE_MAPS))
+    if base:
+        bundle = keep_alarms_of(base, bundle)
     trained.delete_checkpoints()
 
     scores = {}

@@ -14,6 +14,7 @@ from radard.dsp.grid import STEP_S
 from radard.dsp.profiles import range_profiles
 from radard.model.bundle import load_bundle
 from radard.model.classifier import Classifier
+from radard.model.lesson import Opinion
 from radard.model.room_state import RoomStateNetwork
 from radard.pipeline import Pipeline
 from radard.sensor.profile import DEFAULT_PROFILE, PROFILES
@@ -60,6 +61,13 @@ def test_the_backstop_alarms_after_three_minutes_whatever_the_network_says():
     assert (evidence["witness"], evidence["descent_seen"]) == ("backstop", False) and evidence[
         "height_m"
     ] < 0.62
+
+
+def test_no_lesson_holds_the_backstop_back():
+    (falling, lying, _), room = a_fall(), Watched(opinion=Opinion(at_most=-9))
+    for rows in itertools.chain(falling, again(lying, 230)):
+        room.sees(STEP_S, "flat", "down", rows=rows)
+    assert room.first("LYD")[1]["witness"] == "backstop"
 
 
 def test_the_backstop_excuses_the_same_echo_where_nobody_has_come_in():

@@ -3,6 +3,7 @@
 import itertools
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -50,10 +51,17 @@ class ToldNetwork:
         return self.says
 
 
+class ToldLesson(ToldNetwork):
+    taught_for = SimpleNamespace(network_id=ToldNetwork.id)
+
+
 class Watched:
     """Each method lets time pass, and returns the room. `alarms` holds (when, alarm)."""
 
-    def __init__(self, typed=HUNG, calibration=None, **config):
+    def __init__(self, typed=HUNG, calibration=None, opinion=None, **config):
+        self.lesson = None if opinion is None else ToldLesson()
+        if self.lesson:
+            self.lesson.says = opinion
         self._config, self._typed, self._calibration = Config(**config), typed, calibration
         self.now_s, self.alarms, self._ids = 0.0, [], map(str, itertools.count(1))
         self._start()
@@ -61,7 +69,8 @@ class Watched:
     def _start(self):
         alerts, self.network = self._config.alerts, ToldNetwork()
         waits = replace(Waits(), confirm_s=alerts.confirm_s, recheck_s=alerts.resolve_recheck_s)
-        self.watch = RoomWatch(self.network, self._typed, DEFAULT_PROFILE, waits)
+        self.watch = RoomWatch(self.network, self._typed, DEFAULT_PROFILE, waits, self.lesson)
+        self.watch.view.is_as_taught = self.lesson and True
         self.watch.view.use_site(self._calibration, places_of(self._config, self._calibration))
         self.engine = AlertEngine(alerts, self._ids.__next__, float, self.watch.release)
 

@@ -7,6 +7,7 @@ from typing import Any, Dict, Literal, Optional, Tuple, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from radard.alerts.incidents import SOMEBODY_IS_DOWN
 from radard.common.atomic import write_atomically
 from radard.mqtt.messages import AlarmType, Outcome
 from radard.recordings.json_file import read_versioned
@@ -44,6 +45,16 @@ class Clip(_Stored):
     def is_withdrawn(self) -> bool:
         """A report that was taken back labels nothing: it may be the second record of a real fall."""
         return self.type == "MISSED_FALL" and self.outcome not in ("fall", "test")
+
+    @property
+    def alike_alarms(self) -> tuple[str, ...]:
+        return ("LONG_STAY",) if self.type == "LONG_STAY" else SOMEBODY_IS_DOWN
+
+    @property
+    def own_from_s(self) -> float:
+        """Of two alarms in one clip, each moment belongs to the nearer."""
+        earlier_s = (at_s for at_s, kind in self.earlier_alarms if kind in self.alike_alarms)
+        return max(((at_s + self.alarm_s) / 2 for at_s in earlier_s), default=0)
 
 
 class Start(_Stored):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from itertools import takewhile
-from typing import Any, Iterator
+from typing import Any, Iterator, NamedTuple
 
 from radard.alerts.incidents import RADAR_ALARMS
 from radard.common.errors import InputError
@@ -22,6 +22,12 @@ from radard.sensor.source import Frame
 from radard.service.clips.clip import START_FILE, read_clip, read_start
 from radard.service.replay import choose_placement
 from radard.service.state_migration import from_version_2
+
+
+class Turn(NamedTuple):
+    now_s: float
+    pipeline: Pipeline
+    messages: list[Message]
 
 
 class ClipReplay:
@@ -47,11 +53,14 @@ class ClipReplay:
         return max(self.clip.end_s, self._recording.duration_s)
 
     def messages(self, classifier: Classifier) -> Iterator[Message]:
+        return (message for turn in self.turns(classifier) for message in turn.messages)
+
+    def turns(self, classifier: Classifier) -> Iterator[Turn]:
         """Carers resolve what they resolved in the room, and when they did."""
         pipeline = self._resumed(classifier, self.config, is_empty=self._would_be_empty(classifier))
         resolves = deque(self.clip.resolves)
         listed: list[dict[str, Any]] = []
-        for now_s, frame in self._turns():
+        for now_s, frame in self._frames_and_ticks():
             messages = pipeline.on_frame(frame, now_s) if frame else pipeline.on_tick(now_s)
             listed = next((news["incidents"] for topic, news in messages[::-1] if topic == "state"), listed)
             while resolves and resolves[0][0] <= now_s:
@@ -61,8 +70,8 @@ class ClipReplay:
                 ):
                     command = Resolve.model_validate({"command": "resolve", "incident": incident})
                     messages += pipeline.on_command(command, now_s)
-            yield from messages
-        yield from pipeline.finish(self.end_s)
+            yield Turn(now_s, pipeline, messages)
+        yield Turn(self.end_s, pipeline, pipeline.finish(self.end_s))
 
     def _would_be_empty(self, classifier: Classifier) -> bool:
         """The saved state holds whomever the room's own walls and zones let in. The new ones may not have."""
@@ -106,7 +115,7 @@ class ClipReplay:
             pipeline.use_calibration(self._calibration)
         return pipeline
 
-    def _turns(self) -> Iterator[tuple[float, Frame | None]]:
+    def _frames_and_ticks(self) -> Iterator[tuple[float, Frame | None]]:
         """Alarms also come while frames don't."""
         now_s = 0.0
         for frame in self._recording.frames():

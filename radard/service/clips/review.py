@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
-from radard.alerts.incidents import RADAR_ALARMS, SOMEBODY_IS_DOWN
+from radard.alerts.incidents import RADAR_ALARMS
 from radard.common.errors import InputError
 from radard.config import Config
 from radard.config.settings import by_dotted_key, settings_of
@@ -43,12 +43,12 @@ def _review(recording: Recording, config: Config | None, bundles: Sequence[Bundl
     clip, bundle = changed.clip, bundles[0]
     changes = _changes(changed.own_config, changed.config)
     own_bundle = next((each for each in bundles if each.id == clip.model), bundle)
-    raised_s = _raised_s(changed, bundle)
+    at_s = raised_s(changed, bundle)
     is_changed = bool(changes) or own_bundle is not bundle
-    was_missed, is_raised = clip.type == "MISSED_FALL", raised_s is not None
+    was_missed, is_raised = clip.type == "MISSED_FALL", at_s is not None
     was_raised = is_raised
     if is_changed and (was_missed or not is_raised):
-        was_raised = _raised_s(ClipReplay(recording), own_bundle) is not None
+        was_raised = raised_s(ClipReplay(recording), own_bundle) is not None
     if is_raised:
         result = "raised" if was_raised else "caught"
     else:
@@ -61,18 +61,13 @@ def _review(recording: Recording, config: Config | None, bundles: Sequence[Bundl
         "note": clip.note,
         "changes": changes + [f"model: {clip.model} -> {bundle.id}"] * (clip.model != bundle.id),
         "result": result,
-        "later_s": None if raised_s is None else round(raised_s - clip.alarm_s, 1) + 0.0,
+        "later_s": None if at_s is None else round(at_s - clip.alarm_s, 1) + 0.0,
         "watched_after_s": round(changed.end_s - clip.alarm_s, 1),
     }
 
 
-def _raised_s(replay: ClipReplay, bundle: Bundle) -> float | None:
-    """Of two alarms in one clip, a replayed one belongs to the nearer."""
-    clip = replay.clip
-    kinds = ("LONG_STAY",) if clip.type == "LONG_STAY" else SOMEBODY_IS_DOWN
-    from_s = max(
-        ((at_s + clip.alarm_s) / 2 for at_s, kind in clip.earlier_alarms if kind in kinds), default=0
-    )
+def raised_s(replay: ClipReplay, bundle: Bundle) -> float | None:
+    kinds, from_s = replay.clip.alike_alarms, replay.clip.own_from_s
     with closing(Classifier(bundle)) as classifier:
         alarms = (payload for topic, payload in replay.messages(classifier) if topic == "alarm")
         return next((each["t"] for each in alarms if each["type"] in kinds and each["t"] >= from_s), None)

@@ -41,6 +41,7 @@ KNOCK_DEG = 25.0
 # Long enough for every deadline to pass.
 FLOOR_S, FOUND_S, LONG_LIE_S, GAP_S = (47.0, 60.0), 63.0 + FOUND_WITHIN_S, 305.0, (33.0, 45.0)
 BACK_TO_BACK_SHARE, BACK_TO_BACK_S = 0.25, (0.5, 12.0)
+LONE_AFTER_S = 4.0
 HELD_BEND_S = (30.0, 120.0)
 STRANGE_FALL_SHARE = 0.4
 # Of the day after a restart. The first day opens on an empty room.
@@ -93,6 +94,12 @@ class Installation:
         split = int(rng.integers(1, len(plans)))
         yield Part(self._day(site, plans[:split], "empty", rng), None)
         yield Part(self._day(site, [opens_with, *plans[split:]], opening, rng), None)
+
+    def lone_falls(self) -> Iterator[Day]:
+        """Its falls, each as a day of its own."""
+        rng = _rng(self.set_name, self.number, 1)
+        for plan in self._falls(rng):
+            yield self._day(self.household.site, [plan._replace(after_s=LONE_AFTER_S)], "empty", rng)
 
     def _disturbed_parts(self, site: Site, rng: np.random.Generator) -> Iterator[Part]:
         """A turned board hangs so from the start. The others move while the power is off."""

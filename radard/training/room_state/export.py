@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from radard.common.errors import InputError
 from radard.dsp import grid
 from radard.model import room_state as layout
 from radard.model.bundle import REFERENCE_CASES, Bundle, add_room_state
@@ -50,19 +51,26 @@ class Step(nn.Module):
         return torch.cat([*outputs, state, earlier + is_telling.clamp(0, 1) * (later - earlier)], dim=1)
 
 
-@torch.no_grad()
 def export_into(bundle: Bundle, step: Step, day: PooledDay, trained_on: dict[str, Any]) -> Bundle:
-    """The reference cases are moments of `day`, each with the state that the one before it left."""
-    state, rows = np.zeros(sum(step.eval().STATE_SIZES)), []
     setting = layout.setting_of(day.declared, day.reach_m, day.has_angles)
-    for at in np.linspace(0, len(day.profiles) - 1, REFERENCE_CASES).astype(int):
-        rows.append(np.concatenate([day.profiles[at].ravel() / STEPS, setting, state], dtype=np.float32))
-        state = step(torch.from_numpy(rows[-1][None]))[0, layout.OUTPUT_SIZE :].numpy()
-    graph = to_onnx(step, torch.from_numpy(rows[-1][None]), "before", "after")
-    return add_room_state(bundle, graph, to_npz(step), np.array(rows), trained_on)
+    rows = reference_rows(step, sum(step.STATE_SIZES), day.profiles, setting)
+    graph = to_onnx(step, torch.from_numpy(rows[-1:]), "before", "after")
+    return add_room_state(bundle, graph, to_npz(step), rows, trained_on)
+
+
+@torch.no_grad()
+def reference_rows(step: nn.Module, state_size: int, profiles: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Some of the pool's profiles, each with the state that the one before it left."""
+    state, rows = np.zeros(state_size), []
+    for at in np.linspace(0, len(profiles) - 1, REFERENCE_CASES).astype(int):
+        rows.append(np.concatenate([profiles[at].ravel() / STEPS, setting, state], dtype=np.float32))
+        state = step.eval()(torch.from_numpy(rows[-1][None]))[0, -state_size:].numpy()
+    return np.array(rows)
 
 
 def import_from(bundle: Bundle) -> Step:
+    if ROOM_STATE_WEIGHTS not in bundle.manifest.checksums:
+        raise InputError(f"{bundle.folder} holds no weights of its room-state network to go on from")
     step, arrays = Step(RoomStateNet(), MountingNet()), load_arrays(bundle.folder / ROOM_STATE_WEIGHTS)
     step.load_state_dict({name: torch.from_numpy(values) for name, values in arrays.items()})
     return step

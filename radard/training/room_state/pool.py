@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Callable, Container
+from typing import Callable, Container, Iterator
 
 import numpy as np
 
@@ -145,14 +145,16 @@ def training_walk(number: int, library: MotionLibrary | None) -> Day:
 
 def profiles_of(day: Day) -> tuple[np.ndarray, np.ndarray]:
     """When each map ends, and its profiles."""
+    times_s, rows = zip(*each_profile(day))
+    return np.array(times_s), np.array(rows)
+
+
+def each_profile(day: Day) -> Iterator[tuple[float, np.ndarray]]:
     profile, board = day.site.profile, Placement()
     pooler = Pooler(profile, grid.STEP_S)
     finder = EchoFinder(profile, pooler.range_doppler, grid.STEP_S)
     maps = (pooled for frame in render(day.visit, day.site) for pooled in pooler.push(frame))
-    times_s, rows = zip(
-        *((each.ends_s[-1], profiles.range_profiles(finder(each.spectra), board)) for each in maps)
-    )
-    return np.array(times_s), np.array(rows)
+    return ((each.ends_s[-1], profiles.range_profiles(finder(each.spectra), board)) for each in maps)
 
 
 def as_it_reads(site: Site) -> Placement:

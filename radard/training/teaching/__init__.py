@@ -1,0 +1,1 @@
+"""From a room's answered clips to a lesson: see radard/model/lesson.py."""
