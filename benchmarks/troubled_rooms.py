@@ -193,6 +193,7 @@ def alarms_at_all(room, bundle):
 def mark_false_alarms(room, bundle, clips):
     """Gives the daemon's state after MARKED false alarms, or None if they are too rare."""
     device, marked = Device(room.household.site, bundle, clips, keeps_clips=True), 0
+    device.play(frames_of(room.empty_day(0)))  # in which the daemon takes its picture of the view
     device.play(frames_of(room.first_day()))
     for index in itertools.count():
         marked += len(device.play(frames_of(room.habit_day(index))).times_s("LYD"))

@@ -12,6 +12,7 @@ pytest.importorskip("torch")
 from benchmarks.troubled_rooms import Device, frames_of
 from radard.cli.main import radard
 from radard.common.errors import InputError
+from radard.dsp import profiles
 from radard.model.bundle import load_bundle
 from radard.model.room_state import FLAGS, OUTPUT_SIZE, POSTURE
 from radard.service.clips.clip import read_clip, write_clip
@@ -49,8 +50,11 @@ def answered(fall, tmp_path):
 
 @pytest.fixture
 def train(tmp_path, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(job, "EFFORT", job.Effort(20, 1, 0, 2, 1, 0))
+    monkeypatch.setattr(job, "EFFORT", job.Effort(30, 1, 0, 2, 1, 0))
     monkeypatch.setattr(fit, "RUN_MAPS", 80)
+    monkeypatch.setattr(
+        fit, "OVERLAID_RUNS", 0
+    )  # the marked alarm is itself a fall, and these would contradict it
     options = ("--out", tmp_path / "out", "--cache", tmp_path_factory.getbasetemp() / "teaching-cache")
     return lambda *more: run("train", tmp_path / "clips", "--from", "shipped", *options, *more)
 
@@ -58,7 +62,12 @@ def train(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.mark.parametrize(("outcome", "is_down"), [("test", 1), ("no_fall", 0)])
 def test_an_outcome_labels_the_maps_at_its_place(fall, answered, outcome, is_down):
     mark = read_mark(answered("a", outcome=outcome), load_bundle())
-    assert set(mark.trace.is_down) == {is_down} and mark.was_raised and mark.is_simulated
+    assert (
+        mark.trace.is_down[-1] == is_down
+        and mark.trace.is_down[0] == 0
+        and mark.was_raised
+        and mark.is_simulated
+    )
     assert mark.place_m == pytest.approx(fall[1][:2], abs=0.6)
 
 
@@ -132,7 +141,13 @@ def test_a_lesson_yields_to_every_fall():
 
 
 def test_a_missed_fall_is_learnt_only_as_far_as_no_ordinary_visit_alarms():
-    missed = [case(-6, 10)]
-    wanted = at_least_offset(missed, [case(-6, -6)])
-    assert wanted < -4 and missed[0].gains_an_alarm(SILENT._replace(at_least=wanted))
-    assert not missed[0].gains_an_alarm(SILENT._replace(at_least=at_least_offset(missed, [case(-6, 12)])))
+    missed, like_it = case(-6, 10), case(-6, 10, is_down=0)
+    assert missed.raised_with(SILENT._replace(at_least=at_least_offset([missed, case(-6, -6, is_down=0)])))
+    assert like_it.raised_with(SILENT._replace(at_least=at_least_offset([missed, like_it]))) is None
+
+
+def test_a_fall_that_is_laid_over_a_clip_takes_only_the_cells_in_which_it_is_stronger():
+    fall, around = (Trace(np.full((2, *profiles.SHAPE), 3, np.int8), None, None, None) for _ in range(2))
+    fall.profiles[..., 10], fall.profiles[..., 20], around.profiles[..., 20] = 60, 40, 50
+    mixed = fit.laid_over(fall, around, 0.0).profiles
+    assert [set(mixed[..., cell].ravel()) for cell in (5, 10, 20)] == [{3}, {60}, {50}]

@@ -15,8 +15,7 @@ from radard.training.teaching.traces import MOST_DELAY_S, Trace, alarm_map
 # Each bound is a logit of the lesson's own, plus an offset. The further from 0, the less it overrules.
 OFFSETS = np.arange(0.0, 16.1, 0.5)
 SILENT = Opinion(100.0, -100.0)
-LEAST_AT_MOST = 2.0  # so that a lesson in doubt lets the alarm come
-MARGIN = 3.0  # for the next missed fall, which the lesson has not seen
+LEAST_OFFSET = 2.0  # so that a lesson in doubt leaves it to the network
 
 
 class Judged(NamedTuple):
@@ -35,8 +34,9 @@ class Judged(NamedTuple):
         raised = self.raised_with(offsets)
         return raised is not None and (raised - self.raised_map) * STEP_S <= MOST_DELAY_S
 
-    def gains_an_alarm(self, offsets: Opinion) -> bool:
-        return self.raised_map is None and self.raised_with(offsets) is not None
+    def gains_a_false_alarm(self, offsets: Opinion) -> bool:
+        raised = self.raised_with(offsets)
+        return self.raised_map is None and raised is not None and self.trace.is_down[raised] == 0
 
 
 def judged(network: RoomStateNet, traces: Sequence[Trace]) -> list[Judged]:
@@ -45,26 +45,17 @@ def judged(network: RoomStateNet, traces: Sequence[Trace]) -> list[Judged]:
 
 def at_most_offset(falls: Sequence[Judged]) -> float:
     """The least that spares every fall."""
-    for offset in OFFSETS[OFFSETS >= LEAST_AT_MOST].tolist():
+    for offset in OFFSETS[OFFSETS >= LEAST_OFFSET].tolist():
         falls = [case for case in falls if not case.keeps_its_alarm(SILENT._replace(at_most=offset))]
         if not falls:
             return offset
     return SILENT.at_most
 
 
-def at_least_offset(missed_falls: Sequence[Judged], quiet: Sequence[Judged]) -> float:
-    """It overrules no more than the missed falls need, and less if a quiet case would alarm."""
-
-    def caught_at(case: Judged) -> float:
-        return next(
-            (each for each in OFFSETS[::-1] if case.gains_an_alarm(SILENT._replace(at_least=-each))), 0
-        )
-
-    if not missed_falls:
-        return SILENT.at_least
-    wanted = min(map(caught_at, missed_falls))
-    for offset in OFFSETS[wanted - MARGIN <= OFFSETS].tolist():
-        quiet = [case for case in quiet if case.gains_an_alarm(SILENT._replace(at_least=-offset))]
-        if not quiet:
-            return -offset
+def at_least_offset(cases: Sequence[Judged]) -> float:
+    """The least that raises no new false alarm, and some more, since real visits vary more than these."""
+    for offset in OFFSETS.tolist():
+        cases = [case for case in cases if case.gains_a_false_alarm(SILENT._replace(at_least=-offset))]
+        if not cases:
+            return -offset - LEAST_OFFSET
     return SILENT.at_least

@@ -118,8 +118,9 @@ def _draw_runs(examples: Examples, false_marks: Sequence[Mark], rng: np.random.G
         return _window(traces[int(rng.integers(len(traces)))], rng)
 
     def marked(marks: Sequence[Mark]) -> Trace:
-        trace = any_of([mark.trace for mark in marks])
-        if trace.is_down[0] or rng.random() > FADING_SHARE:
+        mark = marks[int(rng.integers(len(marks)))]
+        trace = _window(mark.trace, rng)
+        if mark.clip.outcome != "no_fall" or rng.random() > FADING_SHARE:
             return trace
         # Or the silence after a false alarm would pass for a body that has gone still.
         quiet = examples.falls_here[int(rng.integers(len(examples.falls_here)))]

@@ -71,7 +71,9 @@ def teach(clips: Sequence[Path], base: Bundle, out: Path, cache: Path, seed: int
     falls = [*at_the_places, *benchmark, *(mark.trace for mark in marks if mark.clip.outcome != "no_fall")]
     offsets = Opinion(
         at_most_offset(judged(lesson, falls)) if false_alarms else SILENT.at_most,
-        at_least_offset(judged(lesson, missed_falls), judged(lesson, [*quiet, *false_alarms])),
+        at_least_offset(judged(lesson, [*quiet, *(mark.trace for mark in marks)]))
+        if missed_falls
+        else SILENT.at_least,
     )
 
     by = {
@@ -131,7 +133,7 @@ def _marks_of_one_view(clips: Sequence[Path], base: Bundle, network_id: str) -> 
     )
     if not (taught_for and view.is_as(taught_for)):
         raise InputError(
-            "the room's fixed echoes are too faint to tell if the sensor moves, so it can't be taught"
+            "the newest clip shows no steady fixed echoes, so nothing would tell when the sensor is moved"
         )
     for mark in marks:
         if not mark.view.is_as(taught_for):

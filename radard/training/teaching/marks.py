@@ -28,7 +28,7 @@ FALSE_BEFORE_S = 45.0  # the longest that the network's evidence builds
 FALL_BEFORE_S, FALL_AFTER_S = 25.0, 5.0
 # A missed fall is the stretch of this length that looks most like one, with some regard to the reported time.
 MISSED_S, MISSED_NEAR_S, LEAST_LIKENESS = 40.0, 3000.0, 0.25
-SOFT_LOGIT = 4.0
+SOFT_LOGIT, PLAINLY_NOT, AROUND_S = 4.0, -5.0, 45.0
 
 
 class NoLabel(InputError):
@@ -42,8 +42,8 @@ class Mark:
     is_simulated: bool
     was_raised: bool  # in the replay
     from_s: float  # of the labelled maps, in the clip
-    trace: Trace  # of the labelled maps
-    state: np.ndarray  # of the network, at the first of them
+    trace: Trace
+    state: np.ndarray  # of the network, as the trace begins
     view: View
     radar: RadarProfile
 
@@ -53,7 +53,7 @@ class Mark:
 
     @property
     def place_m(self) -> tuple[float, float]:
-        outputs = self.trace.outputs
+        outputs = self.trace.outputs[self.trace.is_down == (self.clip.outcome != "no_fall")]
         likeliest = outputs[outputs[:, DOWN] >= np.median(outputs[:, DOWN])]
         x_m, y_m, _ = np.median(likeliest[:, layout.PLACE], axis=0).tolist()
         return x_m, y_m
@@ -89,13 +89,19 @@ def read_mark(folder: Path, bundle: Bundle) -> Mark:
     is_labelled = (span_s[0] <= at_s) & (at_s <= span_s[1])
     if not is_labelled.any():
         raise NoLabel("it has no frames from the time of its alarm")
-    trace = Trace(
-        np.array(profiles)[is_labelled],
-        layout.setting_of(watch.view.placement, recording.profile.reach_m, pipeline.has_heights),
-        np.full(is_labelled.sum(), clip.outcome != "no_fall", np.float32),
-        outputs[is_labelled, : layout.OUTPUT_SIZE],
-    )
-    state = outputs[is_labelled.argmax(), layout.OUTPUT_SIZE :]
+    is_down, kept = np.zeros(len(at_s), np.float32), is_labelled
+    if (
+        clip.outcome != "no_fall"
+    ):  # with what is plainly no fall around it, or the resident would pass for one
+        is_plain = (outputs[:, DOWN] < PLAINLY_NOT) & ~np.array(is_low)
+        is_fall = is_labelled & (~is_plain | (clip.type == "MISSED_FALL" and not alarms_s))
+        is_down[:] = np.select([is_fall, is_plain], [1, 0], np.nan)
+        kept = (span_s[0] - AROUND_S <= at_s) & (at_s <= span_s[1] + AROUND_S)
+    if clip.outcome != "no_fall" and not (is_down == 1).any():
+        raise NoLabel("no moment in it shows anything on the floor")
+    setting = layout.setting_of(watch.view.placement, recording.profile.reach_m, pipeline.has_heights)
+    trace = Trace(np.array(profiles)[kept], setting, is_down[kept], outputs[kept, : layout.OUTPUT_SIZE])
+    state = outputs[kept.argmax(), layout.OUTPUT_SIZE :]
     return Mark(
         folder,
         clip,
