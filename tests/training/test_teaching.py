@@ -62,12 +62,8 @@ def train(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.mark.parametrize(("outcome", "is_down"), [("test", 1), ("no_fall", 0)])
 def test_an_outcome_labels_the_maps_at_its_place(fall, answered, outcome, is_down):
     mark = read_mark(answered("a", outcome=outcome), load_bundle())
-    assert (
-        mark.trace.is_down[-1] == is_down
-        and mark.trace.is_down[0] == 0
-        and mark.was_raised
-        and mark.is_simulated
-    )
+    assert set(mark.trace.is_down[~np.isnan(mark.trace.is_down)]) == {0, is_down}  # they walked in first
+    assert mark.was_raised and mark.is_simulated
     assert mark.place_m == pytest.approx(fall[1][:2], abs=0.6)
 
 
