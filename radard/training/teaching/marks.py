@@ -82,23 +82,20 @@ def read_mark(folder: Path, bundle: Bundle) -> Mark:
         raise NoLabel("its sensor could not see the room")
     outputs, at_s = np.array(states), np.array(times_s)
     alarms_s = [t_s for t_s in alarms_s if t_s >= clip.own_from_s]
-    if clip.type == "MISSED_FALL" and not alarms_s:
-        span_s = _missed_span_s(clip, at_s, outputs[:, DOWN], np.array(is_low))
+    down, low = outputs[:, DOWN], np.array(is_low)
+    was_missed = clip.type == "MISSED_FALL" and not alarms_s
+    span_s = _missed_span_s(clip, at_s, down, low) if was_missed else _alarm_span_s(clip, alarms_s)
+    in_span = (span_s[0] <= at_s) & (at_s <= span_s[1])
+    if clip.outcome == "no_fall":
+        is_down, is_marked, kept = np.zeros(len(at_s), np.float32), in_span, in_span
     else:
-        span_s = _alarm_span_s(clip, alarms_s)
-    is_labelled = (span_s[0] <= at_s) & (at_s <= span_s[1])
-    if not is_labelled.any():
-        raise NoLabel("it has no frames from the time of its alarm")
-    is_down, kept = np.zeros(len(at_s), np.float32), is_labelled
-    if (
-        clip.outcome != "no_fall"
-    ):  # with what is plainly no fall around it, or the resident would pass for one
-        is_plain = (outputs[:, DOWN] < PLAINLY_NOT) & ~np.array(is_low)
-        is_fall = is_labelled & (~is_plain | (clip.type == "MISSED_FALL" and not alarms_s))
-        is_down[:] = np.select([is_fall, is_plain], [1, 0], np.nan)
+        # What is plainly no fall around it is kept too, or the resident would pass for one.
+        is_plain = (down < PLAINLY_NOT) & ~low
+        is_marked = in_span & (~is_plain | was_missed)
+        is_down = np.select([is_marked, is_plain], [1, 0], np.nan).astype(np.float32)
         kept = (span_s[0] - AROUND_S <= at_s) & (at_s <= span_s[1] + AROUND_S)
-    if clip.outcome != "no_fall" and not (is_down == 1).any():
-        raise NoLabel("no moment in it shows anything on the floor")
+    if not is_marked.any():
+        raise NoLabel("it shows nothing at the time of its alarm")
     setting = layout.setting_of(watch.view.placement, recording.profile.reach_m, pipeline.has_heights)
     trace = Trace(np.array(profiles)[kept], setting, is_down[kept], outputs[kept, : layout.OUTPUT_SIZE])
     state = outputs[kept.argmax(), layout.OUTPUT_SIZE :]
