@@ -74,7 +74,7 @@ class Pool:
         day = self._draw(number, library)
         times_s, rows = profiles_of(day)
         with written_whole(self._path(number, "npy")) as file:
-            np.save(file, np.rint(rows * STEPS).astype(np.int8))
+            np.save(file, compact(rows))
         site, truth = day.site, map_truth(day.visit, day.site, times_s - grid.STEP_S / 2)
         hung = [
             (each.height_m, each.tilt_deg, each.quarter_turns) for each in (site.declared, as_it_reads(site))
@@ -105,6 +105,10 @@ class Pool:
             if total > MOST_BYTES:
                 self._path(number, "npz").unlink()
                 self._path(number, "npy").unlink()
+
+
+def compact(rows: np.ndarray) -> np.ndarray:
+    return np.rint(rows * STEPS).astype(np.int8)
 
 
 def training_day(number: int, library: MotionLibrary | None) -> Day:

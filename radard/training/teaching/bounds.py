@@ -27,9 +27,8 @@ class Judged(NamedTuple):
         return alarm_map(self.trace.outputs, self.logits + offsets)
 
     def keeps_its_alarm(self, offsets: Opinion) -> bool:
-        if (
-            self.raised_map is None or self.trace.is_down[self.raised_map] == 0
-        ):  # that one came before the fall
+        # An alarm that came before anybody fell is not the fall's.
+        if self.raised_map is None or self.trace.is_down[self.raised_map] == 0:
             return True
         raised = self.raised_with(offsets)
         return raised is not None and (raised - self.raised_map) * STEP_S <= MOST_DELAY_S

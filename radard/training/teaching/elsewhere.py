@@ -62,6 +62,6 @@ def _cached(
         if not path.exists():
             parts = (part for day in days_of(number) for part in trace_of(day, network))
             save_arrays(path, {str(index): part for index, part in enumerate(parts)})
-        arrays = list(load_arrays(path).values())
-        traces += (Trace(*arrays[at : at + 4]) for at in range(0, len(arrays), len(Trace._fields)))
+        arrays, fields = list(load_arrays(path).values()), len(Trace._fields)
+        traces += (Trace(*arrays[at : at + fields]) for at in range(0, len(arrays), fields))
     return traces

@@ -22,7 +22,8 @@ from radard.recordings.recording import open_recording
 from radard.sensor.profile import RadarProfile
 from radard.service.clips.clip import Clip
 from radard.service.clips.replay import ClipReplay
-from radard.training.teaching.traces import DOWN, Trace, compact
+from radard.training.room_state.pool import compact
+from radard.training.teaching.traces import DOWN, Trace
 
 FALSE_BEFORE_S = 45.0  # the longest that the network's evidence builds
 FALL_BEFORE_S, FALL_AFTER_S = 25.0, 5.0

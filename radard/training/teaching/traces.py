@@ -16,7 +16,7 @@ from radard.evaluation.alarm_outcomes import IN_TIME_S
 from radard.model.lesson import Opinion
 from radard.model.room_state import FLAGS, RoomState, RoomStateNetwork, setting_of
 from radard.sim.scenes.day import Day
-from radard.training.room_state.pool import STEPS, each_profile
+from radard.training.room_state.pool import compact, each_profile
 
 DOWN = FLAGS.index("down")
 MOST_DELAY_S = 10.0  # that a lesson may add to a fall's alarm
@@ -28,10 +28,6 @@ class Trace(NamedTuple):
     setting: np.ndarray
     is_down: np.ndarray  # (maps,) the truth: 1, 0, or NaN where it is not known
     outputs: np.ndarray  # (maps, OUTPUT_SIZE) of the room-state network
-
-
-def compact(profiles: np.ndarray) -> np.ndarray:
-    return np.rint(profiles * STEPS).astype(np.int8)
 
 
 def trace_of(day: Day, network: RoomStateNetwork, least_floor_s: float = 0.0) -> Trace:
