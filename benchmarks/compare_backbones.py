@@ -1,10 +1,10 @@
-"""The study's frozen backbones against the compact one, on the same takes and splits by person."""
+"""The study's frozen backbones against the compact one, on the same sequences and splits by person."""
 
 import click
 
 from benchmarks.figures import record
 from benchmarks.linear_probe import probe
-from benchmarks.study_data import study_takes
+from benchmarks.study_data import study_sequences
 from radard.evaluation.report import percent
 from radard.training.cache import open_cache
 from radard.training.settings import COMPACT, COMPACT_MAGNITUDES, new_settings
@@ -28,14 +28,14 @@ MODELS = {
 @click.option("--all-splits", is_flag=True, help="All 21, in place of one for each test person.")
 def main(all_splits):
     cache = open_cache(None)
-    takes = study_takes(cache)
-    splits = protocol_splits(people_of(takes))
+    sequences = study_sequences(cache)
+    splits = protocol_splits(people_of(sequences))
     if not all_splits:
         splits = list({parts[-1]: parts for parts in splits}.values())
     figures = {}
     for backbone, chosen in MODELS.items():
         settings = new_settings({"backbone": backbone, **chosen})
-        score = run_protocol(Trainer(settings, cache), settings, takes, splits)
+        score = run_protocol(Trainer(settings, cache), settings, sequences, splits)
         worst = min(score["labels"], key=lambda label: score["labels"][label]["recall"])
         figures[f"`{backbone}`"] = (
             f"{percent(score, 'balanced_accuracy')} balanced; "
@@ -43,7 +43,7 @@ def main(all_splits):
             f"`LYD`↔`GTU` {score['lyd_gtu_confusion']:.1%}"
         )
         click.echo(f"{backbone}: {figures[f'`{backbone}`']}")
-    new, seen = probe(PretrainedBackbone("mobilenetv2_100").feature_takes(takes), splits)
+    new, seen = probe(PretrainedBackbone("mobilenetv2_100").feature_sequences(sequences), splits)
     figures["A linear probe of `mobilenetv2_100`"] = (
         f"{new:.1%} on new people; {seen:.1%} on people it has seen"
     )

@@ -13,7 +13,7 @@ from radard.model.bundle import load_bundle
 from radard.training.cache import open_cache
 from radard.training.corpus import Corpus
 from radard.training.job import train_bundle
-from radard.training.simulated import simulated_takes
+from radard.training.simulated import simulated_sequences
 
 SOURCES = ("uiprmd", "accad")  # how their performers' names begin. 0.1.0's bundle saw neither.
 FEWEST_WINDOWS = 30
@@ -27,15 +27,17 @@ class WithoutSources(Corpus):
     def simulated(self, count, split, map_period_s):
         return [
             piece
-            for take in super().simulated(count, split, map_period_s)
-            for piece in take.cut_before(np.flatnonzero(np.diff(is_held_out(take.performers))) + 1)
+            for sequence in super().simulated(count, split, map_period_s)
+            for piece in sequence.cut_before(np.flatnonzero(np.diff(is_held_out(sequence.performers))) + 1)
             if not is_held_out(piece.performers).any()
         ]
 
 
 def figures_of(bundles, motion):
-    takes = simulated_takes(SCENES, "test", motion, bundles[0].manifest.map_period_s, open_cache(None))
-    outcomes = [bundle_outcomes(bundle, takes) for bundle in bundles]
+    sequences = simulated_sequences(
+        SCENES, "test", motion, bundles[0].manifest.map_period_s, open_cache(None)
+    )
+    outcomes = [bundle_outcomes(bundle, sequences) for bundle in bundles]
     truth, chosen = outcomes[0].truth, is_held_out(outcomes[0].performer)
     chosen &= np.isin(truth, [each for each in set(truth) if (truth[chosen] == each).sum() >= FEWEST_WINDOWS])
     scores = [score(each.where(chosen)) for each in outcomes]

@@ -7,21 +7,26 @@ from benchmarks.study_data import STRIDE_MAPS, WINDOW_MAPS
 QUARTERS, FOLDS = 4, 4
 
 
-def probe(takes, splits):
-    """Mean balanced accuracy on new people, and on other takes of people whom it has seen."""
+def probe(sequences, splits):
+    """Mean balanced accuracy on new people, and on other sequences of people whom it has seen."""
     rows = [
-        (take.read(start, WINDOW_MAPS).reshape(QUARTERS, WINDOW_MAPS // QUARTERS, -1).mean(1, "f4"), number)
-        for number, take in enumerate(takes)
-        for start in range(0, len(take.labels) - WINDOW_MAPS + 1, STRIDE_MAPS)
+        (
+            sequence.read(start, WINDOW_MAPS).reshape(QUARTERS, WINDOW_MAPS // QUARTERS, -1).mean(1, "f4"),
+            number,
+        )
+        for number, sequence in enumerate(sequences)
+        for start in range(0, len(sequence.labels) - WINDOW_MAPS + 1, STRIDE_MAPS)
     ]
     features, numbers = map(np.array, zip(*rows))
     features = features.reshape(len(features), -1)
-    labels = np.array([take.labels[0] for take in takes])[numbers]
-    people = np.array([take.person for take in takes])[numbers]
-    folds = np.random.default_rng(0).integers(FOLDS, size=len(takes))[numbers]
+    labels = np.array([sequence.labels[0] for sequence in sequences])[numbers]
+    people = np.array([sequence.person for sequence in sequences])[numbers]
+    folds = np.random.default_rng(0).integers(FOLDS, size=len(sequences))[numbers]
     by_person = [(np.isin(people, training), people == test) for training, _, test in splits]
-    by_take = [(folds != fold, folds == fold) for fold in range(FOLDS)]
-    return [np.mean([accuracy(features, labels, *part) for part in parts]) for parts in (by_person, by_take)]
+    by_sequence = [(folds != fold, folds == fold) for fold in range(FOLDS)]
+    return [
+        np.mean([accuracy(features, labels, *part) for part in parts]) for parts in (by_person, by_sequence)
+    ]
 
 
 def accuracy(features, labels, training, test):

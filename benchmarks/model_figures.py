@@ -11,15 +11,17 @@ from radard.evaluation.scores import bundle_outcomes, score
 from radard.model.bundle import load_bundle
 from radard.recordings.labels import LABELS
 from radard.training.cache import open_cache
-from radard.training.simulated import simulated_takes
+from radard.training.simulated import simulated_sequences
 
 SCENES, FEWEST_PEOPLE = 200, 5
 
 
 def main():
     bundle = load_bundle()
-    takes = simulated_takes(SCENES, "test", Path(sys.argv[1]), bundle.manifest.map_period_s, open_cache(None))
-    outcomes = bundle_outcomes(bundle, takes)
+    sequences = simulated_sequences(
+        SCENES, "test", Path(sys.argv[1]), bundle.manifest.map_period_s, open_cache(None)
+    )
+    outcomes = bundle_outcomes(bundle, sequences)
     captured = outcomes.where(outcomes.captured)
     performers = {label: len(set(captured.performer[captured.truth == label])) for label in LABELS}
     common = [label for label in LABELS if performers[label] >= FEWEST_PEOPLE]

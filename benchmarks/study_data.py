@@ -1,9 +1,9 @@
-"""Seven simulated people do the study's ten activities in one room, cut into takes as the study cuts them."""
+"""Seven simulated people do the study's ten activities in one room, cut up as the study cuts them."""
 
 import numpy as np
 
 from radard.dsp.front_end import FrontEnd
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.recordings.labels import LABELS, STUDY_LABELS, TRANSITIONS
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
@@ -50,12 +50,12 @@ def pieces(visit):
             yield LABELS.index(segment.label), range(first, first + WINDOW_MAPS + STRIDE_MAPS * (windows - 1))
 
 
-def study_takes(cache):
+def study_sequences(cache):
     room = draw_room(np.random.default_rng(0), width_m=2.2, depth_m=2.0)  # within the profile's reach
     site = make_scene(
         "empty", 0, 0, room=room, profile=PROFILES["study"], placement=Placement(), fixtures=()
     ).site
-    takes = []
+    sequences = []
     for person in range(FIRST_PERSON["test"], FIRST_PERSON["test"] + PEOPLE):
         path = cache / f"{digest('study', person, ROUNDS, digest_of_code('sim'), digest_of_code('dsp'))}.maps"
         if not path.with_suffix(".npz").exists():
@@ -71,7 +71,7 @@ def study_takes(cache):
             )
         labels, lengths = load_arrays(path.with_suffix(".npz")).values()
         yes = np.ones(lengths.sum(), bool)
-        whole = Take(
+        whole = TrainingSequence(
             path.stem,
             str(person),
             path,
@@ -80,5 +80,5 @@ def study_takes(cache):
             np.full(len(yes), ""),
             yes,
         )
-        takes += whole.cut_before(lengths.cumsum())
-    return takes
+        sequences += whole.cut_before(lengths.cumsum())
+    return sequences

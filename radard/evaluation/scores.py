@@ -8,7 +8,7 @@ from typing import Any, Callable, Protocol, Sequence
 import numpy as np
 
 from radard.common.errors import InputError
-from radard.evaluation.takes import UNLABELLED, Take, window_labels
+from radard.evaluation.sequences import UNLABELLED, TrainingSequence, window_labels
 from radard.model.bundle import Bundle
 from radard.model.classifier import Classifier
 from radard.recordings.labels import LABELS
@@ -25,7 +25,7 @@ class Outcomes:
     truth: np.ndarray
     predicted: np.ndarray
     person: np.ndarray
-    take: np.ndarray
+    sequence: np.ndarray
     performer: np.ndarray  # of most of its labelled maps; empty unless those are captured
     in_view: np.ndarray
     steady: np.ndarray  # all its maps have one label
@@ -64,53 +64,59 @@ class Windowing(Protocol):
     def map_period_s(self) -> float: ...
 
 
-def has_windows(takes: Sequence[Take], timing: Windowing) -> bool:
-    return any((_truth(take, timing) != UNLABELLED).any() for take in takes)
+def has_windows(sequences: Sequence[TrainingSequence], timing: Windowing) -> bool:
+    return any((_truth(sequence, timing) != UNLABELLED).any() for sequence in sequences)
 
 
-def outcomes_of(takes: Sequence[Take], timing: Windowing, predict: Callable[[Take], np.ndarray]) -> Outcomes:
+def outcomes_of(
+    sequences: Sequence[TrainingSequence],
+    timing: Windowing,
+    predict: Callable[[TrainingSequence], np.ndarray],
+) -> Outcomes:
     """`predict` gives an index into `timing.labels` for each window that the daemon would classify."""
-    if not has_windows(takes, timing):
+    if not has_windows(sequences, timing):
         raise InputError(f"nothing to score: no held-out labelled stretch lasts {timing.window_maps} maps")
     parts = []
-    for take in takes:
-        truth = _truth(take, timing)
+    for sequence in sequences:
+        truth = _truth(sequence, timing)
         if len(truth):
             rows = timing.stride_maps * np.arange(len(truth))[:, None] + np.arange(timing.window_maps)
-            labelled = take.labels[rows] == truth[:, None]
+            labelled = sequence.labels[rows] == truth[:, None]
             # Sorted, the generated maps come first, so the median is a performer if most are captured.
-            performers = [sorted(each[shown]) for each, shown in zip(take.performers[rows], labelled)]
+            performers = [sorted(each[shown]) for each, shown in zip(sequence.performers[rows], labelled)]
             outcomes = Outcomes(
-                np.array(take.names)[truth],
-                np.array(timing.labels)[predict(take)],
-                np.full(len(truth), take.person),
-                np.full(len(truth), f"{take.source}@{take.first_row}"),
+                np.array(sequence.names)[truth],
+                np.array(timing.labels)[predict(sequence)],
+                np.full(len(truth), sequence.person),
+                np.full(len(truth), f"{sequence.source}@{sequence.first_row}"),
                 performer=np.array([each[(len(each) - 1) // 2] if each else "" for each in performers]),
-                in_view=take.in_view[rows].all(1),
+                in_view=sequence.in_view[rows].all(1),
                 steady=labelled.all(1),
-                end_s=take.times_s[rows[:, -1]],
+                end_s=sequence.times_s[rows[:, -1]],
             )
             parts.append(outcomes.where(truth != UNLABELLED))
     return joined(parts)
 
 
-def _truth(take: Take, timing: Windowing) -> np.ndarray:
-    return window_labels(take.labels, timing.window_maps, timing.map_period_s, timing.stride_maps)
+def _truth(sequence: TrainingSequence, timing: Windowing) -> np.ndarray:
+    return window_labels(sequence.labels, timing.window_maps, timing.map_period_s, timing.stride_maps)
 
 
-def bundle_outcomes(bundle: Bundle, takes: Sequence[Take]) -> Outcomes:
+def bundle_outcomes(bundle: Bundle, sequences: Sequence[TrainingSequence]) -> Outcomes:
     """Through the daemon's own classifier."""
     classifier, labels = Classifier(bundle), bundle.manifest.labels
 
-    def predict(take: Take) -> np.ndarray:
+    def predict(sequence: TrainingSequence) -> np.ndarray:
         predictions = (
-            classifier.push(take.read(row, 1)[0].astype(np.float32), take.times_s[row], after_gap=row == 0)
-            for row in range(len(take))
+            classifier.push(
+                sequence.read(row, 1)[0].astype(np.float32), sequence.times_s[row], after_gap=row == 0
+            )
+            for row in range(len(sequence))
         )
         return np.array([labels.index(prediction.label) for prediction in predictions if prediction], int)
 
     try:
-        return outcomes_of(takes, bundle.manifest, predict)
+        return outcomes_of(sequences, bundle.manifest, predict)
     finally:
         classifier.close()
 
@@ -149,7 +155,7 @@ def lyd_gtu_confusion(confusion: np.ndarray) -> float:
 def score(outcomes: Outcomes) -> dict[str, Any]:
     by_person = confusions(outcomes, outcomes.person)
     enough_people = len(by_person) >= FEWEST_GROUPS
-    groups = by_person if enough_people else confusions(outcomes, outcomes.take)
+    groups = by_person if enough_people else confusions(outcomes, outcomes.sequence)
     confusion = groups.sum(0)
     windows, given, right, labels = (
         confusion.sum(1),

@@ -93,32 +93,32 @@ class _Installer:
             turn += 1
 
     def _stand(self, spot: Spot, end_s: float) -> None:
-        stage, take = self.stage, self.stage.take()
+        stage, motion = self.stage, self.stage.new_motion()
         stage.walk_to(self._within_walls(spot.x_m, spot.y_m))
-        chores.wash_body(take, max(end_s - stage.now_s - 1, 1))
-        stage.perform(take, [stage.spot], walk_there=False)
+        chores.wash_body(motion, max(end_s - stage.now_s - 1, 1))
+        stage.perform(motion, [stage.spot], walk_there=False)
         stage.wait(end_s - stage.now_s)
 
     def _sit(self, end_s: float) -> None:
-        stage, take = self.stage, self.stage.take()
+        stage, motion = self.stage, self.stage.new_motion()
         stage.walk_to(spots_at(stage, "toilet")[0])
-        seat = chores.sit_down(take)
-        chores.rest(take, seat, max(end_s - stage.now_s - take.now_s, 1))
-        chores.stand_up(take, seat)
-        stage.perform(take, [stage.spot], walk_there=False)
+        seat = chores.sit_down(motion)
+        chores.rest(motion, seat, max(end_s - stage.now_s - motion.now_s, 1))
+        chores.stand_up(motion, seat)
+        stage.perform(motion, [stage.spot], walk_there=False)
 
     def _lie(self, place: str, end_s: float) -> None:
-        stage, room, take = self.stage, self.stage.room, self.stage.take()
+        stage, room, motion = self.stage, self.stage.room, self.stage.new_motion()
         middle = Spot((room.left_m + room.right_m) / 2, room.depth_m / 2, 0.0)
         near = {"toilet": room.toilet.ahead(0.6), "shower": room.shower, "door": room.door.ahead(0.6)}
         at = near.get(place, middle)
         stage.walk_to(self._within_walls(at.x_m, at.y_m))
-        descend(take, "lie_down")
-        down_s = take.now_s
-        take.hold("FLOOR", max(end_s - stage.now_s - down_s - 1, 1))
-        floor.get_up(take)
+        descend(motion, "lie_down")
+        down_s = motion.now_s
+        motion.hold("FLOOR", max(end_s - stage.now_s - down_s - 1, 1))
+        floor.get_up(motion)
         headings_rad = stage.rng.uniform(-math.pi, math.pi, 48)
-        stage.perform(take, [Spot(at.x_m, at.y_m, heading) for heading in headings_rad], anchor_s=down_s)
+        stage.perform(motion, [Spot(at.x_m, at.y_m, heading) for heading in headings_rad], anchor_s=down_s)
         stage.wait(end_s + 9 - stage.now_s)
 
 

@@ -18,7 +18,7 @@ import numpy as np
 import radard
 from radard.common.atomic import written_whole
 from radard.dsp.front_end import FrontEnd
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.sensor.source import Frame
 
 # Part of every name, so that another version's files are neither read nor overwritten.
@@ -30,8 +30,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr((FORMAT_VERSION, parts)).encode()).hexdigest()[:24]
 
 
-def digest_of_takes(takes: Sequence[Take]) -> str:
-    return digest([(take.path.name, take.first_row, take.labels.tobytes()) for take in takes])
+def digest_of_sequences(sequences: Sequence[TrainingSequence]) -> str:
+    return digest(
+        [(sequence.path.name, sequence.first_row, sequence.labels.tobytes()) for sequence in sequences]
+    )
 
 
 @lru_cache(maxsize=None)

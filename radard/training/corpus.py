@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Sequence
 
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.recordings.labels import LABELS
 from radard.recordings.recording import Recording
 from radard.training.cache import Scratch
-from radard.training.recorded import recorded_takes
-from radard.training.simulated import simulated_takes
+from radard.training.recorded import recorded_sequences
+from radard.training.simulated import simulated_sequences
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Corpus:
         """Maps of recordings show what somebody did in their bathroom, so none outlives its command."""
         return Scratch(self.cache)
 
-    def recorded(self, map_period_s: float, known: Sequence[str] = LABELS) -> list[Take]:
-        return recorded_takes(self.recordings, map_period_s, self._scratch.folder, known)
+    def recorded(self, map_period_s: float, known: Sequence[str] = LABELS) -> list[TrainingSequence]:
+        return recorded_sequences(self.recordings, map_period_s, self._scratch.folder, known)
 
-    def simulated(self, count: int, split: str, map_period_s: float) -> list[Take]:
-        return simulated_takes(count, split, self.motion, map_period_s, self.cache) if count else []
+    def simulated(self, count: int, split: str, map_period_s: float) -> list[TrainingSequence]:
+        return simulated_sequences(count, split, self.motion, map_period_s, self.cache) if count else []

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.evaluation.takes import UNLABELLED, window_labels
+from radard.evaluation.sequences import UNLABELLED, window_labels
 from radard.recordings.labels import LABELS
 from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.map_cache import MapCache
@@ -32,20 +32,22 @@ WARM_UP = 0.04
 
 
 class _Runs:
-    """Every run that some takes hold. Those with rare labels are drawn more often."""
+    """Every run that some sequences hold. Those with rare labels are drawn more often."""
 
     def __init__(self, cached: MapCache, settings: Settings) -> None:
         self.cached, self.settings = cached, settings
         offsets = _spacing_maps(settings) * np.arange(WINDOWS_PER_RUN)
         self.run_maps = int(offsets[-1]) + settings.window_maps
         places, labels, appeals = [], [], []
-        for index, take in enumerate(cached.takes):
-            starts = np.arange(max(len(take) - self.run_maps, 0) + 1)
-            windows = window_labels(take.labels, settings.window_maps, settings.map_period_s)
+        for index, sequence in enumerate(cached.sequences):
+            starts = np.arange(max(len(sequence) - self.run_maps, 0) + 1)
+            windows = window_labels(sequence.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
-            is_lifelike = (take.performers != "") & (take.labels == LABELS.index("OTHER"))
-            appeal = np.where(take.in_view, 1, OUT_OF_VIEW_APPEAL) * np.where(is_lifelike, CAPTURED_APPEAL, 1)
+            is_lifelike = (sequence.performers != "") & (sequence.labels == LABELS.index("OTHER"))
+            appeal = np.where(sequence.in_view, 1, OUT_OF_VIEW_APPEAL) * np.where(
+                is_lifelike, CAPTURED_APPEAL, 1
+            )
             appeals.append(appeal[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
         self.window_count = len(cached.labels) // _spacing_maps(settings)
@@ -64,8 +66,8 @@ class _Runs:
 
     def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
         """Their augmented maps, those maps' labels and their windows' labels."""
-        takes, starts = self.places[runs].T
-        maps, labels = draw_runs(self.cached, takes, starts, self.run_maps, rng)
+        sequences, starts = self.places[runs].T
+        maps, labels = draw_runs(self.cached, sequences, starts, self.run_maps, rng)
         timing = self.settings.window_maps, self.settings.map_period_s, _spacing_maps(self.settings)
         return maps, on_device(labels), on_device(np.stack([window_labels(run, *timing) for run in labels]))
 
@@ -79,7 +81,7 @@ def _padded(labels: np.ndarray, length: int) -> np.ndarray:
 
 
 class EndToEndSet:
-    """Each group of takes, such as recordings and rehearsed scenes, fills an equal part of every batch."""
+    """Each group of sequences, such as recordings or rehearsed scenes, fills an equal part of a batch."""
 
     def __init__(self, groups: Sequence[MapCache], settings: Settings) -> None:
         self._settings = settings

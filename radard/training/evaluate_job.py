@@ -11,7 +11,7 @@ from radard.common.progress import note
 from radard.common.spreadsheet import as_csv
 from radard.evaluation.alarms import alarms_on_recordings, alarms_on_suite
 from radard.evaluation.scores import Outcomes, bundle_outcomes, score_in_parts
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.model.bundle import Bundle
 from radard.sensor.placement import Placement
 from radard.training.corpus import Corpus
@@ -37,13 +37,13 @@ def evaluate_labels(
     """Scores by kind of data. `bundles` is the model, and perhaps an older one to compare it with."""
     scored: list[tuple[Bundle, Outcomes]] = []
 
-    def on(takes: Sequence[Take], bundle: Bundle) -> dict[str, Any]:
-        outcomes = bundle_outcomes(bundle, takes)
+    def on(sequences: Sequence[TrainingSequence], bundle: Bundle) -> dict[str, Any]:
+        outcomes = bundle_outcomes(bundle, sequences)
         scored.append((bundle, outcomes))
         return score_in_parts(outcomes)
 
     def on_recordings(bundle: Bundle) -> dict[str, Any]:
-        return on(_unseen_takes(corpus, bundle, bundles), bundle)
+        return on(_unseen_sequences(corpus, bundle, bundles), bundle)
 
     def on_scenes(bundle: Bundle) -> dict[str, Any]:
         return on(corpus.simulated(corpus.scenes, split, bundle.manifest.map_period_s), bundle)
@@ -82,12 +82,12 @@ def _compared(judge: Callable[[Bundle], dict[str, Any]], bundles: Sequence[Bundl
     return {**new, "before": old[0]} if old else new
 
 
-def _unseen_takes(corpus: Corpus, scored: Bundle, bundles: Sequence[Bundle]) -> list[Take]:
+def _unseen_sequences(corpus: Corpus, scored: Bundle, bundles: Sequence[Bundle]) -> list[TrainingSequence]:
     map_period_s = scored.manifest.map_period_s
-    takes = unseen = corpus.recorded(map_period_s)
+    sequences = unseen = corpus.recorded(map_period_s)
     for bundle in bundles:
         unseen = unseen_by(bundle.manifest.trained_on, unseen)
-    left_out_s = (sum(map(len, takes)) - sum(map(len, unseen))) * map_period_s
+    left_out_s = (sum(map(len, sequences)) - sum(map(len, unseen))) * map_period_s
     if left_out_s and not unseen:
         raise InputError("the model has learnt from all of these recordings: evaluate it on others")
     if left_out_s and scored is bundles[0]:
@@ -102,14 +102,14 @@ def _window_rows(corpus: Corpus, scored: Sequence[tuple[Bundle, Outcomes]]) -> I
     for bundle, outcomes in scored:
         model, window_s = bundle.id, bundle.manifest.window_maps * bundle.manifest.map_period_s
         columns = (
-            outcomes.take,
+            outcomes.sequence,
             outcomes.person,
             outcomes.end_s,
             outcomes.truth,
             outcomes.predicted,
             outcomes.steady,
         )
-        for take, person, end_s, *labels, is_steady in zip(*(column.tolist() for column in columns)):
-            folder, is_simulated = origins.get(take.partition("@")[0], ("", True))
+        for sequence, person, end_s, *labels, is_steady in zip(*(column.tolist() for column in columns)):
+            folder, is_simulated = origins.get(sequence.partition("@")[0], ("", True))
             times_s = round(max(end_s - window_s, 0.0), 2), round(end_s, 2)
             yield (model, folder, person, int(is_simulated), *times_s, *labels, int(is_steady))

@@ -17,7 +17,7 @@ from radard.common.atomic import written_whole
 from radard.common.errors import InputError
 from radard.common.progress import note, with_progress
 from radard.evaluation.scores import Outcomes, balanced_accuracy_of, outcomes_of
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.training.device import DEVICE, MAPS_AT_ONCE
 from radard.training.network import Network
 from radard.training.settings import Settings
@@ -44,7 +44,7 @@ def fit(
     training_set: TrainingSet,
     settings: Settings,
     checkpoint: Path,
-    validation: Sequence[Take] = (),
+    validation: Sequence[TrainingSequence] = (),
 ) -> None:
     """Ends with the epoch that does best on `validation`, or without any with the last."""
     optimizers = training_set.optimizers(network)
@@ -99,13 +99,16 @@ def _train_epoch(
     return total.item() / steps
 
 
-def network_outcomes(network: Network, takes: Sequence[Take], settings: Settings) -> Outcomes:
-    return outcomes_of(takes, settings, partial(_predict, network.to(DEVICE).eval(), settings))
+def network_outcomes(network: Network, sequences: Sequence[TrainingSequence], settings: Settings) -> Outcomes:
+    return outcomes_of(sequences, settings, partial(_predict, network.to(DEVICE).eval(), settings))
 
 
 @torch.no_grad()
-def _predict(network: Network, settings: Settings, take: Take) -> np.ndarray:
-    parts = (torch.from_numpy(take.read(start, MAPS_AT_ONCE)) for start in range(0, len(take), MAPS_AT_ONCE))
+def _predict(network: Network, settings: Settings, sequence: TrainingSequence) -> np.ndarray:
+    parts = (
+        torch.from_numpy(sequence.read(start, MAPS_AT_ONCE))
+        for start in range(0, len(sequence), MAPS_AT_ONCE)
+    )
     features = torch.cat([network.backbone(rows.to(DEVICE, torch.float32)) for rows in parts])
     steps = network.memory_steps(features, settings.stride_maps)
     if network.memory:

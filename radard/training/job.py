@@ -1,4 +1,4 @@
-"""What `radard train` does: gather takes, split them, train, export and score."""
+"""What `radard train` does: gather sequences, split them, train, export and score."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from radard.common.errors import InputError
 from radard.common.progress import note
 from radard.evaluation.report import draw_confusion
 from radard.evaluation.scores import bundle_outcomes, has_windows, score_in_parts
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.model.bundle import Bundle, keep_alarms_of
 from radard.recordings.labels import LABELS
 from radard.training.corpus import Corpus
@@ -18,7 +18,7 @@ from radard.training.export import backbone_onnx, export_bundle, import_weights
 from radard.training.network import with_more_labels
 from radard.training.recorded import labels_of
 from radard.training.settings import Settings, fine_tuning_settings, new_settings
-from radard.training.splits import Split, people_of, protocol_splits, spans_of, split_takes
+from radard.training.splits import Split, people_of, protocol_splits, spans_of, split_sequences
 from radard.training.study.protocol import run_protocol
 from radard.training.trainer import Trainer
 
@@ -61,7 +61,7 @@ def train_bundle(
 
     groups = [split.training for split in (recorded, simulated) if split.training]
     if not base:
-        _note_missing_labels([take for takes in groups for take in takes])
+        _note_missing_labels([sequence for sequences in groups for sequence in sequences])
     trained = trainer.train(settings, groups, start_from=weights)
     # A new label has no first weights to go back to.
     if base and weights and recorded.training and settings.labels == base.manifest.labels:
@@ -69,7 +69,7 @@ def train_bundle(
     # A bundle is passed around, so it carries no map of a real person.
     varied = max(
         simulated.training or corpus.simulated(1, "train", settings.map_period_s),
-        key=lambda take: len(set(take.labels[:REFERENCE_MAPS])) * min(len(take), REFERENCE_MAPS),
+        key=lambda sequence: len(set(sequence.labels[:REFERENCE_MAPS])) * min(len(sequence), REFERENCE_MAPS),
     )
     trained_on = _provenance(corpus, settings, recorded.training, simulated.training, base)
     bundle = export_bundle(trained, out, trained_on, varied.read(0, REFERENCE_MAPS))
@@ -97,8 +97,10 @@ def train_bundle(
 
 def score_by_protocol(corpus: Corpus, chosen: dict[str, Any]) -> dict[str, Any]:
     settings = _with_own_labels(new_settings(chosen), corpus)
-    takes = corpus.recorded(settings.map_period_s, settings.labels)
-    score = run_protocol(Trainer(settings, corpus.cache), settings, takes, protocol_splits(people_of(takes)))
+    sequences = corpus.recorded(settings.map_period_s, settings.labels)
+    score = run_protocol(
+        Trainer(settings, corpus.cache), settings, sequences, protocol_splits(people_of(sequences))
+    )
     split = f"the study's protocol, {len(score['splits'])} splits"
     return {"scores": {"recordings": {"simulated": corpus.recordings_are_simulated, "split": split, **score}}}
 
@@ -112,7 +114,9 @@ def _with_own_labels(settings: Settings, corpus: Corpus) -> Settings:
 
 def _splits(corpus: Corpus, settings: Settings, by_person: bool) -> tuple[Split, Split]:
     """Of the recordings, and of the simulated scenes."""
-    recorded = split_takes(corpus.recorded(settings.map_period_s, settings.labels), settings.seed, by_person)
+    recorded = split_sequences(
+        corpus.recorded(settings.map_period_s, settings.labels), settings.seed, by_person
+    )
     if recorded.training:
         note(f"Recordings are split {recorded.how}")
     validation_scenes = min(corpus.scenes // SCENES_PER_VALIDATION_SCENE, MOST_VALIDATION_SCENES)
@@ -126,8 +130,8 @@ def _splits(corpus: Corpus, settings: Settings, by_person: bool) -> tuple[Split,
     return recorded, simulated
 
 
-def _note_missing_labels(takes: Sequence[Take]) -> None:
-    present = {label for take in takes for label in take.labels.tolist()}
+def _note_missing_labels(sequences: Sequence[TrainingSequence]) -> None:
+    present = {label for sequence in sequences for label in sequence.labels.tolist()}
     missing = [label for index, label in enumerate(LABELS) if index not in present]
     if missing:
         note(f"The model will never say {', '.join(missing)}: the data has none. --scenes adds every label.")
@@ -136,8 +140,8 @@ def _note_missing_labels(takes: Sequence[Take]) -> None:
 def _provenance(
     corpus: Corpus,
     settings: Settings,
-    recorded: Sequence[Take],
-    simulated: Sequence[Take],
+    recorded: Sequence[TrainingSequence],
+    simulated: Sequence[TrainingSequence],
     base: Bundle | None,
 ) -> dict[str, Any]:
     """For the manifest. It names no person and no path."""
@@ -148,12 +152,12 @@ def _provenance(
     spans = spans_of(recorded)
     for source, earlier in inherited.get("recordings", {}).items():
         spans[source] = [*spans.get(source, []), *earlier]
-    takes = [*recorded, *simulated]
+    sequences = [*recorded, *simulated]
     return {
         "data": "+".join(sorted(kinds, reverse=True)),
         "from": base.id if base else None,
-        "people": len(people_of(takes)),
-        "hours": round(sum(map(len, takes)) * settings.map_period_s / 3600, 2),
+        "people": len(people_of(sequences)),
+        "hours": round(sum(map(len, sequences)) * settings.map_period_s / 3600, 2),
         "scenes": len(simulated),
         "motion_capture": corpus.motion is not None,
         "recordings": spans,

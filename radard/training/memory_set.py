@@ -1,4 +1,4 @@
-"""Teaches the memory, on what the finished backbone and head make of whole takes."""
+"""Teaches the memory, on what the finished backbone and head make of whole sequences."""
 
 from __future__ import annotations
 
@@ -10,23 +10,23 @@ import torch
 from torch import Tensor
 
 from radard.common.progress import with_progress
-from radard.evaluation.takes import UNLABELLED, window_labels
+from radard.evaluation.sequences import UNLABELLED, window_labels
 from radard.training.device import fast_precision, on_device
 from radard.training.end_to_end import WINDOWS_PER_RUN, balanced_loss, warm_up_and_decay
 from radard.training.map_cache import MapCache
 from radard.training.network import Network
-from radard.training.runs import draw_takes
+from radard.training.runs import draw_sequences
 from radard.training.settings import Settings
 
 FEWEST_EPOCHS = 6
-AUGMENTATIONS = 3  # of each take, or one for each epoch of a shorter training
+AUGMENTATIONS = 3  # of each sequence, or one for each epoch of a shorter training
 FEWEST_RUNS_PER_STEP = 24
 LEARNING_RATE_SHARE = 0.6
 WEIGHT_DECAY = 0.1
 
 
 class MemorySet:
-    """Takes are joined in random order, so the memory also learns that the past can mislead."""
+    """Sequences are joined in random order, so the memory also learns that the past can mislead."""
 
     def __init__(self, network: Network, groups: Sequence[MapCache], settings: Settings) -> None:
         self._settings = settings
@@ -35,7 +35,7 @@ class MemorySet:
         network.eval()
         self._streams = []
         for cached in groups:
-            rounds = with_progress(range(min(AUGMENTATIONS, settings.epochs)), "Reading whole takes")
+            rounds = with_progress(range(min(AUGMENTATIONS, settings.epochs)), "Reading whole sequences")
             told = [_told(network, settings, cached, rng) for _ in rounds]
             self._streams.append([torch.cat(part) for part in zip(*told)])
         labels = [labels for _, labels in self._streams]
@@ -71,12 +71,12 @@ def _told(
     network: Network, settings: Settings, cached: MapCache, rng: np.random.Generator
 ) -> tuple[Tensor, Tensor]:
     """(windows, inputs) and (windows,) labels."""
-    parts, labels = draw_takes(cached, rng)
+    parts, labels = draw_sequences(cached, rng)
     features = []
     for maps in parts:
         with fast_precision():
             features.append(network.backbone(maps))
-    # Played fast, a single short take may no longer fill a window.
+    # Played fast, a single short sequence may no longer fill a window.
     rows = np.resize(np.arange(len(labels)), max(len(labels), settings.window_maps))
     with fast_precision():
         steps = network.memory_steps(torch.cat(features)[on_device(rows)], settings.stride_maps)

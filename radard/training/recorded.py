@@ -1,4 +1,4 @@
-"""Takes from labelled recordings, real or simulated."""
+"""Sequences from labelled recordings, real or simulated."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from radard.common.errors import InputError
 from radard.common.progress import note, with_progress
 from radard.dsp.front_end import FrontEnd
-from radard.evaluation.takes import Take, labels_at
+from radard.evaluation.sequences import TrainingSequence, labels_at
 from radard.recordings.label_file import LABEL_FILE
 from radard.recordings.labels import LABELS, MAX_LABELS
 from radard.recordings.recording import Recording, find_recordings, open_recording
@@ -46,20 +46,20 @@ def labels_of(recordings: Sequence[Recording], known: Sequence[str] = LABELS) ->
     return labels
 
 
-def recorded_takes(
+def recorded_sequences(
     recordings: Sequence[Recording], map_period_s: float, cache: Path, known: Sequence[str] = LABELS
-) -> list[Take]:
-    takes, names = [], labels_of(recordings, known)
+) -> list[TrainingSequence]:
+    sequences, names = [], labels_of(recordings, known)
     for recording in with_progress(recordings, "Reading recordings"):
-        takes += _takes_of(recording, recording.placement or Placement(), map_period_s, cache, names)
-    if any(take.person == UNNAMED for take in takes):
+        sequences += _sequences_of(recording, recording.placement or Placement(), map_period_s, cache, names)
+    if any(sequence.person == UNNAMED for sequence in sequences):
         note(f'Recordings that name no "person" in their radard.json count as one person, {UNNAMED}.')
-    return takes
+    return sequences
 
 
-def _takes_of(
+def _sequences_of(
     recording: Recording, placement: Placement, map_period_s: float, cache: Path, names: tuple[str, ...]
-) -> list[Take]:
+) -> list[TrainingSequence]:
     source = fingerprint(recording)
     gaps = np.flatnonzero(recording.lost_before).tolist()
     name = digest(source, recording.profile, gaps, placement, map_period_s, digest_of_code("dsp"))
@@ -69,7 +69,7 @@ def _takes_of(
         save_arrays(index_path, write_maps(maps_path, recording.frames(), front_end))
     index = load_arrays(index_path)
     times_s = index["times_s"]
-    whole = Take(
+    whole = TrainingSequence(
         source,
         recording.person or UNNAMED,
         maps_path,

@@ -1,4 +1,4 @@
-"""Draws runs of maps and whole takes, each at another tempo and in another augmentation."""
+"""Draws runs of maps and whole sequences, each at another tempo and in another augmentation."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from radard.evaluation.takes import BACKWARDS, UNLABELLED
+from radard.evaluation.sequences import BACKWARDS, UNLABELLED
 from radard.recordings.labels import LABELS
 from radard.training.augmentation import DICE, augmented
 from radard.training.device import MAPS_AT_ONCE
@@ -23,44 +23,46 @@ _LYD = LABELS.index("LYD")
 
 
 def draw_runs(
-    cached: MapCache, takes: np.ndarray, starts: np.ndarray, count: int, rng: np.random.Generator
+    cached: MapCache, sequences: np.ndarray, starts: np.ndarray, count: int, rng: np.random.Generator
 ) -> tuple[Tensor, np.ndarray]:
-    """(runs, count) maps from about each start in its take, and their labels.
+    """(runs, count) maps from about each start in its sequence, and their labels.
 
-    Where a take is too short, its last map is repeated without a label.
+    Where a sequence is too short, its last map is repeated without a label.
     """
-    tempos, speed_factors = _tempos(len(takes), rng)
-    rows, lasts = np.round(tempos[:, None] * np.arange(count)).astype(int), cached.lengths[takes] - 1
+    tempos, speed_factors = _tempos(len(sequences), rng)
+    rows, lasts = np.round(tempos[:, None] * np.arange(count)).astype(int), cached.lengths[sequences] - 1
     rows += np.minimum(starts + (count - 1 - rows[:, -1]) // 2, lasts - rows[:, -1]).clip(0)[:, None]
-    beyond, rows = rows > lasts[:, None], cached.firsts[takes, None] + np.minimum(rows, lasts[:, None])
+    beyond, rows = rows > lasts[:, None], cached.firsts[sequences, None] + np.minimum(rows, lasts[:, None])
     labels = np.where(beyond, UNLABELLED, cached.labels[rows])
     # Nobody gets up as fast as they fall, but all else can be played backwards.
-    back = (rng.random(len(takes)) < BACKWARDS_SHARE) & (labels != _LYD).all(1)
+    back = (rng.random(len(sequences)) < BACKWARDS_SHARE) & (labels != _LYD).all(1)
     rows[back], labels[back] = rows[back, ::-1], BACKWARDS[labels[back, ::-1]]
     speed_factors[back] *= -1
-    parts = _in_parts(cached, rows, speed_factors, rng.random((len(takes), DICE)))
+    parts = _in_parts(cached, rows, speed_factors, rng.random((len(sequences), DICE)))
     return torch.cat(list(parts)), labels
 
 
-def draw_takes(cached: MapCache, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:
-    """Every take in random order, as one long run of maps that comes in parts, and its labels.
+def draw_sequences(cached: MapCache, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:
+    """Every sequence in random order, as one long run of maps that comes in parts, and its labels.
 
     The last map before a join has no label, so that no window is judged across it.
     """
-    tempos, speed_factors = _tempos(len(cached.takes), rng)
-    pieces, takes, is_real = [], [], []
-    for take in rng.permutation(len(cached.takes)):
-        rows = cached.firsts[take] + np.arange(0, cached.lengths[take] - 0.5, tempos[take]).astype(int)
+    tempos, speed_factors = _tempos(len(cached.sequences), rng)
+    pieces, sequences, is_real = [], [], []
+    for sequence in rng.permutation(len(cached.sequences)):
+        rows = cached.firsts[sequence] + np.arange(
+            0, cached.lengths[sequence] - 0.5, tempos[sequence]
+        ).astype(int)
         rows = _out_of_order(rows, rng) if rng.random() < OUT_OF_ORDER_SHARE else rows
         padded = np.pad(rows, (0, -len(rows) % PIECE_MAPS), "edge").reshape(-1, PIECE_MAPS)
         pieces.append(padded)
-        takes += [take] * len(padded)
+        sequences += [sequence] * len(padded)
         is_real.append(np.arange(padded.size) < len(rows))
     rows, kept = np.concatenate(pieces), np.concatenate(is_real)
     labels = cached.labels[rows.ravel()[kept]]
     labels[:-1][~np.isin(np.diff(rows.ravel()[kept]), (0, 1, 2))] = UNLABELLED
     labels[np.cumsum([each.sum() for each in is_real]) - 1] = UNLABELLED
-    parts = _in_parts(cached, rows, speed_factors[takes], rng.random((len(tempos), DICE))[takes])
+    parts = _in_parts(cached, rows, speed_factors[sequences], rng.random((len(tempos), DICE))[sequences])
     masks = torch.from_numpy(kept).split(MAPS_AT_ONCE)
     return (part.flatten(0, 1)[mask] for part, mask in zip(parts, masks)), labels
 

@@ -1,4 +1,4 @@
-"""Takes from freshly simulated scenes, each with its own person, room and mounting."""
+"""Sequences from freshly simulated scenes, each with its own person, room and mounting."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from radard.common.progress import note, with_progress
 from radard.dsp.front_end import FrontEnd
-from radard.evaluation.takes import Take, labels_at, within
+from radard.evaluation.sequences import TrainingSequence, labels_at, within
 from radard.sensor.source import Frame
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.clip import JOINT, RATE_HZ
@@ -63,9 +63,9 @@ MIXES = {"train": TRAINING_MIX, "validation": MIX, "test": MIX}
 LATE_START_SHARE, LATEST_START_S = 0.15, 16.0
 
 
-def simulated_takes(
+def simulated_sequences(
     count: int, split: str, motion: Path | None, map_period_s: float, cache: Path
-) -> list[Take]:
+) -> list[TrainingSequence]:
     """The first `count` scenes of a split. Raw frames are never stored."""
     library = MotionLibrary(motion, split) if motion else None
     recipe = recipe_of(split, motion, map_period_s)
@@ -78,7 +78,7 @@ def simulated_takes(
             if number % 50 == 0:
                 note(f"Simulated {number}/{len(missing)} scenes")
     return [
-        Take(path.stem, str(person), path, **load_arrays(_index_of(path)))  # type: ignore[arg-type]
+        TrainingSequence(path.stem, str(person), path, **load_arrays(_index_of(path)))  # type: ignore[arg-type]
         for person, path in paths.items()
     ]
 

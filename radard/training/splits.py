@@ -1,4 +1,4 @@
-"""Which takes train a model, and which are held out to judge it."""
+"""Which sequences train a model, and which are held out to judge it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, List, Sequence, Tuple
 import numpy as np
 
 from radard.common.errors import InputError
-from radard.evaluation.takes import Take, within
+from radard.evaluation.sequences import TrainingSequence, within
 
 HELD_OUT_ONE_IN = 5
 PEOPLE_FOR_A_SPLIT = 3
@@ -20,35 +20,37 @@ Parts = Tuple[List[str], str, str]  # who trains, who validates and who tests
 
 @dataclass(frozen=True)
 class Split:
-    training: list[Take]
-    held_out: list[Take]
+    training: list[TrainingSequence]
+    held_out: list[TrainingSequence]
     how: str
 
 
-def people_of(takes: Sequence[Take]) -> list[str]:
-    return sorted({take.person for take in takes})
+def people_of(sequences: Sequence[TrainingSequence]) -> list[str]:
+    return sorted({sequence.person for sequence in sequences})
 
 
-def split_takes(takes: Sequence[Take], seed: int, by_person: bool = True) -> Split:
+def split_sequences(sequences: Sequence[TrainingSequence], seed: int, by_person: bool = True) -> Split:
     """By person where there are enough; else, and to adapt a model to these very people, by time."""
-    people = people_of(takes)
+    people = people_of(sequences)
     if not by_person or len(people) < PEOPLE_FOR_A_SPLIT:
-        return _split_by_time(takes)
+        return _split_by_time(sequences)
     count = max(1, len(people) // HELD_OUT_ONE_IN)
     held_out = sorted(np.random.default_rng(seed).permutation(people)[:count].tolist())
     return Split(
-        [take for take in takes if take.person not in held_out],
-        [take for take in takes if take.person in held_out],
+        [sequence for sequence in sequences if sequence.person not in held_out],
+        [sequence for sequence in sequences if sequence.person in held_out],
         f"by person: {count} of {len(people)} held out ({', '.join(held_out)})",
     )
 
 
-def _split_by_time(takes: Sequence[Take]) -> Split:
+def _split_by_time(sequences: Sequence[TrainingSequence]) -> Split:
     # Interleaved, because a guided recording's last minutes hold only its last activities.
     blocks = [
         block
-        for take in takes
-        for block in take.cut_before(np.flatnonzero(np.diff((take.times_s - take.times_s[0]) // BLOCK_S)) + 1)
+        for sequence in sequences
+        for block in sequence.cut_before(
+            np.flatnonzero(np.diff((sequence.times_s - sequence.times_s[0]) // BLOCK_S)) + 1
+        )
     ]
     held_out = blocks[HELD_OUT_ONE_IN // 2 :: HELD_OUT_ONE_IN]
     return Split(
@@ -78,20 +80,20 @@ def protocol_splits(people: Sequence[str]) -> list[Parts]:
     return splits
 
 
-def spans_of(takes: Sequence[Take]) -> dict[str, list[list[float]]]:
+def spans_of(sequences: Sequence[TrainingSequence]) -> dict[str, list[list[float]]]:
     """For the manifest: the seconds of each recording that a model has learnt from."""
     spans: dict[str, list[list[float]]] = {}
-    for take in takes:
-        start_s, end_s = round(take.times_s[0] - 0.005, 3), round(take.times_s[-1] + 0.005, 3)
-        spans.setdefault(take.source, []).append([start_s, end_s])
+    for sequence in sequences:
+        start_s, end_s = round(sequence.times_s[0] - 0.005, 3), round(sequence.times_s[-1] + 0.005, 3)
+        spans.setdefault(sequence.source, []).append([start_s, end_s])
     return spans
 
 
-def unseen_by(trained_on: dict[str, Any], takes: Sequence[Take]) -> list[Take]:
-    """What is left of the takes without the spans that a bundle's manifest lists."""
+def unseen_by(trained_on: dict[str, Any], sequences: Sequence[TrainingSequence]) -> list[TrainingSequence]:
+    """What is left of the sequences without the spans that a bundle's manifest lists."""
     unseen = []
-    for take in takes:
-        seen = within(take.times_s, trained_on.get("recordings", {}).get(take.source, []))
-        pieces = take.cut_before(np.flatnonzero(np.diff(seen)) + 1)
-        unseen += [piece for piece in pieces if not seen[piece.first_row - take.first_row]]
+    for sequence in sequences:
+        seen = within(sequence.times_s, trained_on.get("recordings", {}).get(sequence.source, []))
+        pieces = sequence.cut_before(np.flatnonzero(np.diff(seen)) + 1)
+        unseen += [piece for piece in pieces if not seen[piece.first_row - sequence.first_row]]
     return unseen

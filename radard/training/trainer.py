@@ -12,8 +12,8 @@ from torch import nn
 from radard.common.errors import InputError
 from radard.common.progress import note
 from radard.evaluation.scores import Outcomes, has_windows
-from radard.evaluation.takes import Take
-from radard.training.cache import digest, digest_of_takes
+from radard.evaluation.sequences import TrainingSequence
+from radard.training.cache import digest, digest_of_sequences
 from radard.training.device import DEVICE
 from radard.training.end_to_end import EndToEndSet
 from radard.training.fit import fit, network_outcomes
@@ -49,18 +49,20 @@ class Trainer:
         self.cache = cache
         self.frozen = None
         if settings.is_pretrained:
-            from radard.training.study.pretrained import PretrainedBackbone  # timm takes seconds to import
+            from radard.training.study.pretrained import (
+                PretrainedBackbone,  # timm takes seconds to import
+            )
 
             self.frozen = PretrainedBackbone(settings.backbone)
 
     def train(
         self,
         settings: Settings,
-        groups: Sequence[Sequence[Take]],
-        validation: Sequence[Take] = (),
+        groups: Sequence[Sequence[TrainingSequence]],
+        validation: Sequence[TrainingSequence] = (),
         start_from: dict[str, torch.Tensor] | None = None,
     ) -> Trained:
-        if not all(has_windows(takes, settings) for takes in groups):
+        if not all(has_windows(sequences, settings) for sequences in groups):
             raise InputError(f"nothing to train on: no labelled stretch lasts {settings.window_maps} maps")
         torch.manual_seed(settings.seed)
         network = Network(settings, self.frozen.feature_count if self.frozen else None)
@@ -68,13 +70,16 @@ class Trainer:
             network.load_state_dict(start_from)
         network.to(DEVICE)
         first_weights = [weights.detach().flatten()[:64].tolist() for weights in network.parameters()]
-        data = [digest_of_takes(takes) for takes in (*groups, validation)]
+        data = [digest_of_sequences(sequences) for sequences in (*groups, validation)]
         checkpoint = self.cache / f"{digest(settings, data, first_weights)}.checkpoint"
         checkpoints = [checkpoint]
         if self.frozen:
             fit(network, self._study_set(settings, groups), settings, checkpoint, self._inputs(validation))
             return Trained(settings, network, self.frozen, checkpoints)
-        caches = [MapCache([take for take in takes if len(take) >= settings.window_maps]) for takes in groups]
+        caches = [
+            MapCache([sequence for sequence in sequences if len(sequence) >= settings.window_maps])
+            for sequences in groups
+        ]
         fit(network, EndToEndSet(caches, settings), settings, checkpoint, validation)
         if network.memory:
             note("Teaching the memory")
@@ -89,14 +94,16 @@ class Trainer:
             )
         return Trained(settings, network, network.backbone, checkpoints)
 
-    def outcomes(self, trained: Trained, takes: Sequence[Take]) -> Outcomes:
-        return network_outcomes(trained.network, self._inputs(takes), trained.settings)
+    def outcomes(self, trained: Trained, sequences: Sequence[TrainingSequence]) -> Outcomes:
+        return network_outcomes(trained.network, self._inputs(sequences), trained.settings)
 
-    def _study_set(self, settings: Settings, groups: Sequence[Sequence[Take]]) -> StudySet:
+    def _study_set(self, settings: Settings, groups: Sequence[Sequence[TrainingSequence]]) -> StudySet:
         assert self.frozen
-        takes = [take for group in groups for take in group]
-        reflected = [] if settings.reflection == "none" else self.frozen.feature_takes(takes, reverse=True)
-        return StudySet(self._inputs(takes), reflected, settings)
+        sequences = [sequence for group in groups for sequence in group]
+        reflected = (
+            [] if settings.reflection == "none" else self.frozen.feature_sequences(sequences, reverse=True)
+        )
+        return StudySet(self._inputs(sequences), reflected, settings)
 
-    def _inputs(self, takes: Sequence[Take]) -> Sequence[Take]:
-        return self.frozen.feature_takes(takes) if self.frozen else takes
+    def _inputs(self, sequences: Sequence[TrainingSequence]) -> Sequence[TrainingSequence]:
+        return self.frozen.feature_sequences(sequences) if self.frozen else sequences

@@ -4,7 +4,7 @@ import pytest
 from radard.evaluation.scores import Outcomes, bundle_outcomes, score, score_in_parts
 from radard.recordings.labels import LABELS
 from tests.support.bundles import make_bundle
-from tests.support.takes import indices, make_take
+from tests.support.sequences import indices, make_sequence
 
 
 def outcomes(truth, predicted, people):
@@ -47,9 +47,9 @@ def test_more_windows_of_the_same_people_do_not_narrow_the_interval():
 
 def test_a_bundle_is_scored_on_the_windows_that_the_daemon_classifies(tmp_path):
     bundle = make_bundle(tmp_path / "bundle", always="LYD")
-    take = make_take(tmp_path, "a", ("WALK", 20), ("LYD", 4), ("FLOOR", 20))
-    take.performers[20:24] = "a"
-    result = bundle_outcomes(bundle, [take, take[:15]])
+    sequence = make_sequence(tmp_path, "a", ("WALK", 20), ("LYD", 4), ("FLOOR", 20))
+    sequence.performers[20:24] = "a"
+    result = bundle_outcomes(bundle, [sequence, sequence[:15]])
     assert result.truth.tolist() == ["WALK"] * 3 + ["LYD"] * 9 + ["FLOOR"] * 3
     parts = score_in_parts(result)["parts"]
     assert (parts["captured"]["windows"], parts["captured"]["accuracy"]) == (9, 1)

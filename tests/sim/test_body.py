@@ -9,9 +9,9 @@ from radard.sim.motion import body, grooming, postures
 from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.gait import walk
 from radard.sim.motion.life_signs import draw_breathing
+from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.room import Spot, draw_room
-from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Timeline
 
 
@@ -63,9 +63,9 @@ def test_a_walk_arrives_with_one_foot_always_planted(number):
 )
 def test_strokes_have_their_rhythm(act, least_hz, most_hz):
     for number in range(5):
-        take = Take(draw_person(number), np.random.default_rng(number))
-        act(take, 20)
-        hands_m = take.joints_m()[2 * RATE_HZ : -2 * RATE_HZ, [JOINT["left_hand"], JOINT["right_hand"]]]
+        motion = MotionClip(draw_person(number), np.random.default_rng(number))
+        act(motion, 20)
+        hands_m = motion.joints_m()[2 * RATE_HZ : -2 * RATE_HZ, [JOINT["left_hand"], JOINT["right_hand"]]]
         assert least_hz <= strongest_hz(np.diff(hands_m, axis=0)) <= most_hz
 
 

@@ -12,9 +12,9 @@ from radard.recordings.labels import LABELS
 from radard.sim.motion import chores
 from radard.sim.motion.body import BONES
 from radard.sim.motion.clip import JOINT, RATE_HZ
+from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.person import draw_person
 from radard.sim.motion.room import draw_room
-from radard.sim.motion.take import Take
 from radard.sim.scenes.scripts import SCRIPTS, make_visit
 
 SEEDS = range(4)
@@ -31,7 +31,7 @@ def acted(script, seed, library=None, room=None, **options):
 
 
 @functools.lru_cache(maxsize=None)
-def takes(script):
+def motions(script):
     return [acted(script, seed) for seed in SEEDS]
 
 
@@ -96,13 +96,13 @@ def assert_truthful(visit):
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_bodies_keep_their_bones_stay_in_the_room_and_never_jump(script):
-    for room, visit in takes(script):
+    for room, visit in motions(script):
         assert_possible(room, visit)
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_the_truth_covers_the_visit_and_matches_the_body(script):
-    for _, visit in takes(script):
+    for _, visit in motions(script):
         assert_truthful(visit)
 
 
@@ -144,12 +144,12 @@ def test_an_unknown_script_is_refused_with_the_choices():
 
 
 def test_balanced_has_every_label():
-    for _, visit in takes("balanced"):
+    for _, visit in motions("balanced"):
         assert {segment.label for segment in visit.segments} == set(LABELS)
 
 
 def test_sitting_down_and_standing_up_are_labelled_from_end_to_end():
-    for _, visit in takes("balanced"):
+    for _, visit in motions("balanced"):
         for segment in visit.segments:
             pelvis = during(height(visit.actors[0], PELVIS), segment.start_s, segment.end_s)
             if segment.label in ("SIT", "STAND"):
@@ -160,7 +160,7 @@ def test_sitting_down_and_standing_up_are_labelled_from_end_to_end():
 
 @pytest.mark.parametrize("script", FALLS)
 def test_the_fallen_stay_down_and_then_stay_up(script):
-    for _, visit in takes(script):
+    for _, visit in motions(script):
         assert len(visit.descents) == (2 if script in ("fall:twice", "fall:both") else 1)
         for descent in visit.descents:
             assert (descent.rising_s or visit.duration_s) - descent.floor_s >= 18
@@ -175,14 +175,14 @@ def test_a_fall_lands_where_it_is_asked_to():
 
 
 def test_the_demo_falls_in_front_of_the_sensor():
-    for _, visit in takes("demo"):
+    for _, visit in motions("demo"):
         story = [segment.label for segment in visit.segments if segment.label not in ("OTHER", "WALK")]
         assert story == ["EMPTY", "FACE", "LYD", "FLOOR", "GTU", "EMPTY"]
         assert 1.4 < np.hypot(*visit.descents[0].position_m[:2]) < 2.5
 
 
 def test_a_carer_stands_by_during_the_fall():
-    for _, visit in takes("fall:beside_carer"):
+    for _, visit in motions("fall:beside_carer"):
         (descent,), carer = visit.descents, visit.actors[1]
         assert during(height(carer, HEAD), descent.start_s, descent.floor_s + 2).min() > 0.8
         carer_m = carer.joints_m[round(descent.floor_s * RATE_HZ), PELVIS, :2]
@@ -190,20 +190,20 @@ def test_a_carer_stands_by_during_the_fall():
 
 
 def test_a_visitor_comes_and_goes_while_the_resident_lies():
-    for _, visit in takes("fall:visitor"):
+    for _, visit in motions("fall:visitor"):
         seen_s = np.flatnonzero(visit.actors[1].visibility) / RATE_HZ
         assert visit.descents[0].floor_s < seen_s[0] < seen_s[-1] < visit.descents[0].rising_s
 
 
 def test_sitting_up_on_the_floor_is_not_getting_up():
-    for _, visit in takes("fall:sit_up"):
+    for _, visit in motions("fall:sit_up"):
         (descent,) = visit.descents
         head = during(height(visit.actors[0], HEAD), descent.floor_s, descent.rising_s)
         assert head.max() > 0.35 > 0.25 > head[-1]
 
 
 def test_hard_cases_hold_no_descent_and_end_in_an_empty_room():
-    for _, visit in takes("hard"):
+    for _, visit in motions("hard"):
         assert visit.hard_cases and not visit.descents
         assert height(visit.actors[0], CHEST).min() > 0.25
         assert len(visit.towel_drops) == sum(name == "towel" for name, _, _ in visit.hard_cases)
@@ -211,7 +211,7 @@ def test_hard_cases_hold_no_descent_and_end_in_an_empty_room():
 
 
 def test_the_still_only_breathe_until_that_stops_too():
-    for (_, breathing), (_, apnoea) in zip(takes("still"), takes("still:apnoea")):
+    for (_, breathing), (_, apnoea) in zip(motions("still"), motions("still:apnoea")):
         last = slice(-30 * RATE_HZ, None)
         assert np.ptp(breathing.actors[0].joints_m[last], axis=0).max() < 0.012
         assert 0.001 < np.ptp(breathing.actors[0].breath_m[last]) < 0.015
@@ -221,13 +221,13 @@ def test_the_still_only_breathe_until_that_stops_too():
 
 def test_no_stumble_stops_more_abruptly_than_a_body_could():
     for seed in range(60):
-        take = Take(draw_person(seed), np.random.default_rng(seed))
-        chores.stumble(take, 1)
-        steps_m_s = np.linalg.norm(np.diff(take.joints_m()[:, : HEAD + 1], 2, axis=0), axis=2) * RATE_HZ
+        motion = MotionClip(draw_person(seed), np.random.default_rng(seed))
+        chores.stumble(motion, 1)
+        steps_m_s = np.linalg.norm(np.diff(motion.joints_m()[:, : HEAD + 1], 2, axis=0), axis=2) * RATE_HZ
         assert steps_m_s.max() < 0.6
 
 
 def test_a_fall_in_the_doorway_ends_by_the_door():
-    for room, visit in takes("fall:doorway"):
+    for room, visit in motions("fall:doorway"):
         x_m, y_m, _ = visit.descents[0].position_m
         assert np.hypot(x_m - room.door.x_m, y_m - room.door.y_m) < 1.9

@@ -5,26 +5,26 @@ pytest.importorskip("torch")
 
 import torch
 
-from radard.evaluation.takes import UNLABELLED
+from radard.evaluation.sequences import UNLABELLED
 from radard.recordings.labels import LABELS
 from radard.training.map_cache import MapCache
-from radard.training.runs import draw_runs, draw_takes
-from tests.support.takes import make_take
+from radard.training.runs import draw_runs, draw_sequences
+from tests.support.sequences import make_sequence
 
 
-def even_take(folder, label, count, level_db):
-    take = make_take(folder, label, (label, count))
-    maps = np.zeros_like(take.read(0, count))
+def even_sequence(folder, label, count, level_db):
+    sequence = make_sequence(folder, label, (label, count))
+    maps = np.zeros_like(sequence.read(0, count))
     maps[:, :4] = level_db
-    maps.tofile(take.path)
-    return take
+    maps.tofile(sequence.path)
+    return sequence
 
 
 @pytest.mark.parametrize("free_bytes", [0, 1 << 30], ids=["from disk", "from memory"])
-def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path, monkeypatch, free_bytes):
+def test_a_shelf_gives_the_maps_and_labels_of_its_sequences(tmp_path, monkeypatch, free_bytes):
     monkeypatch.setattr("radard.training.map_cache.ON_GPU", True)
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free_bytes, 1 << 30))
-    first, second = (make_take(tmp_path, name, ("WALK", 5), ("REST", 5)) for name in "ab")
+    first, second = (make_sequence(tmp_path, name, ("WALK", 5), ("REST", 5)) for name in "ab")
     cached = MapCache([first, second[3:]])
     expected = [first.read(0, 10)[[9, 7, 7]], second.read(0, 10)[[3, 4, 9]]]
     if free_bytes:
@@ -34,21 +34,21 @@ def test_a_shelf_gives_the_maps_and_labels_of_its_takes(tmp_path, monkeypatch, f
     assert [LABELS[label] for label in cached.labels[[9, 11, 12]]] == ["REST", "WALK", "REST"]
 
 
-def test_a_run_keeps_to_its_take_and_has_no_labels_beyond_the_end(tmp_path):
-    cached = MapCache([even_take(tmp_path, "EMPTY", 6, 0), even_take(tmp_path, "WALK", 30, 40)])
-    takes = np.arange(40) % 2
-    runs, labels = draw_runs(cached, takes, 20 * takes, 10, np.random.default_rng(0))
+def test_a_run_keeps_to_its_sequence_and_has_no_labels_beyond_the_end(tmp_path):
+    cached = MapCache([even_sequence(tmp_path, "EMPTY", 6, 0), even_sequence(tmp_path, "WALK", 30, 40)])
+    sequences = np.arange(40) % 2
+    runs, labels = draw_runs(cached, sequences, 20 * sequences, 10, np.random.default_rng(0))
     assert not runs[::2].any()
     assert set(labels[::2].ravel()) == {LABELS.index("EMPTY"), UNLABELLED}
     assert runs[1::2, :, :4].min() > 10
     assert set(labels[1::2].ravel()) == {LABELS.index("WALK")}
 
 
-def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path, monkeypatch):
+def test_each_whole_sequence_is_disguised_alike_from_end_to_end(tmp_path, monkeypatch):
     monkeypatch.setattr("radard.training.runs.OUT_OF_ORDER_SHARE", 0)
-    cached = MapCache([even_take(tmp_path, "REST", 300, 30), even_take(tmp_path, "EMPTY", 70, 0)])
+    cached = MapCache([even_sequence(tmp_path, "REST", 300, 30), even_sequence(tmp_path, "EMPTY", 70, 0)])
     for seed in range(8):
-        parts, labels = draw_takes(cached, np.random.default_rng(seed))
+        parts, labels = draw_sequences(cached, np.random.default_rng(seed))
         maps = torch.cat(list(parts))
         resting = maps[labels == LABELS.index("REST")]
         assert len(resting) == pytest.approx(300, rel=0.25)
@@ -58,19 +58,19 @@ def test_each_whole_take_is_disguised_alike_from_end_to_end(tmp_path, monkeypatc
         assert np.count_nonzero(labels == UNLABELLED) == 2
 
 
-def test_the_memory_hears_takes_out_of_order_and_no_window_is_judged_across_a_cut(tmp_path, monkeypatch):
+def test_the_memory_hears_sequences_out_of_order_and_no_window_is_judged_across_a_cut(tmp_path, monkeypatch):
     monkeypatch.setattr("radard.training.runs.OUT_OF_ORDER_SHARE", 1)
-    take = even_take(tmp_path, "REST", 600, 30)
-    take.labels[:] = np.arange(600) // 60  # they only ever rise
+    sequence = even_sequence(tmp_path, "REST", 600, 30)
+    sequence.labels[:] = np.arange(600) // 60  # they only ever rise
     for seed in range(8):
-        labels = draw_takes(MapCache([take]), np.random.default_rng(seed))[1]
+        labels = draw_sequences(MapCache([sequence]), np.random.default_rng(seed))[1]
         known = labels[labels != UNLABELLED]
         assert set(known) == set(range(10)) and (np.diff(known) < 0).any()
         assert set(np.diff(labels)[(labels[:-1] != UNLABELLED) & (labels[1:] != UNLABELLED)]) == {0, 1}
 
 
 def test_no_disguise_gives_angles_to_a_sensor_without_them(tmp_path):
-    cached = MapCache([even_take(tmp_path, "WALK", 8, 40)])
+    cached = MapCache([even_sequence(tmp_path, "WALK", 8, 40)])
     runs, _ = draw_runs(cached, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
     assert not runs[:, :, 4:].any()
 
@@ -85,12 +85,12 @@ def test_an_added_ghost_lies_behind_its_body_and_is_fainter(tmp_path):
 
 
 def approaching_on_the_floor(folder, label):
-    take = make_take(folder, "low", (label, 8))
-    maps = np.zeros_like(take.read(0, 8))
+    sequence = make_sequence(folder, "low", (label, 8))
+    maps = np.zeros_like(sequence.read(0, 8))
     maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
-    maps.tofile(take.path)
+    maps.tofile(sequence.path)
     runs, labels = draw_runs(
-        MapCache([take]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0)
+        MapCache([sequence]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0)
     )
     return runs.float().cpu(), [LABELS[each[0]] for each in labels]
 

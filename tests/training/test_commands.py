@@ -17,7 +17,7 @@ from radard.sim.source import SimulatedSource, demo_scene
 from radard.training import simulated
 from radard.training.cache import open_cache
 from radard.training.corpus import Corpus
-from radard.training.recorded import labelled_recordings, recorded_takes
+from radard.training.recorded import labelled_recordings, recorded_sequences
 
 
 def run(*arguments):
@@ -48,18 +48,18 @@ def write_short(folder, segments, lost=()):
     return folder
 
 
-def test_no_take_spans_lost_frames(tmp_path):
+def test_no_sequence_spans_lost_frames(tmp_path):
     folder = write_short(tmp_path / "gap", [Segment(0, 3, "EMPTY")], lost=range(20, 28))
-    takes = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
-    assert [len(take) for take in takes] == [5, 8]
+    sequences = recorded_sequences(labelled_recordings([folder]), 0.2, tmp_path)
+    assert [len(sequence) for sequence in sequences] == [5, 8]
 
 
 def test_edited_labels_count_though_the_maps_are_cached(tmp_path):
     folder = write_short(tmp_path / "short", [Segment(0, 3, "EMPTY")])
-    (before,) = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
+    (before,) = recorded_sequences(labelled_recordings([folder]), 0.2, tmp_path)
     labels = folder / "labels.csv"
     labels.write_text(labels.read_text().replace("EMPTY", "WALK"))
-    (after,) = recorded_takes(labelled_recordings([folder]), 0.2, tmp_path)
+    (after,) = recorded_sequences(labelled_recordings([folder]), 0.2, tmp_path)
     assert after.path == before.path
     assert (after.labels != before.labels).all()
 
@@ -67,9 +67,9 @@ def test_edited_labels_count_though_the_maps_are_cached(tmp_path):
 def test_no_map_of_a_recording_outlives_its_command_even_a_killed_one(tmp_path):
     recordings = labelled_recordings([write_short(tmp_path / "short", [Segment(0, 3, "EMPTY")])])
     corpus = Corpus(recordings, 0, None, open_cache(tmp_path / "cache"))
-    (take,) = corpus.recorded(0.2)
-    shutil.copytree(take.path.parent, f"{take.path.parent}-of-a-killed-run")
-    assert list(open_cache(corpus.cache).rglob("*.maps")) == [take.path]
+    (sequence,) = corpus.recorded(0.2)
+    shutil.copytree(sequence.path.parent, f"{sequence.path.parent}-of-a-killed-run")
+    assert list(open_cache(corpus.cache).rglob("*.maps")) == [sequence.path]
     del corpus
     assert not list((tmp_path / "cache").iterdir())
 
@@ -120,7 +120,7 @@ def test_a_bundle_with_one_frame_a_map_trains_and_runs(visit, tmp_path):
     text = run("train", visit, "--map-period", 0.05, "--epochs", 1, "--out", tmp_path)
     assert "(simulated); by time" in text
     manifest, carried = load_bundle(tmp_path).manifest, load_bundle(tmp_path).backbone.reference_inputs
-    (recorded,) = recorded_takes(labelled_recordings([visit]), 0.05, tmp_path)
+    (recorded,) = recorded_sequences(labelled_recordings([visit]), 0.05, tmp_path)
     assert not (recorded.read(0, 64)[:, None] == carried).all(axis=(2, 3, 4)).any()
     assert (manifest.map_period_s, manifest.window_maps, manifest.stride_maps) == (0.05, 16, 2)
     messages = map(json.loads, run("replay", visit, "--model", tmp_path, "--json").splitlines())

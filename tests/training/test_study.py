@@ -26,7 +26,7 @@ from radard.training.study.head import StudySet, windows_of
 from radard.training.study.protocol import run_protocol
 from radard.training.study.search import best_settings
 from radard.training.trainer import Trainer
-from tests.support.takes import make_take
+from tests.support.sequences import make_sequence
 
 CHOSEN = {"backbone": "resnet18", "window_maps": 4, "hidden_units": 9, "epochs": 1}
 SETTINGS = new_settings(CHOSEN)
@@ -43,8 +43,8 @@ def trainer(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def takes(tmp_path):
-    return [make_take(tmp_path, person, ("FACE", 12), ("FLOOR", 12)) for person in "abcde"]
+def sequences(tmp_path):
+    return [make_sequence(tmp_path, person, ("FACE", 12), ("FLOOR", 12)) for person in "abcde"]
 
 
 def test_reversing_speeds_turns_approach_into_retreat():
@@ -53,40 +53,44 @@ def test_reversing_speeds_turns_approach_into_retreat():
 
 
 def test_played_backwards_lying_down_is_getting_up(tmp_path):
-    take = make_take(tmp_path, "a", ("WALK", 4), ("LYD", 2), ("FLOOR", 6))
-    windows = windows_of([take], SETTINGS, backwards=True)
+    sequence = make_sequence(tmp_path, "a", ("WALK", 4), ("LYD", 2), ("FLOOR", 6))
+    windows = windows_of([sequence], SETTINGS, backwards=True)
     assert [LABELS[window.label] for window in windows] == ["WALK", "GTU", "GTU", "FLOOR", "FLOOR"]
-    assert np.array_equal(windows[1].read(4), take.read(2, 4)[::-1])
+    assert np.array_equal(windows[1].read(4), sequence.read(2, 4)[::-1])
 
 
 @pytest.mark.parametrize(("reflection", "added"), [("time", "STAND"), ("doppler", "SIT")])
 def test_reflection_adds_30_per_cent(tmp_path, reflection, added):
-    take = make_take(tmp_path, "a", ("SIT", 42))
-    training_set = StudySet([take], [take], replace(SETTINGS, reflection=reflection))
+    sequence = make_sequence(tmp_path, "a", ("SIT", 42))
+    training_set = StudySet([sequence], [sequence], replace(SETTINGS, reflection=reflection))
     assert Counter(LABELS[window.label] for window in training_set.windows) == Counter(SIT=20) + Counter(
         {added: 6}
     )
 
 
-def test_features_are_computed_once_and_only_training_takes_are_reflected(tmp_path, trainer, takes):
+def test_features_are_computed_once_and_only_training_sequences_are_reflected(tmp_path, trainer, sequences):
     passed = []
     trainer.frozen.register_forward_hook(lambda module, maps, features: passed.append(len(features)))
     for seed in (0, 1):
-        trainer.outcomes(trainer.train(replace(SETTINGS, seed=seed), [takes[:1]], takes[1:2]), takes[2:3])
+        trainer.outcomes(
+            trainer.train(replace(SETTINGS, seed=seed), [sequences[:1]], sequences[1:2]), sequences[2:3]
+        )
     assert sum(passed) == 24 * (2 + 1 + 1)
 
 
-def test_the_study_s_model_learns_and_exports(tmp_path, trainer, takes):
+def test_the_study_s_model_learns_and_exports(tmp_path, trainer, sequences):
     settings = replace(SETTINGS, epochs=15, learning_rate=0.02, dropout=0.1, reflection="none")
-    bundle = export_bundle(trainer.train(settings, [takes[:4]]), tmp_path / "out", {}, takes[0].read(0, 24))
-    outcomes = bundle_outcomes(bundle, takes[4:])
+    bundle = export_bundle(
+        trainer.train(settings, [sequences[:4]]), tmp_path / "out", {}, sequences[0].read(0, 24)
+    )
+    outcomes = bundle_outcomes(bundle, sequences[4:])
     assert (outcomes.predicted == outcomes.truth)[outcomes.steady].all()
     with pytest.raises(InputError, match="no weights"):
         import_weights(bundle)
 
 
-def test_a_second_machine_goes_on_with_a_shared_search(tmp_path, trainer, takes):
-    storage, split = f"sqlite:///{tmp_path / 'shared.db'}", Split(takes[:1], takes[1:2], "")
+def test_a_second_machine_goes_on_with_a_shared_search(tmp_path, trainer, sequences):
+    storage, split = f"sqlite:///{tmp_path / 'shared.db'}", Split(sequences[:1], sequences[1:2], "")
     fixed = set(CHOSEN) - {"window_maps"}
     best_settings(trainer, SETTINGS, fixed, split, 2, storage)
     best = best_settings(trainer, SETTINGS, fixed, split, 3, storage)
@@ -97,18 +101,20 @@ def test_a_second_machine_goes_on_with_a_shared_search(tmp_path, trainer, takes)
     assert 10 <= best.window_maps <= 20
 
 
-def test_a_bad_storage_url_is_refused_without_its_password(trainer, takes):
+def test_a_bad_storage_url_is_refused_without_its_password(trainer, sequences):
     with pytest.raises(InputError, match="--storage") as refusal:
-        best_settings(trainer, SETTINGS, (), Split(takes[:1], takes[1:2], ""), 1, "nosuch://me:secret@/db")
+        best_settings(
+            trainer, SETTINGS, (), Split(sequences[:1], sequences[1:2], ""), 1, "nosuch://me:secret@/db"
+        )
     assert "secret" not in str(refusal.value)
 
 
-def test_the_protocol_scores_only_the_test_person_and_resumes(trainer, takes, monkeypatch):
+def test_the_protocol_scores_only_the_test_person_and_resumes(trainer, sequences, monkeypatch):
     splits = protocol_splits(list("abcde"))
-    result = run_protocol(trainer, SETTINGS, takes, splits)
+    result = run_protocol(trainer, SETTINGS, sequences, splits)
     assert (result["people"], result["windows"], len(result["splits"])) == (1, 11, 1)
     monkeypatch.delattr(Trainer, "train")
-    assert run_protocol(trainer, SETTINGS, takes, splits) == result
+    assert run_protocol(trainer, SETTINGS, sequences, splits) == result
 
 
 def test_an_unknown_backbone_is_refused():
@@ -134,7 +140,7 @@ LARGE_FEATURES = {
         *(pytest.param(*each, marks=LARGE) for each in LARGE_FEATURES.items()),
     ],
 )
-def test_the_study_s_networks_export_for_tensorrt(name, features, takes, monkeypatch):
+def test_the_study_s_networks_export_for_tensorrt(name, features, sequences, monkeypatch):
     create, get = timm.create_model, torchvision.models.get_model
 
     def without_weights(name):
@@ -142,7 +148,7 @@ def test_the_study_s_networks_export_for_tensorrt(name, features, takes, monkeyp
 
     monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **options: create(name, **options))
     monkeypatch.setattr(torchvision.models, "get_model", lambda name, **options: without_weights(name))
-    backbone, maps = pretrained.PretrainedBackbone(name), takes[0].read(0, 1).astype(np.float32)
+    backbone, maps = pretrained.PretrainedBackbone(name), sequences[0].read(0, 1).astype(np.float32)
     exported = OnnxRunner(backbone_onnx(backbone)).run(maps)
     assert exported.shape == (1, features)
     expected = backbone(torch.from_numpy(maps)).numpy()
@@ -150,8 +156,8 @@ def test_the_study_s_networks_export_for_tensorrt(name, features, takes, monkeyp
 
 
 @LARGE
-def test_downloaded_weights_tell_maps_apart(takes):
+def test_downloaded_weights_tell_maps_apart(sequences):
     features = pretrained.PretrainedBackbone("mobilenetv2_100")(
-        torch.from_numpy(takes[0].read(10, 3)).float()
+        torch.from_numpy(sequences[0].read(10, 3)).float()
     )
     assert (features[0] - features[1]).norm() < (features[1] - features[2]).norm()

@@ -10,20 +10,20 @@ from typing import Callable
 from radard.recordings.labels import LABELS
 from radard.sim.motion import chores, grooming, postures, seats
 from radard.sim.motion.clip import Clip
+from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.room import Spot, draw_wall_spot
 from radard.sim.motion.stage import Stage, draw_spots
-from radard.sim.motion.take import Take
 
 
 @dataclass(frozen=True)
 class Activity:
-    act: Callable[[Take, float], None]
+    act: Callable[[MotionClip, float], None]
     places: tuple[str, ...] = ("anywhere",)  # or here, basin, toilet, shower, wall
     captured_kind: str | None = None
 
 
-def _sit_on(heights_m: tuple[float, float], take: Take, duration_s: float) -> None:
-    seats.use_seat(take, take.rng.uniform(*heights_m), duration_s)
+def _sit_on(heights_m: tuple[float, float], motion: MotionClip, duration_s: float) -> None:
+    seats.use_seat(motion, motion.rng.uniform(*heights_m), duration_s)
 
 
 ACTIVITIES = {
@@ -33,7 +33,7 @@ ACTIVITIES = {
     "dress": Activity(grooming.dress, ("here", "anywhere"), "dress"),
     "toilet": Activity(chores.use_toilet, ("toilet",), "sit"),
     "still_on_toilet": Activity(
-        lambda take, duration_s: chores.use_toilet(take, duration_s, True), ("toilet",)
+        lambda motion, duration_s: chores.use_toilet(motion, duration_s, True), ("toilet",)
     ),
     "stand": Activity(chores.stand_about, ("here", "anywhere"), "idle"),
     "reach": Activity(chores.reach, ("basin", "here", "anywhere")),
@@ -47,7 +47,9 @@ ACTIVITIES = {
     "towel": Activity(chores.drop_towel),
     "chair": Activity(partial(_sit_on, seats.CHAIR_M), ("wall", "wall", "anywhere")),
     "shower_chair": Activity(partial(_sit_on, seats.CHAIR_M), ("shower",)),
-    "bed": Activity(lambda take, duration_s: seats.lie_on_bed(take, take.rng.uniform(0.42, 0.7), duration_s)),
+    "bed": Activity(
+        lambda motion, duration_s: seats.lie_on_bed(motion, motion.rng.uniform(0.42, 0.7), duration_s)
+    ),
     "stool": Activity(partial(_sit_on, seats.STOOL_M), ("wall", "shower", "anywhere")),
 }
 OTHERS = ("stand", "reach", "wipe", "dry", "bend", "crouch", "kneel")
@@ -63,39 +65,39 @@ BEND_STYLES = (*BENDS, "captured")
 
 def do(stage: Stage, name: str, duration_s: float, place: str | None = None, captured: bool = True) -> float:
     """Go to where the activity belongs and do it for about `duration_s`. Returns when it began."""
-    activity, take = ACTIVITIES[name], stage.take()
+    activity, motion = ACTIVITIES[name], stage.new_motion()
     kind = activity.captured_kind if captured else None
-    if kind is None or not _play_captured(take, kind, duration_s):
-        activity.act(take, duration_s)
+    if kind is None or not _play_captured(motion, kind, duration_s):
+        activity.act(motion, duration_s)
     other_hand = stage.rng.random() < 0.1
-    spots = spots_at(stage, place or take.pick(*activity.places))
-    return stage.perform(take, spots, mirror=stage.person.left_handed != other_hand)
+    spots = spots_at(stage, place or motion.pick(*activity.places))
+    return stage.perform(motion, spots, mirror=stage.person.left_handed != other_hand)
 
 
 def hold_bend(stage: Stage, style: str, hold_s: float) -> None:
     """Go down towards the floor in one of BEND_STYLES, keep motionless there, and rise."""
-    take = stage.take()
-    clip = take.draw_captured(take.pick("bend", "crouch"), 1.0) if style == "captured" else None
+    motion = stage.new_motion()
+    clip = motion.draw_captured(motion.pick("bend", "crouch"), 1.0) if style == "captured" else None
     if clip is not None:
-        _play_and_stand(take, clip.held_at_its_lowest(max(hold_s, 0.1)))
+        _play_and_stand(motion, clip.held_at_its_lowest(max(hold_s, 0.1)))
     else:
-        style = take.pick("hips", "squat") if style == "captured" else style
-        BENDS[style](take, hold_s, True)
-    start_s = stage.perform(take, spots_at(stage, "toilet" if style == "from_toilet" else "anywhere"))
+        style = motion.pick("hips", "squat") if style == "captured" else style
+        BENDS[style](motion, hold_s, True)
+    start_s = stage.perform(motion, spots_at(stage, "toilet" if style == "from_toilet" else "anywhere"))
     stage.mark("hard_case", f"bend:{style}", start_s)
 
 
 def stroll(stage: Stage) -> None:
     """Walk about for a few seconds."""
-    take = stage.take()
-    if _play_captured(take, "walk", stage.rng.uniform(2, 4)):
-        stage.perform(take)
+    motion = stage.new_motion()
+    if _play_captured(motion, "walk", stage.rng.uniform(2, 4)):
+        stage.perform(motion)
     else:
         stage.walk_to(*draw_spots(stage.room, stage.rng, int(stage.rng.integers(1, 4))))
 
 
 def spots_at(stage: Stage, place: str) -> list[Spot]:
-    """Where a take may start, the first choice first."""
+    """Where a motion clip may start, the first choice first."""
     room, rng = stage.room, stage.rng
     if place == "toilet":
         return [room.toilet.ahead(postures.SEAT_BEHIND_M * stage.person.scale)]
@@ -113,24 +115,26 @@ def spots_at(stage: Stage, place: str) -> list[Spot]:
     return spots
 
 
-def _play_captured(take: Take, kind: str, duration_s: float) -> bool:
+def _play_captured(motion: MotionClip, kind: str, duration_s: float) -> bool:
     """Play a clip and end on the feet; False if none was drawn."""
-    clip = take.draw_captured(kind)
+    clip = motion.draw_captured(kind)
     if clip is None:
         return False
     labels = [segment.label for segment in clip.segments]
     if kind == "sit":
-        take.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
-        take.move("STAND" if labels[-1] in ("SIT", "REST") else "OTHER", take.paced(0.8, 1.4), take.standing)
+        motion.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
+        motion.move(
+            "STAND" if labels[-1] in ("SIT", "REST") else "OTHER", motion.paced(0.8, 1.4), motion.standing
+        )
     else:
         hold_s = duration_s - clip.duration_s
         if kind in ("bend", "crouch") and hold_s > 1:
             clip = clip.held_at_its_lowest(hold_s)
-        _play_and_stand(take, clip, most_s=max(duration_s, 2.0))
+        _play_and_stand(motion, clip, most_s=max(duration_s, 2.0))
     return True
 
 
-def _play_and_stand(take: Take, clip: Clip, most_s: float = math.inf) -> None:
-    take.play(clip, lead_in=clip.segments[0].label, most_s=most_s)
-    rise_m = abs(take.standing[2] - take.value("pelvis")) + abs(take.value("pitch")) / 2
-    take.move(LABELS[take.labels[-1]], take.paced(0.5, 0.8) + 1.5 * rise_m, take.standing)
+def _play_and_stand(motion: MotionClip, clip: Clip, most_s: float = math.inf) -> None:
+    motion.play(clip, lead_in=clip.segments[0].label, most_s=most_s)
+    rise_m = abs(motion.standing[2] - motion.value("pelvis")) + abs(motion.value("pitch")) / 2
+    motion.move(LABELS[motion.labels[-1]], motion.paced(0.5, 0.8) + 1.5 * rise_m, motion.standing)

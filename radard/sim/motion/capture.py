@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 import radard.models
 from radard.common.errors import InputError
 from radard.recordings.labels import Segment
-from radard.sim.motion.capture_skeleton import Piece, load_take
+from radard.sim.motion.capture_skeleton import Piece, load_recording
 from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.joint_clips import INDEXES, read_joint_pieces
 
@@ -72,16 +72,16 @@ class MotionLibrary:
         pieces = [piece for piece in self.pieces if piece.kind == kind]
         if not pieces:
             return None
-        # By the root of the length: a long take holds more variety than a short one, but is still one person.
+        # By the root of the length: a long piece holds more variety, but is still one person.
         weights = np.sqrt([piece.duration_s for piece in pieces])
         piece = pieces[rng.choice(len(pieces), p=weights / weights.sum())]
         return self.play(piece, rng, stature_m, tempo)
 
     def play(self, piece: Piece, rng: np.random.Generator, stature_m: float, tempo: float) -> Clip:
         is_dog = piece.kind == "dog"
-        take = load_take(self._folder / piece.clip, is_dog)
+        recording = load_recording(self._folder / piece.clip, is_dog)
         source_s = np.arange(piece.segments[0].start_s, piece.segments[-1].end_s, tempo / RATE_HZ)
-        path = CubicSpline(np.arange(len(take.joints_m)) / take.rate_hz, take.joints_m)
+        path = CubicSpline(np.arange(len(recording.joints_m)) / recording.rate_hz, recording.joints_m)
         joints_m = path(source_s) * (1.0 if is_dog else stature_m / piece.stature_m)
         if piece.kind in LASTING_KINDS:
             kept = _stretch_that_fits(joints_m[:, PELVIS, :2], rng)

@@ -53,19 +53,19 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Take:
-    """One whole file."""
+class MotionRecording:
+    """One whole file of motion capture."""
 
     joints_m: np.ndarray  # (frames, JOINTS, xyz)
     rate_hz: float
 
 
 @lru_cache(maxsize=1024)
-def load_take(path: Path, is_dog: bool) -> Take:
+def load_recording(path: Path, is_dog: bool) -> MotionRecording:
     joints_m, rate_hz = _read_joints(path) if path.suffix == ".npz" else _read_skeleton(path, is_dog)
     if rate_hz > 2 * JITTER_ABOVE_HZ:
         joints_m = sosfiltfilt(butter(2, JITTER_ABOVE_HZ, fs=rate_hz, output="sos"), joints_m, axis=0)
-    return Take(joints_m.astype(np.float32), rate_hz)
+    return MotionRecording(joints_m.astype(np.float32), rate_hz)
 
 
 def _read_joints(path: Path) -> tuple[np.ndarray, float]:

@@ -65,11 +65,11 @@ def _go_to_bed(bedroom: Bedroom, person: Person, seed: int, enters_s: float, sle
     door = Spot(BED_ALONG_M + 1.7 * bedroom.door_side, 2.0, bedroom.door_side * math.pi / 2)
     plan = Room(BED_ALONG_M - 1.7, BED_ALONG_M + 1.7, 3.2, 2.5, door, door, door, door)
     stage = Stage(plan, person, np.random.default_rng(seed))
-    take = stage.take()
-    lie_on_bed(take, bedroom.mattress_m, sleeps_s)
+    motion = stage.new_motion()
+    lie_on_bed(motion, bedroom.mattress_m, sleeps_s)
     stage.wait(enters_s)
     beside_bed = Spot(BED_ALONG_M, bedroom.bed_from_wall_m + (SEAT_BEHIND_M + 0.2) * person.scale, 0)
-    stage.perform(take, [beside_bed])
+    stage.perform(motion, [beside_bed])
     stage.leave()
     return stage
 

@@ -15,9 +15,9 @@ from radard.sim.motion.clip import JOINT, JOINTS, RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, sample_count, wander
 from radard.sim.motion.gait import route
 from radard.sim.motion.life_signs import draw_breathing
+from radard.sim.motion.motion_clip import CAPTURED_SHARE
 from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import OUTSIDE_M, draw_spots, keep_inside, keep_off_sensor, visibility
-from radard.sim.motion.take import CAPTURED_SHARE
 from radard.sim.motion.timeline import Timeline
 from radard.sim.motion.visit import Actor
 

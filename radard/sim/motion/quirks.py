@@ -22,7 +22,7 @@ _WAVERING = np.array([3.0 if name.endswith(("elbow", "hand", "knee", "ankle")) e
 @dataclass(frozen=True)
 class Quirks:
     looseness: float  # of poses, against the generator's
-    borrowing_share: float  # of takes, which get a captured person's sway, and maybe their arms
+    borrowing_share: float  # of motion clips, which get a captured person's sway, and maybe their arms
     smoothing_s: float
     wavering_m: float
     wavering_hz: float

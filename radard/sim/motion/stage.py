@@ -1,4 +1,4 @@
-"""One person in one room: finds a place for each take, and walks them from one to the next."""
+"""One person in one room: finds a place for each motion clip, and walks them from one to the next."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from radard.sim.motion.clip import JOINT, RATE_HZ
 from radard.sim.motion.curves import ease, sample_count, wander, wrapped
 from radard.sim.motion.gait import walk, wheel
 from radard.sim.motion.life_signs import draw_breathing, draw_fades_db, draw_silences
+from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import in_wheelchair
 from radard.sim.motion.quirks import roughened
 from radard.sim.motion.room import Room, Spot
-from radard.sim.motion.take import Take
 from radard.sim.motion.timeline import Mark, Timeline
 from radard.sim.motion.visit import Actor
 
@@ -81,7 +81,7 @@ def _smooth_cover(depth_m: np.ndarray, ignored: np.ndarray) -> np.ndarray:
 
 
 class Stage(Timeline):
-    """The person starts outside the door, unless the first take is performed without entering."""
+    """The person starts outside the door, unless the first motion clip is performed without entering."""
 
     def __init__(
         self, room: Room, person: Person, rng: np.random.Generator, library: MotionLibrary | None = None
@@ -94,11 +94,11 @@ class Stage(Timeline):
         self.in_wheelchair = False
         self.overhang_m = 0.0  # known once the actor is made
 
-    def take(self) -> Take:
-        take = Take(self.person, self.rng, self.library)
+    def new_motion(self) -> MotionClip:
+        motion = MotionClip(self.person, self.rng, self.library)
         if self.in_wheelchair:
-            take.pose = in_wheelchair(self.person)
-        return take
+            motion.pose = in_wheelchair(self.person)
+        return motion
 
     def wait(self, duration_s: float) -> None:
         """Stay as one is: out of the room, or unmoving within it."""
@@ -108,7 +108,7 @@ class Stage(Timeline):
         if self.pieces:
             last = self.pieces[-1][-1:]
         else:
-            last = body.placed(body.solve(self.take().pose[None]) * self.person.scale, self.spot)
+            last = body.placed(body.solve(self.new_motion().pose[None]) * self.person.scale, self.spot)
         self.join(np.repeat(last, samples, axis=0))
         if self.is_inside:
             self.labels += self.labels[-1:] * samples
@@ -153,18 +153,18 @@ class Stage(Timeline):
 
     def perform(
         self,
-        take: Take,
+        motion: MotionClip,
         spots: Sequence[Spot] = (),
         *,
         mirror: bool | None = None,
         anchor_s: float | None = None,
         walk_there: bool = True,
     ) -> float:
-        """Act a take at the first of `spots` (by default, anywhere) that fits best. Returns its start.
+        """Act a motion clip at the first of `spots` (by default, anywhere) that fits best. Returns its start.
 
-        A spot is where the take starts or, with `anchor_s`, where the chest is that far into it.
+        A spot is where the motion clip starts or, with `anchor_s`, where the chest is that far into it.
         """
-        joints_m = take.joints_m()
+        joints_m = motion.joints_m()
         if self.person.left_handed if mirror is None else mirror:
             joints_m = body.mirrored(joints_m)
         if anchor_s is not None:
@@ -175,7 +175,7 @@ class Stage(Timeline):
         if walk_there and (moved_m > 0.05 or abs(wrapped(start.heading_rad - self.spot.heading_rad)) > 0.15):
             self.walk_to(start)
         start_s, self.is_inside = self.now_s, True
-        self.extend(take, joints_m)
+        self.extend(motion, joints_m)
         self.spot = body.fit(joints_m[-1])[0]
         return start_s
 

@@ -52,12 +52,12 @@ def standing_by(resident: Stage, fallen: Fallen) -> Stage:
     carer.wait(fallen.enters_s + rng.uniform(1.5, 2.5))
     carer.walk_to(_beside(carer, fallen.chest_m, fallen.covered_m))
     while carer.now_s < resident.now_s - 5:
-        take = carer.take()
+        motion = carer.new_motion()
         if carer.now_s < fallen.floor_s:
-            chores.stand_about(take, fallen.floor_s + rng.uniform(3, 12) - carer.now_s)
+            chores.stand_about(motion, fallen.floor_s + rng.uniform(3, 12) - carer.now_s)
         else:
-            take.pick(chores.stand_about, chores.kneel, chores.bend)(take, rng.uniform(4, 9))
-        carer.perform(take, [carer.spot])
+            motion.pick(chores.stand_about, chores.kneel, chores.bend)(motion, rng.uniform(4, 9))
+        carer.perform(motion, [carer.spot])
         if rng.random() < 0.4:
             carer.walk_to(_beside(carer, fallen.chest_m, fallen.covered_m))
     carer.leave()
@@ -69,11 +69,11 @@ def looking_in(resident: Stage, fallen: Fallen) -> Stage:
     visitor, rng = second_person(resident), resident.rng
     visitor.wait(fallen.floor_s + rng.uniform(8, 17))
     visitor.walk_to(_beside(visitor, fallen.chest_m, fallen.covered_m))
-    take = visitor.take()
-    take.pick(chores.bend, chores.kneel, chores.crouch)(
-        take, np.clip(fallen.rising_s - visitor.now_s - 20, 1, 8)
+    motion = visitor.new_motion()
+    motion.pick(chores.bend, chores.kneel, chores.crouch)(
+        motion, np.clip(fallen.rising_s - visitor.now_s - 20, 1, 8)
     )
-    visitor.perform(take, [visitor.spot])
+    visitor.perform(motion, [visitor.spot])
     visitor.leave()
     return visitor
 
@@ -83,17 +83,17 @@ def helping(resident: Stage, fallen: Fallen) -> Stage:
     helper, rng = second_person(resident), resident.rng
     helper.wait(fallen.floor_s + rng.uniform(0, 0.4) * (fallen.rising_s - fallen.floor_s))
     kneel_by(helper, fallen.chest_m, fallen.covered_m, fallen.rising_s + rng.uniform(-6, 2))
-    take = helper.take()
-    chores.stand_about(take, resident.now_s - helper.now_s + rng.uniform(-3, 4))
-    helper.perform(take, [helper.spot])
+    motion = helper.new_motion()
+    chores.stand_about(motion, resident.now_s - helper.now_s + rng.uniform(-3, 4))
+    helper.perform(motion, [helper.spot])
     helper.leave()
     return helper
 
 
 def kneel_by(helper: Stage, chest_m: np.ndarray, covered_m: np.ndarray, until_s: float) -> None:
     helper.walk_to(_beside(helper, chest_m, covered_m, CLOSE_M))
-    take = helper.take()
-    take.pick(chores.kneel, chores.kneel, chores.crouch, chores.bend)(
-        take, max(until_s - helper.now_s - 4, 2)
+    motion = helper.new_motion()
+    motion.pick(chores.kneel, chores.kneel, chores.crouch, chores.bend)(
+        motion, max(until_s - helper.now_s - 4, 2)
     )
-    helper.perform(take, [helper.spot])
+    helper.perform(motion, [helper.spot])

@@ -12,11 +12,11 @@ from radard.sim.motion import body, chores, floor
 from radard.sim.motion.activities import do, spots_at
 from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
 from radard.sim.motion.descents import FALLS, WALL_BEHIND_M, descend
+from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.pets import pet_visit
 from radard.sim.motion.postures import SEAT_BEHIND_M, lying
 from radard.sim.motion.room import Spot, draw_wall_spot
 from radard.sim.motion.stage import Stage
-from radard.sim.motion.take import Take
 from radard.sim.motion.truth import leave_empty, with_bystander
 from radard.sim.motion.visit import Visit
 from radard.sim.scenes.carers import Fallen, helping, looking_in, second_person, standing_by
@@ -67,29 +67,31 @@ def fall_visit(
 
     Without `floor_s`, the time on the floor is what `duration_s` leaves, and enough for an alarm.
     """
-    rng, take = stage.rng, stage.take()
-    kind = kind or take.pick(*(IN_THE_OPEN if at_m else (*DESCENTS, "lie_down")))
+    rng, motion = stage.rng, stage.new_motion()
+    kind = kind or motion.pick(*(IN_THE_OPEN if at_m else (*DESCENTS, "lie_down")))
     place = at_m or (kind if kind in ("shower", "doorway") else "anywhere")
     enters_s = rng.uniform(*EMPTY_BEFORE_S)
     descent = _lead_up(stage, kind, enters_s, place)
-    take = stage.take()
+    motion = stage.new_motion()
     if kind == "found_down":
-        take.pose = lying(rng.uniform(-math.pi, math.pi), rng.random())
-        take.hold("FLOOR", 0.1)
-        take.mark("descent", kind, 0.0)
+        motion.pose = lying(rng.uniform(-math.pi, math.pi), rng.random())
+        motion.hold("FLOOR", 0.1)
+        motion.mark("descent", kind, 0.0)
     else:
-        descend(take, descent)
-    down_s = take.now_s
-    _on_floor(take, kind, floor_s or max(duration_s - AROUND_THE_FLOOR_S, _least_floor_s(take, kind)), stage)
-    rising_s = take.now_s
+        descend(motion, descent)
+    down_s = motion.now_s
+    _on_floor(
+        motion, kind, floor_s or max(duration_s - AROUND_THE_FLOOR_S, _least_floor_s(motion, kind)), stage
+    )
+    rising_s = motion.now_s
     if kind == "onto_seat":
-        floor.get_onto_seat(take)
-        seat = take.pose
-        chores.rest(take, seat, rng.uniform(12, 30))
-        chores.stand_up(take, seat)
+        floor.get_onto_seat(motion)
+        seat = motion.pose
+        chores.rest(motion, seat, rng.uniform(12, 30))
+        chores.stand_up(motion, seat)
     else:
-        floor.get_up(take)
-    start_s = _perform(stage, take, descent, down_s, place)
+        floor.get_up(motion)
+    start_s = _perform(stage, motion, descent, down_s, place)
     if kind == "silent":  # ramps of 5 s lie within these times
         stage.silent_s = (
             start_s + down_s - 5,
@@ -107,9 +109,9 @@ def fall_visit(
     stage.in_wheelchair = False
     do(stage, "stand", rng.uniform(3, 6), place="here", captured=False)
     if kind == "wheelchair":
-        take = stage.take()
-        chores.sit_down(take)
-        stage.perform(take, [body.fit(performed_m[0])[0].ahead(SEAT_BEHIND_M * stage.person.scale)])
+        motion = stage.new_motion()
+        chores.sit_down(motion)
+        stage.perform(motion, [body.fit(performed_m[0])[0].ahead(SEAT_BEHIND_M * stage.person.scale)])
         stage.in_wheelchair = True
     others = [CARERS[kind](stage, fallen)] if kind in CARERS else []
     others += [_falling_too(stage, fallen)] if kind == PAIR_FALL else []
@@ -127,7 +129,7 @@ def _lead_up(stage: Stage, kind: str, enters_s: float, place: Place) -> str:
     """All that comes before the last descent. Returns which descent that is."""
     if kind == "found_down":
         return kind
-    rng, pick = stage.rng, stage.take().pick
+    rng, pick = stage.rng, stage.new_motion().pick
     stage.in_wheelchair = kind == "wheelchair"
     stage.wait(enters_s)
     if kind == "wheelchair":
@@ -146,12 +148,12 @@ def _lead_up(stage: Stage, kind: str, enters_s: float, place: Place) -> str:
 
 def go_down(stage: Stage, kind: str, floor_s: float, place: Place) -> None:
     """A descent, some time on the floor, and getting up."""
-    take = stage.take()
-    descend(take, kind)
-    down_s = take.now_s
-    floor.lie(take, floor_s, still_first_s=stage.rng.uniform(0.1, 0.6) * floor_s)
-    floor.get_up(take)
-    _perform(stage, take, kind, down_s, place)
+    motion = stage.new_motion()
+    descend(motion, kind)
+    down_s = motion.now_s
+    floor.lie(motion, floor_s, still_first_s=stage.rng.uniform(0.1, 0.6) * floor_s)
+    floor.get_up(motion)
+    _perform(stage, motion, kind, down_s, place)
 
 
 def _falling_too(resident: Stage, fallen: Fallen) -> Stage:
@@ -159,40 +161,42 @@ def _falling_too(resident: Stage, fallen: Fallen) -> Stage:
     helper.wait(fallen.floor_s + rng.uniform(0, 0.3) * (fallen.rising_s - fallen.floor_s))
     do(helper, "stand", rng.uniform(2, 5))
     floor_s = max(fallen.rising_s - helper.now_s + rng.uniform(-15, 5), 18)
-    go_down(helper, helper.take().pick(*IN_THE_OPEN), floor_s, "anywhere")
+    go_down(helper, helper.new_motion().pick(*IN_THE_OPEN), floor_s, "anywhere")
     helper.leave()
     return helper
 
 
-def _least_floor_s(take: Take, kind: str) -> float:
-    propped_up = take.pieces[-1][-1, : JOINT["head"] + 1, 2].max() > FLAT_BELOW_M - 0.02
-    least_s = DOUBTFUL_S if propped_up or kind in DOUBTFUL_KINDS else FLAT_S + take.rng.uniform(0, 5)
+def _least_floor_s(motion: MotionClip, kind: str) -> float:
+    propped_up = motion.pieces[-1][-1, : JOINT["head"] + 1, 2].max() > FLAT_BELOW_M - 0.02
+    least_s = DOUBTFUL_S if propped_up or kind in DOUBTFUL_KINDS else FLAT_S + motion.rng.uniform(0, 5)
     return FOUND_DOWN_S if kind == "found_down" else least_s
 
 
-def _on_floor(take: Take, kind: str, duration_s: float, stage: Stage) -> None:
-    rng, end_s = take.rng, take.now_s + duration_s + 0.2
+def _on_floor(motion: MotionClip, kind: str, duration_s: float, stage: Stage) -> None:
+    rng, end_s = motion.rng, motion.now_s + duration_s + 0.2
     diagonal_m = math.hypot(stage.room.right_m - stage.room.left_m, stage.room.depth_m - stage.room.near_m)
     still_s = rng.uniform(4, 25) if rng.random() < 0.8 else 0.5
     if kind == "sit_up":
-        floor.lie(take, rng.uniform(8, 16), still_s)
-        floor.sit_up(take, rng.uniform(4, 12))
+        floor.lie(motion, rng.uniform(8, 16), still_s)
+        floor.sit_up(motion, rng.uniform(4, 12))
     elif kind == "crawl":
-        floor.lie(take, rng.uniform(4, 14), still_s)
-        floor.crawl(take, float(np.clip(diagonal_m - 3.0, 0.25, rng.uniform(0.6, 1.4))))
+        floor.lie(motion, rng.uniform(4, 14), still_s)
+        floor.crawl(motion, float(np.clip(diagonal_m - 3.0, 0.25, rng.uniform(0.6, 1.4))))
     elif kind == "crawl_away":  # at once, and as far as the room allows
-        floor.lie(take, rng.uniform(0.5, 3), 0.5)
-        floor.crawl(take, float(np.clip(diagonal_m - 2.6, 0.25, 2.2)))
+        floor.lie(motion, rng.uniform(0.5, 3), 0.5)
+        floor.crawl(motion, float(np.clip(diagonal_m - 2.6, 0.25, 2.2)))
     elif kind == "restless":
-        floor.struggle(take, duration_s - 6)
+        floor.struggle(motion, duration_s - 6)
     elif kind == "seizure":
-        floor.seize(take, duration_s * rng.uniform(0.3, 0.9))
+        floor.seize(motion, duration_s * rng.uniform(0.3, 0.9))
     elif kind == "silent":
         still_s = duration_s
-    floor.lie(take, max(end_s - take.now_s, 6), 3 if kind in ("sit_up", "crawl", "crawl_away") else still_s)
+    floor.lie(
+        motion, max(end_s - motion.now_s, 6), 3 if kind in ("sit_up", "crawl", "crawl_away") else still_s
+    )
 
 
-def _perform(stage: Stage, take: Take, kind: str, down_s: float, place: Place) -> float:
+def _perform(stage: Stage, motion: MotionClip, kind: str, down_s: float, place: Place) -> float:
     """Falls from the toilet and down a wall have their own places."""
     rng, anchor_s = stage.rng, None
     if kind == "toilet":
@@ -200,24 +204,24 @@ def _perform(stage: Stage, take: Take, kind: str, down_s: float, place: Place) -
     elif kind == "wall_slide":
         spots = [draw_wall_spot(stage.room, rng, WALL_BEHIND_M) for _ in range(24)]
     elif place == "doorway":
-        return _perform_in_doorway(stage, take)
+        return _perform_in_doorway(stage, motion)
     elif isinstance(place, str):
         spots = spots_at(stage, place)
     else:
         spots, anchor_s = [Spot(*place, angle) for angle in rng.uniform(-math.pi, math.pi, 48)], down_s
     return stage.perform(
-        take, spots, mirror=rng.random() < 0.5, anchor_s=anchor_s, walk_there=kind != "found_down"
+        motion, spots, mirror=rng.random() < 0.5, anchor_s=anchor_s, walk_there=kind != "found_down"
     )
 
 
-def _perform_in_doorway(stage: Stage, take: Take) -> float:
+def _perform_in_doorway(stage: Stage, motion: MotionClip) -> float:
     """Coming or going. The trunk ends inside, and the rest may lie across the threshold."""
-    rng, door, joints_m = stage.rng, stage.room.door, take.joints_m()
+    rng, door, joints_m = stage.rng, stage.room.door, motion.joints_m()
     pelvis_m = joints_m[:, JOINT["pelvis"]]
     start = door.turned(math.pi * stage.is_inside + rng.uniform(-0.4, 0.4))
     inward_m = body.relative_to(body.placed(pelvis_m, start), door)[:, 1].min()
     inside = door.ahead(rng.uniform(0.05, 0.3) - inward_m)
-    start_s = stage.perform(take, [Spot(inside.x_m, inside.y_m, start.heading_rad)], mirror=False)
+    start_s = stage.perform(motion, [Spot(inside.x_m, inside.y_m, start.heading_rad)], mirror=False)
     stage.mark_doorway(start_s, within_m=0.8)
     return start_s
 

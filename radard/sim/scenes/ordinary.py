@@ -84,11 +84,11 @@ def wheelchair_visit(stage: Stage, inside_s: float, empty_after_s: float = EMPTY
     """Rolls in, sits about, reaches for the floor and rolls out, without ever standing."""
     rng, stage.in_wheelchair = stage.rng, True
     stage.wait(rng.uniform(*EMPTY_BEFORE_S))
-    take, hold_s = stage.take(), rng.uniform(0, LONGEST_HOLD_S / 2)
-    chores.rest(take, take.pose, max(inside_s - hold_s - 28, 2))
-    chores.reach_floor_seated(take, hold_s, still=True)
-    chores.rest(take, take.pose, 2)
-    start_s = stage.perform(take, spots_at(stage, take.pick("basin", "anywhere")))
+    motion, hold_s = stage.new_motion(), rng.uniform(0, LONGEST_HOLD_S / 2)
+    chores.rest(motion, motion.pose, max(inside_s - hold_s - 28, 2))
+    chores.reach_floor_seated(motion, hold_s, still=True)
+    chores.rest(motion, motion.pose, 2)
+    start_s = stage.perform(motion, spots_at(stage, motion.pick("basin", "anywhere")))
     stage.mark("hard_case", "wheelchair", start_s)
     stage.leave()
     return leave_empty(stage, empty_s=empty_after_s)
@@ -137,7 +137,7 @@ def brief_visit(stage: Stage, duration_s: float) -> Visit:
     else:
         do(
             stage,
-            stage.take().pick("reach", "stand", "wipe", "face", "bend"),
+            stage.new_motion().pick("reach", "stand", "wipe", "face", "bend"),
             stage.rng.uniform(2, duration_s),
         )
     stage.leave()
@@ -147,14 +147,14 @@ def brief_visit(stage: Stage, duration_s: float) -> Visit:
 def still_on_toilet_visit(stage: Stage, still_s: float, is_silent: bool = False) -> Visit:
     """The hard case `still` is the time without movement. The silent show no breath either."""
     stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
-    take = stage.take()
-    seat = chores.sit_down(take)
-    chores.rest(take, seat, 3)
-    start_s = take.now_s
-    take.hold("REST", still_s)
-    take.mark("hard_case", "still", start_s)
-    chores.stand_up(take, seat)
-    start_s += stage.perform(take, spots_at(stage, "toilet"))
+    motion = stage.new_motion()
+    seat = chores.sit_down(motion)
+    chores.rest(motion, seat, 3)
+    start_s = motion.now_s
+    motion.hold("REST", still_s)
+    motion.mark("hard_case", "still", start_s)
+    chores.stand_up(motion, seat)
+    start_s += stage.perform(motion, spots_at(stage, "toilet"))
     if is_silent:
         stage.silent_s = start_s + stage.rng.uniform(-3, 0.2 * still_s), start_s + still_s + 3
     stage.leave()

@@ -38,7 +38,7 @@ from radard.sim.scenes.ordinary import (
 if TYPE_CHECKING:
     from radard.sim.motion.capture import MotionLibrary
 
-ATTEMPTS = 6  # a tall body can sprawl wider than a small room; another take may not
+ATTEMPTS = 6  # a tall body can sprawl wider than a small room; another motion clip may not
 GROOMING = ("face", "teeth", "hair", "dress")
 # The least and most seconds of each thing that is not a person down.
 HARD_CASES = {
@@ -102,15 +102,15 @@ def _demo(stage: Stage, duration_s: float) -> Visit:
     stage.person, stage.library = replace(stage.person, tempo=1.0, walk_m_s=0.75), None
     stage.wait(3)
     do(stage, "face", 5, place="basin")
-    take = stage.take()
-    descend(take, "slip")
-    down_s = take.now_s
-    floor.lie(take, max(duration_s - 35, 15), still_first_s=10)
-    floor.get_up(take)
-    chores.stand_about(take, 4)
+    motion = stage.new_motion()
+    descend(motion, "slip")
+    down_s = motion.now_s
+    floor.lie(motion, max(duration_s - 35, 15), still_first_s=10)
+    floor.get_up(motion)
+    chores.stand_about(motion, 4)
     places = [(x_m, y_m) for y_m in (1.9, 1.7, 2.1, 1.55) for x_m in (0, -0.3, 0.3, -0.6, 0.6)]
     headings_rad = np.linspace(-math.pi, math.pi, 24, endpoint=False)
-    stage.perform(take, [Spot(*place, h) for place in places for h in headings_rad], anchor_s=down_s)
+    stage.perform(motion, [Spot(*place, h) for place in places for h in headings_rad], anchor_s=down_s)
     stage.leave()
     stage.wait(3)
     return finish(stage)
@@ -214,15 +214,15 @@ def _dog_asleep(stage: Stage, duration_s: float) -> Visit:
 def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
     """`duration_s` is the time without movement. Breathing can only stop in somebody who is seated."""
     stage.person = replace(stage.person, standing_sway_m=stage.person.seated_sway_m)  # propped up
-    rng, take = stage.rng, stage.take()
+    rng, motion = stage.rng, stage.new_motion()
     stage.wait(rng.uniform(3, 8))
     if apnoea or rng.random() < 0.7:
-        chores.rest(take, chores.sit_down(take), rng.uniform(3, 8))
+        chores.rest(motion, chores.sit_down(motion), rng.uniform(3, 8))
         place = "toilet"
     else:
-        take.move("OTHER", 1.5, take.varied(take.pick(take.standing, bent(0.4))))
+        motion.move("OTHER", 1.5, motion.varied(motion.pick(motion.standing, bent(0.4))))
         place = "basin"
-    stage.perform(take, spots_at(stage, place))
+    stage.perform(motion, spots_at(stage, place))
     if apnoea:
         stage.silent_s = stage.now_s + rng.uniform(0.03, 0.2) * duration_s, math.inf
     stage.wait(duration_s)
@@ -230,10 +230,10 @@ def _still(stage: Stage, duration_s: float, apnoea: bool = False) -> Visit:
 
 
 def _already_down(stage: Stage, duration_s: float) -> Visit:
-    take = stage.take()
-    take.pose = lying(stage.rng.uniform(-math.pi, math.pi), stage.rng.random())
-    take.hold("FLOOR", duration_s)
-    stage.perform(take, walk_there=False)
+    motion = stage.new_motion()
+    motion.pose = lying(stage.rng.uniform(-math.pi, math.pi), stage.rng.random())
+    motion.hold("FLOOR", duration_s)
+    stage.perform(motion, walk_there=False)
     return finish(stage)
 
 

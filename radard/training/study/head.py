@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from radard.evaluation.takes import BACKWARDS, UNLABELLED, Take, window_labels
+from radard.evaluation.sequences import BACKWARDS, UNLABELLED, TrainingSequence, window_labels
 from radard.training.device import DEVICE, fast_precision
 from radard.training.network import Network
 from radard.training.settings import Settings
@@ -21,34 +21,40 @@ REFLECTED_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Window:
-    take: Take
+    sequence: TrainingSequence
     start: int
     label: int
     backwards: bool
 
     def read(self, window_maps: int) -> np.ndarray:
-        features = self.take.read(self.start, window_maps)
+        features = self.sequence.read(self.start, window_maps)
         return features[::-1] if self.backwards else features
 
 
-def windows_of(takes: Sequence[Take], settings: Settings, backwards: bool = False) -> list[Window]:
+def windows_of(
+    sequences: Sequence[TrainingSequence], settings: Settings, backwards: bool = False
+) -> list[Window]:
     """Every labelled window. Played backwards, sitting down is standing up, and is labelled so."""
     windows = []
-    for take in takes:
+    for sequence in sequences:
         order = slice(None, None, -1 if backwards else 1)
-        map_labels = BACKWARDS[take.labels] if backwards else take.labels
+        map_labels = BACKWARDS[sequence.labels] if backwards else sequence.labels
         labels = window_labels(map_labels[order], settings.window_maps, settings.map_period_s)[order]
         starts = range(0, len(labels), settings.stride_maps)
-        windows += [Window(take, at, int(labels[at]), backwards) for at in starts if labels[at] != UNLABELLED]
+        windows += [
+            Window(sequence, at, int(labels[at]), backwards) for at in starts if labels[at] != UNLABELLED
+        ]
     return windows
 
 
 class StudySet:
-    """`reflected` holds the features of the same takes with their speeds reversed, or nothing."""
+    """`reflected` holds the features of the same sequences with their speeds reversed, or nothing."""
 
-    def __init__(self, takes: Sequence[Take], reflected: Sequence[Take], settings: Settings) -> None:
+    def __init__(
+        self, sequences: Sequence[TrainingSequence], reflected: Sequence[TrainingSequence], settings: Settings
+    ) -> None:
         self._settings = settings
-        self.windows = windows_of(takes, settings)
+        self.windows = windows_of(sequences, settings)
         reflections = windows_of(reflected, settings, backwards=settings.reflection == "time")
         chosen = np.random.default_rng(settings.seed).permutation(len(reflections))
         self.windows += [reflections[index] for index in chosen[: round(REFLECTED_SHARE * len(self.windows))]]

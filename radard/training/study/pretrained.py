@@ -16,7 +16,7 @@ from radard.common.atomic import written_whole
 from radard.common.errors import InputError
 from radard.common.progress import note, with_progress
 from radard.dsp import grid
-from radard.evaluation.takes import Take
+from radard.evaluation.sequences import TrainingSequence
 from radard.training.cache import digest
 from radard.training.device import DEVICE, fast_precision
 
@@ -73,17 +73,24 @@ class PretrainedBackbone(nn.Module):
         picture = ((maps[:, :3] / WHITE_DB).clamp(0, 1) - self.mean) / self.deviation
         return self.network(nn.functional.interpolate(picture, self.size, mode="bilinear"))
 
-    def feature_takes(self, takes: Sequence[Take], reverse: bool = False) -> list[Take]:
-        """The same takes over features, which are computed once and cached beside the maps."""
+    def feature_sequences(
+        self, sequences: Sequence[TrainingSequence], reverse: bool = False
+    ) -> list[TrainingSequence]:
+        """The same sequences over features, which are computed once and cached beside the maps."""
         paths = {
-            take.path: take.path.with_name(f"{digest(take.path.name, self.name, WHITE_DB, reverse)}.features")
-            for take in takes
+            sequence.path: sequence.path.with_name(
+                f"{digest(sequence.path.name, self.name, WHITE_DB, reverse)}.features"
+            )
+            for sequence in sequences
         }
         missing = [maps_path for maps_path, path in paths.items() if not path.exists()]
         for number, maps_path in enumerate(missing, 1):
             note(f"Computing {'reflected ' * reverse}{self.name} features: {number}/{len(missing)}")
             self._write_features(maps_path, paths[maps_path], reverse)
-        return [replace(take, path=paths[take.path], row_shape=(self.feature_count,)) for take in takes]
+        return [
+            replace(sequence, path=paths[sequence.path], row_shape=(self.feature_count,))
+            for sequence in sequences
+        ]
 
     def _write_features(self, maps_path: Path, path: Path, reverse: bool) -> None:
         maps = np.memmap(maps_path, np.float16, "r").reshape(-1, *grid.MAP_SHAPE)

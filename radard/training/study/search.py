@@ -60,7 +60,7 @@ def _study_name(settings: Settings, searched: Collection[str], split: Split) -> 
     """The same on every machine that has the same recordings and options."""
     constants = {name: value for name, value in asdict(settings).items() if name not in searched}
     data = [
-        sorted((take.source, take.labels.tobytes()) for take in part)
+        sorted((sequence.source, sequence.labels.tobytes()) for sequence in part)
         for part in (split.training, split.held_out)
     ]
     return f"{settings.backbone}-{digest(constants, data)}"

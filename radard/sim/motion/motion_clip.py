@@ -38,7 +38,7 @@ _HEAD_LEVERS_M = body.changed(np.zeros(body.POSE_SIZE), pelvis=1, pitch=0.64, le
 Option = TypeVar("Option")
 
 
-class Take(Timeline):
+class MotionClip(Timeline):
     """Starts standing at the origin, facing +y. Lengths are those of the reference body."""
 
     def __init__(
@@ -201,7 +201,7 @@ class Take(Timeline):
         self.recentre()
 
     def joints_m(self) -> np.ndarray:
-        """The whole take at the person's size."""
+        """The whole motion clip at the person's size."""
         self.cut()
         joints_m, quirks = np.concatenate(self.pieces) * self.person.scale, self.person.quirks
         if self.library and quirks and self.rng.random() < quirks.borrowing_share:

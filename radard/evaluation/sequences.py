@@ -1,4 +1,4 @@
-"""A take: an unbroken run of one person's labelled maps, which stay on disk."""
+"""A training sequence: an unbroken run of one person's labelled maps, which stay on disk."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ BACKWARDS[: len(LABELS)] = [LABELS.index(PLAYED_BACKWARDS.get(label, label)) for
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class TrainingSequence:
     source: str  # tells its recording or scene from all others, on any machine
     person: str
     path: Path  # rows of float16
@@ -37,7 +37,7 @@ class Take:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, rows: slice) -> Take:
+    def __getitem__(self, rows: slice) -> TrainingSequence:
         return replace(
             self,
             first_row=self.first_row + (rows.start or 0),
@@ -48,12 +48,12 @@ class Take:
         )
 
     def read(self, start: int, count: int) -> np.ndarray:
-        """(count, *row_shape) float16, or fewer rows where the take ends."""
+        """(count, *row_shape) float16, or fewer rows where the sequence ends."""
         count, size = min(count, len(self) - start), math.prod(self.row_shape)
         values = np.fromfile(self.path, np.float16, count * size, offset=2 * size * (self.first_row + start))
         return values.reshape(count, *self.row_shape)
 
-    def cut_before(self, rows: Iterable[int]) -> list[Take]:
+    def cut_before(self, rows: Iterable[int]) -> list[TrainingSequence]:
         edges = sorted({0, *map(int, rows), len(self)})
         return [self[start:stop] for start, stop in zip(edges, edges[1:])]
 

@@ -4,20 +4,22 @@ import numpy as np
 import pytest
 
 from radard.common.errors import InputError
-from radard.evaluation.takes import UNLABELLED, labels_at, window_labels
+from radard.evaluation.sequences import UNLABELLED, labels_at, window_labels
 from radard.recordings.labels import LABELS, Segment
-from radard.training.splits import people_of, protocol_splits, spans_of, split_takes, unseen_by
-from tests.support.takes import indices, make_take
+from radard.training.splits import people_of, protocol_splits, spans_of, split_sequences, unseen_by
+from tests.support.sequences import indices, make_sequence
 
 
-def rows_of(takes):
-    return {(take.source, take.first_row + row) for take in takes for row in range(len(take))}
+def rows_of(sequences):
+    return {
+        (sequence.source, sequence.first_row + row) for sequence in sequences for row in range(len(sequence))
+    }
 
 
 def test_a_piece_of_a_piece_reads_its_own_maps_and_no_more(tmp_path):
-    take = make_take(tmp_path, "a", ("WALK", 10), ("REST", 10))
-    piece = take[4:18][3:9]
-    assert np.array_equal(piece.read(1, 100), take.read(8, 5))
+    sequence = make_sequence(tmp_path, "a", ("WALK", 10), ("REST", 10))
+    piece = sequence[4:18][3:9]
+    assert np.array_equal(piece.read(1, 100), sequence.read(8, 5))
 
 
 def test_maps_between_segments_are_unlabelled():
@@ -36,19 +38,21 @@ def test_an_unlabelled_stretch_is_never_taught_as_its_neighbour():
 
 
 def test_no_person_is_on_both_sides_of_a_split(tmp_path):
-    takes = [piece for name in "abcdefg" for piece in make_take(tmp_path, name, ("WALK", 4)).cut_before([2])]
-    split = split_takes(takes, seed=3)
+    sequences = [
+        piece for name in "abcdefg" for piece in make_sequence(tmp_path, name, ("WALK", 4)).cut_before([2])
+    ]
+    split = split_sequences(sequences, seed=3)
     assert len(people_of(split.held_out)) == 1
     assert sorted(people_of(split.training) + people_of(split.held_out)) == list("abcdefg")
 
 
 def test_one_recording_is_split_by_time_and_the_manifest_remembers_where(tmp_path):
-    take = make_take(tmp_path, "a", ("WALK", 375), ("REST", 375))
-    split = split_takes([take], seed=0)
+    sequence = make_sequence(tmp_path, "a", ("WALK", 375), ("REST", 375))
+    split = split_sequences([sequence], seed=0)
     assert split.how.startswith("by time")
     assert {int(piece.labels[0]) for piece in split.held_out} == {LABELS.index("WALK"), LABELS.index("REST")}
-    assert rows_of(split.held_out) == rows_of([take]) - rows_of(split.training)
-    assert rows_of(unseen_by({"recordings": spans_of(split.training)}, [take])) == rows_of(split.held_out)
+    assert rows_of(split.held_out) == rows_of([sequence]) - rows_of(split.training)
+    assert rows_of(unseen_by({"recordings": spans_of(split.training)}, [sequence])) == rows_of(split.held_out)
 
 
 def test_the_protocol_makes_all_21_choices_and_tests_everybody_alike():

@@ -1,9 +1,9 @@
-"""Takes whose maps plainly show their labels, so that a model learns them in seconds."""
+"""Sequences whose maps plainly show their labels, so that a model learns them in seconds."""
 
 import numpy as np
 
 from radard.dsp.grid import MAP_SHAPE
-from radard.evaluation.takes import UNLABELLED, Take
+from radard.evaluation.sequences import UNLABELLED, TrainingSequence
 from radard.recordings.labels import LABELS
 
 
@@ -14,7 +14,7 @@ def indices(*runs):
     )
 
 
-def make_take(folder, person, *runs):
+def make_sequence(folder, person, *runs):
     """Each label lights its own pair of speed columns, at a range that depends on the person."""
     labels = indices(*runs)
     rng = np.random.default_rng(list(person.encode()))
@@ -26,4 +26,6 @@ def make_take(folder, person, *runs):
     path = folder / f"{person}.maps"
     maps.tofile(path)
     times_s = 0.2 * np.arange(1, len(labels) + 1)
-    return Take(person, person, path, times_s, labels, np.full(len(labels), ""), np.ones(len(labels), bool))
+    return TrainingSequence(
+        person, person, path, times_s, labels, np.full(len(labels), ""), np.ones(len(labels), bool)
+    )
