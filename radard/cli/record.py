@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from radard.service.frame_tap.client import TappedSensor
     from radard.setup.routine import Moment, Step
 
-MAX_ROUTINE_S = 55 * 60  # the service lends its sensor for an hour
+MAX_ROUTINE_S = 55 * 60  # the service shares its frames for an hour
 _FRAMES_BETWEEN_DISK_CHECKS = 20
 
 
@@ -87,7 +87,7 @@ def _introduce(out: Path, steps: list[Step], config: Config, sensor: TappedSenso
     ]
     if sensor.from_service:
         notes.append(
-            "The service lends its sensor. Until this ends, no fall pages anybody, not even a real one."
+            "The service shares its frames. Until this ends, no fall pages anybody, not even a real one."
         )
     if not config.source.is_live:
         notes.append(f"This is a rehearsal: a {config.source.type} source does not follow the prompts.")

@@ -9,7 +9,7 @@ from typing import Dict, List, Literal, Optional, Tuple
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from radard.decisions.places import Area
-from radard.dsp.scenery import Picture
+from radard.dsp.static_profile import Picture
 from radard.sensor.placement import Placement
 
 VERSION = 1

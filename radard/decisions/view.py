@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from radard.decisions.calibration import Calibration
 from radard.decisions.mounting import Mounting
 from radard.decisions.places import Area, Places
-from radard.dsp.scenery import LOOK_EVERY_S, Picture, Scenery
+from radard.dsp.static_profile import LOOK_EVERY_S, Picture, StaticProfile
 from radard.model.lesson import TaughtFor
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
@@ -40,7 +40,7 @@ class View:
         self.typed, self.mounting = typed, Mounting(typed, typed)
         self.calibration: Calibration | None = None
         self.has_moved = self._was_knocked = False
-        self._places, self._scenery, self._looked_s = Places(), Scenery(profile), -math.inf
+        self._places, self._static, self._looked_s = Places(), StaticProfile(profile), -math.inf
 
     @property
     def placement(self) -> Placement:
@@ -53,7 +53,7 @@ class View:
     @property
     def fault(self) -> str | None:
         """Why heights can't be trusted."""
-        if self._scenery.is_covered:
+        if self._static.is_covered:
             return COVERED
         return KNOCKED if self._was_knocked and not self.mounting.is_settled else None
 
@@ -69,14 +69,14 @@ class View:
 
     @property
     def picture(self) -> Picture | None:
-        return self._scenery.picture
+        return self._static.picture
 
     def is_as(self, taught_for: TaughtFor) -> bool:
-        return self.mounting.given == taught_for.given and self._scenery.is_as(taught_for.scenery)
+        return self.mounting.given == taught_for.given and self._static.is_as(taught_for.scenery)
 
     def use_profile(self, profile: RadarProfile) -> None:
-        earlier, self._scenery = self._scenery, Scenery(profile)
-        self._scenery.remember(earlier.picture, earlier.is_covered)
+        earlier, self._static = self._static, StaticProfile(profile)
+        self._static.remember(earlier.picture, earlier.is_covered)
         self.is_as_taught = None
 
     def use_site(self, calibration: Calibration | None, places: Places) -> None:
@@ -85,7 +85,7 @@ class View:
         self.calibration, self._places = calibration, places
         self.mounting, self._was_knocked = Mounting(given, given), False
         if calibration:
-            self._scenery.remember(calibration.scenery)
+            self._static.remember(calibration.scenery)
         self._compare()
 
     def use_plan(self, typed: Placement, places: Places) -> None:
@@ -100,7 +100,7 @@ class View:
         if now_s - self._looked_s < LOOK_EVERY_S:
             return False
         self._looked_s, hung = now_s, self.placement
-        if change := self._scenery.look(counts, noise_counts, sees_somebody):
+        if change := self._static.look(counts, noise_counts, sees_somebody):
             has_slid = abs(change.shift_rad[1 - hung.quarter_turns % 2]) > KNOCK_RAD
             self._was_knocked = has_slid or self.fault == KNOCKED
             self.mounting = Mounting(self.mounting.given, self.mounting.given)
@@ -111,19 +111,19 @@ class View:
         return SavedView(
             mounting=self.mounting,
             was_knocked=self._was_knocked,
-            is_covered=self._scenery.is_covered,
-            scenery=self._scenery.picture,
+            is_covered=self._static.is_covered,
+            scenery=self._static.picture,
         )
 
     def restore(self, saved: SavedView) -> None:
         self.mounting, self._was_knocked = saved.mounting, saved.was_knocked
-        self._scenery.remember(saved.scenery, saved.is_covered)
+        self._static.remember(saved.scenery, saved.is_covered)
         self._compare()
 
     def _compare(self) -> None:
         calibration = self.calibration
         self.has_moved = calibration is not None and (
-            self.placement != self.mounting.given or self._scenery.differs_from(calibration.scenery)
+            self.placement != self.mounting.given or self._static.differs_from(calibration.scenery)
         )
-        if self._taught_for and self._looked_s > -math.inf and self._scenery.has_picture:
+        if self._taught_for and self._looked_s > -math.inf and self._static.has_picture:
             self.is_as_taught = self.is_as(self._taught_for)

@@ -60,7 +60,9 @@ def _check_hardware(config: Config, health: dict[str, Any] | None) -> Iterator[F
         if faults:
             yield Finding("board", "fail", faults[0], "the service keeps trying: see journalctl -u radard")
         else:
-            yield Finding("board", "ok", "the service holds the sensor, and lends its frames to these checks")
+            yield Finding(
+                "board", "ok", "the service holds the sensor, and shares its frames with these checks"
+            )
     elif config.source.type == "spi":
         yield from _check_chip(config)
     else:

@@ -16,7 +16,7 @@ LOOKS, BAD_LOOKS, GOOD_LOOKS = 10, 5, 3  # so many bad of the last ones begin a 
 # Measured in real recordings, at these gains.
 _GAINS_DB, _NOISE_COUNTS = (23, 38, 48, 55, 60), (1.1, 2.0, 5.4, 9.9, 17.0)  # the last is extrapolated
 TOO_NOISY = 4.0  # times the usual, which halves the reach
-# Over the noise. In noise alone the strongest range stays under 12 dB.
+# An SNR. In noise alone the strongest range stays under 12 dB.
 FAINTEST_ECHO_DB = 16.0
 CLEAR_MOVEMENT_DB, DEAF_BY_DB = 27.0, 17.0
 # What a fall needs: it lasts a second, at up to 2 m/s, and ends 0.6 m below where a seated trunk is.

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from radard.dsp.scenery import Picture
+from radard.dsp.static_profile import Picture
 from radard.model.graph import Graph, Runner
 from radard.model.room_state import RoomState, SteppedNetwork
 from radard.sensor.placement import Placement

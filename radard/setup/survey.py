@@ -11,7 +11,7 @@ from radard.common.errors import InputError
 from radard.dsp.front_end import FrontEnd
 from radard.dsp.grid import STEP_S
 from radard.dsp.profiles import range_profiles
-from radard.dsp.scenery import Scenery
+from radard.dsp.static_profile import StaticProfile
 from radard.sensor.frame_checks import FrameCheck
 from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
@@ -27,7 +27,7 @@ LEAST_USABLE_SHARE = 0.7
 class Survey:
     def __init__(self, steps: Sequence[SiteStep], profile: RadarProfile) -> None:
         self.steps, self.profile = steps, profile
-        self.scenery = Scenery(profile)
+        self.scenery = StaticProfile(profile)
         self._front_end = FrontEnd(profile)
         if not self._front_end.has_angles:
             raise InputError(

@@ -158,7 +158,7 @@ def test_maintenance_does_not_outlast_its_time_by_a_restart(room, off_s, goes_on
 
 
 @pytest.mark.parametrize("ending", ["disconnect", "restart"])
-def test_somebody_left_on_the_floor_by_a_borrower_alarms_for_real(room, ending):
+def test_somebody_left_on_the_floor_by_a_tap_client_alarms_for_real(room, ending):
     room.engine.on_staging(True, room.now_s)
     room.fall()
     if ending == "restart":
@@ -169,7 +169,7 @@ def test_somebody_left_on_the_floor_by_a_borrower_alarms_for_real(room, ending):
     assert [(alarm.type, alarm.staged) for _, alarm in room.alarms] == [("LYD", True), ("LYD", False)]
 
 
-def test_a_borrower_leaves_commanded_maintenance_alone(room):
+def test_a_tap_client_leaves_commanded_maintenance_alone(room):
     room.engine.start_maintenance(600, "Ana", room.now_s)
     room.engine.on_staging(True, room.now_s)
     room.engine.on_staging(False, room.now_s)

@@ -119,7 +119,7 @@ def test_a_bad_state_folder_stops_no_alarm(config, bundle, carer, falls, fault):
     assert fault == "unwritable" or (config.state_dir / "state.db.damaged-1").exists()
 
 
-def test_a_borrower_stages_alarms_only_while_it_is_there(config, bundle, carer, falls):
+def test_a_tap_client_stages_alarms_only_while_it_is_there(config, bundle, carer, falls):
     with running(config, bundle):
         carer.wait_for("state")
         with tap_sensor(config, staging=True):

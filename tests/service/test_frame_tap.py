@@ -10,7 +10,7 @@ from radard.service.frame_tap import client, server
 from radard.service.frame_tap.client import service_health, tap_sensor
 from tests.support.broker import wait_until
 from tests.support.fake_sdk import FakeBoard
-from tests.support.frame_tap import LENT_COUNTS, tapping
+from tests.support.frame_tap import TAPPED_COUNTS, tapping
 from tests.support.recordings import SMALL
 
 
@@ -36,8 +36,8 @@ def test_the_daemons_frames_arrive_whole_and_staging_lasts_as_long(config):
             frames = list(itertools.islice(sensor.frames(), 10))
         wait_until(lambda: not tap.staging)
     assert [frame.t_s for frame in frames] == pytest.approx(0.05 * np.arange(10))
-    first = [np.array_equal(counts, frames[0].counts) for counts in LENT_COUNTS].index(True)
-    assert np.array_equal([frame.counts for frame in frames], np.roll(LENT_COUNTS, -first, axis=0)[:10])
+    first = [np.array_equal(counts, frames[0].counts) for counts in TAPPED_COUNTS].index(True)
+    assert np.array_equal([frame.counts for frame in frames], np.roll(TAPPED_COUNTS, -first, axis=0)[:10])
 
 
 def test_looking_stages_nothing(config):
@@ -47,7 +47,7 @@ def test_looking_stages_nothing(config):
         assert not tap.staging
 
 
-def test_a_borrower_that_hangs_loses_the_loan(config, monkeypatch):
+def test_a_client_that_hangs_loses_the_tap(config, monkeypatch):
     monkeypatch.setattr(server, "SILENT_CLIENT_S", 1.0)
     with tapping(config.state_dir) as tap, tap_sensor(config, staging=True) as sensor:
         wait_until(lambda: not tap.staging)
@@ -55,7 +55,7 @@ def test_a_borrower_that_hangs_loses_the_loan(config, monkeypatch):
             drain(sensor)
 
 
-def test_a_loan_has_an_end(config, monkeypatch):
+def test_a_tap_has_an_end(config, monkeypatch):
     monkeypatch.setattr(server, "MAX_CONNECTED_S", 0.2)
     with tapping(config.state_dir) as tap:
         with pytest.raises(InputError, match="an hour at most"), tap_sensor(config, staging=True) as sensor:
@@ -70,7 +70,7 @@ def test_a_daemon_that_stops_ends_the_routine(config):
             drain(sensor)
 
 
-def test_a_slow_borrower_is_told_of_its_loss(config, monkeypatch):
+def test_a_slow_client_is_told_of_its_loss(config, monkeypatch):
     monkeypatch.setattr(server, "QUEUED_FRAMES", 1)
     with tapping(config.state_dir, period_s=0) as _, tap_sensor(config, staging=False) as sensor:
         frames = list(itertools.islice(sensor.frames(), 20))

@@ -1,4 +1,4 @@
-"""The daemon's half of a loan, without the rest of the daemon."""
+"""The daemon's half of the frame tap, without the rest of the daemon."""
 
 import itertools
 import threading
@@ -9,12 +9,12 @@ from radard.sensor.source import Frame
 from radard.service.frame_tap.server import FrameTap
 from tests.support.recordings import SMALL, noise
 
-LENT_COUNTS = noise(50)
+TAPPED_COUNTS = noise(50)
 
 
 @contextmanager
 def tapping(state_dir, period_s=0.002):
-    """A FrameTap that is offered LENT_COUNTS round and round, or nothing if `period_s` is None."""
+    """A FrameTap that is offered TAPPED_COUNTS round and round, or nothing if `period_s` is None."""
     state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     tap, stopping = (
         FrameTap(state_dir, SimpleNamespace(profile=SMALL, board_id="board-1")),
@@ -25,7 +25,7 @@ def tapping(state_dir, period_s=0.002):
         for index in itertools.count(1000):
             if stopping.wait(period_s):
                 return
-            tap.offer(Frame(0.05 * index, LENT_COUNTS[index % len(LENT_COUNTS)]))
+            tap.offer(Frame(0.05 * index, TAPPED_COUNTS[index % len(TAPPED_COUNTS)]))
 
     thread = threading.Thread(target=offer)
     tap.start()

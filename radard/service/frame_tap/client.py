@@ -31,7 +31,7 @@ SERVICE_PATIENCE_S = 10.0
 _RETRY_S = 0.25
 
 
-class LentSource:
+class TapSource:
     """The daemon's frames."""
 
     def __init__(self, connection: socket.socket, config: Config, staging: bool) -> None:
@@ -46,7 +46,7 @@ class LentSource:
         if header is None:
             raise SourceUnavailable("the service gets no frames from its sensor: see journalctl -u radard")
         self.profile, self.board_id = header.profile, header.board_id
-        with self._while_lent():
+        with self._while_tapped():
             content = self._replies.read(2 * math.prod(self.profile.frame_shape))
             counts = np.frombuffer(content, "<u2").reshape(self.profile.frame_shape)
         return Frame(header.t_s, counts, header.after_gap)
@@ -60,7 +60,7 @@ class LentSource:
         return status
 
     def _ask(self, wish: bytes) -> Reply:
-        with self._while_lent():
+        with self._while_tapped():
             self._connection.sendall(self._unsent + wish)
             self._unsent = b""
             reply = Reply.model_validate_json(self._replies.readline(MAX_LINE_BYTES))
@@ -69,11 +69,11 @@ class LentSource:
         return reply
 
     @contextmanager
-    def _while_lent(self) -> Iterator[None]:
+    def _while_tapped(self) -> Iterator[None]:
         try:
             yield
         except (OSError, ValueError):  # a reply that is cut short does not parse
-            raise InputError(f"the service stopped lending its sensor{self._consequence}") from None
+            raise InputError(f"the service stopped sharing its frames{self._consequence}") from None
 
     def close(self) -> None:
         self._replies.close()
@@ -85,7 +85,7 @@ class TappedSensor:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self.from_service = isinstance(source, LentSource)
+        self.from_service = isinstance(source, TapSource)
         # A board of our own that is missing will stay missing; the service may be about to open its own.
         self._first = self._read(SENSOR_PATIENCE_S if self.from_service else 0)
         self.profile, self.board_id = source.profile, source.board_id
@@ -115,7 +115,7 @@ def tap_sensor(config: Config, *, staging: bool) -> Iterator[TappedSensor]:
     connection = _connect_to_service(config)
     source: Source
     if connection is not None:
-        source = LentSource(connection, config, staging)
+        source = TapSource(connection, config, staging)
     elif config.source.is_live:
         source = open_source(config)
     else:
@@ -125,12 +125,12 @@ def tap_sensor(config: Config, *, staging: bool) -> Iterator[TappedSensor]:
 
 
 @contextmanager
-def reach_service(config: Config, *, staging: bool = False) -> Iterator[LentSource]:
+def reach_service(config: Config, *, staging: bool = False) -> Iterator[TapSource]:
     """Never opens the sensor itself, which would take it from a service that is restarting."""
     connection = _connect_to_service(config)
     if connection is None:
         raise InputError(f"no service runs on {config.state_dir}: start it with systemctl start radard")
-    with closing(LentSource(connection, config, staging)) as service:
+    with closing(TapSource(connection, config, staging)) as service:
         yield service
 
 
@@ -139,7 +139,7 @@ def service_health(config: Config) -> dict[str, Any] | None:
     connection = _connect_to_service(config)
     if connection is None:
         return None
-    with closing(LentSource(connection, config, staging=False)) as service:
+    with closing(TapSource(connection, config, staging=False)) as service:
         return service.health() or {}
 
 

@@ -1,4 +1,4 @@
-"""What passes over the socket on which the daemon lends its sensor.
+"""What passes over the frame tap, the socket on which the daemon shares its frames.
 
 The client sends a Request, then one byte for each thing that it wants. Each byte is answered with a Reply,
 followed by the frame's counts if it holds a frame. Requests and replies are lines of JSON.

@@ -1,4 +1,4 @@
-"""The daemon's half of lending its sensor to `record`, `calibrate`, `setup` and `doctor`.
+"""The daemon's half of the frame tap, which serves `record`, `calibrate`, `setup` and `doctor`.
 
 The daemon never lets go of the sensor, and staging is nothing but an open connection. However the
 client ends, nothing needs undoing for the room to be watched again.
@@ -63,7 +63,7 @@ class FrameTap:
         return any(client.staging for client in self._clients.copy())
 
     def start(self) -> None:
-        """Watching the room matters more than lending, so a failure is only logged."""
+        """Watching the room matters more than the frame tap, so a failure is only logged."""
         path = self._state_dir / SOCKET_NAME
         listener = socket.socket(socket.AF_UNIX)
         try:
@@ -74,7 +74,9 @@ class FrameTap:
             listener.listen()
         except OSError as error:
             listener.close()
-            log.warning("record, calibrate and doctor cannot borrow the sensor: %s: %s", path, error)
+            log.warning(
+                "record, calibrate and doctor cannot get frames from the service: %s: %s", path, error
+            )
             return
         self._listener = listener
         threading.Thread(target=self._accept, args=(listener,), name="tap", daemon=True).start()
@@ -134,12 +136,12 @@ class FrameTap:
             request = Request.model_validate_json(asked.readline(MAX_LINE_BYTES))
             client.staging = request.staging and request.version == VERSION
             if client.staging:
-                log.info("lending the sensor, and alarms are staged")
+                log.info("sharing frames, and alarms are staged")
             while wish := asked.read(1):
                 if request.version != VERSION:
                     return "the service runs another version of radard: restart it"
                 if time.monotonic() >= ends_s:
-                    return "the service lends its sensor for an hour at most"
+                    return "the service shares its frames for an hour at most"
                 client.connection.sendall(self._answer(wish, client))
         return None
 

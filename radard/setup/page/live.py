@@ -20,7 +20,7 @@ from radard.model.opening import choose_bundle
 from radard.pipeline import Pipeline
 from radard.sensor.source import SourceUnavailable
 from radard.service.calibrated import CalibrationKeeper
-from radard.service.frame_tap.client import LentSource, reach_service
+from radard.service.frame_tap.client import TapSource, reach_service
 from radard.service.frame_tap.protocol import ASK_STATUS, RoomStatus
 from radard.setup.coverage import strength_of
 
@@ -79,7 +79,7 @@ class LiveView:
         finally:
             self.is_staging = False
 
-    def _take_frame(self, service: LentSource) -> bool:
+    def _take_frame(self, service: TapSource) -> bool:
         try:
             frame = service.read()
         except SourceUnavailable as error:
@@ -95,7 +95,7 @@ class LiveView:
             self.outage, self.seen = "there is no live picture just now", None
         return True
 
-    def _fall_in_step(self, status: RoomStatus, service: LentSource) -> None:
+    def _fall_in_step(self, status: RoomStatus, service: TapSource) -> None:
         """The service has learnt its mounting for longer, and hears the carers' commands."""
         saved, config = (
             SavedWatch.model_validate(status.watch),

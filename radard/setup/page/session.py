@@ -81,7 +81,7 @@ class Session:
         self._live.is_paused = is_calibrating = self._guide.prompt is not None
         if is_calibrating:
             self.visitor.touch()
-        is_rehearsing = is_calibrating and self._is_simulated  # which borrows no sensor
+        is_rehearsing = is_calibrating and self._is_simulated  # which taps no frames
         self._live.wants_staging = is_rehearsing or time.monotonic() < self._practice_ends_s
         answered = self._live.status.answered_tests if self._live.status else {}
         self._answer = self._answer or next(({"by": answered[t]} for t in self._tests if t in answered), None)

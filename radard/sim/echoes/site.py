@@ -123,7 +123,7 @@ class Site:
         return phases_rad
 
     def movement_db(self, position_m: tuple[float, float, float]) -> float:
-        """How far over the noise a walking person's strongest cell would stand, were it at this place."""
+        """The SNR of a walking person's strongest cell, were it at this place."""
         offset = np.array(position_m) - self.sensor_m
         range_m = float(np.linalg.norm(offset))
         gain = float(self.antenna_gain(self.board_from_room() @ offset / range_m))

@@ -13,7 +13,7 @@ from radard.dsp.spectra import OFFSET_BINS, periodic_hann
 from radard.sensor.profile import RadarProfile
 
 ROOM_BEGINS_M = 0.5  # nearer echoes are the board's own, its case's, or a cover's
-STANDS_OUT_DB = 15.0  # over the noise of a mean chirp
+STANDS_OUT_DB = 15.0  # the SNR in a mean chirp
 BIN_DIFFERS = 0.1  # what a turn of 12 degrees does to one range bin
 MOST = 0.7  # a door or a body changes a few bins
 FEWEST_LANDMARKS = 5
@@ -43,7 +43,7 @@ class Change:
     shift_rad: tuple[float, ...]  # along the board's right and up, where all the landmarks moved as one
 
 
-class Scenery:
+class StaticProfile:
     def __init__(self, profile: RadarProfile) -> None:
         antennas, self._chirps, samples = profile.frame_shape
         window = periodic_hann(samples)
