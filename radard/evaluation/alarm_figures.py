@@ -54,20 +54,32 @@ def figures(played: Sequence[Played]) -> dict[str, Any]:
         "scenes": {
             tag: _shares((each for each in visits if tag in each.stay.tags), BY_SCENE) for tag in tags
         },
-        "median_delay_s": round(median(delays_s), 1)
-        if delays_s and median(delays_s) < names.IN_TIME_S
-        else None,
+        "median_delay_s": median_delay_s(delays_s),
         "false_lyd": rates[OCCUPIED_RATE]["count"],
         "false_lyd_hours": rates[OCCUPIED_RATE]["hours"],
     }
 
 
-def _shares(visits: Iterable[Judged], only: Sequence[str] | None = None) -> dict[str, Any]:
+def median_delay_s(delays_s: Sequence[float]) -> float | None:
+    """Missed falls count too, so there is none where half of them were missed."""
+    return round(median(delays_s), 1) if delays_s and median(delays_s) < names.IN_TIME_S else None
+
+
+def shares(outcomes: Iterable[tuple[str, bool, int]]) -> dict[str, Any]:
+    """Each outcome has its name, whether it came about, and the number of its room."""
     tally = defaultdict(list)
-    for each in visits:
-        for name, outcome in each.outcomes:
-            tally[name].append((outcome, each.installation))
-    return {name: share(*zip(*tally[name])) for name in sorted(tally) if only is None or name in only}
+    for name, outcome, room in outcomes:
+        tally[name].append((outcome, room))
+    return {name: share(*zip(*tally[name])) for name in sorted(tally)}
+
+
+def _shares(visits: Iterable[Judged], only: Sequence[str] | None = None) -> dict[str, Any]:
+    return shares(
+        (name, outcome, each.installation)
+        for each in visits
+        for name, outcome in each.outcomes
+        if only is None or name in only
+    )
 
 
 def _rates(played: Sequence[Played]) -> dict[str, Any]:

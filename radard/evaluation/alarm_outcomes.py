@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from typing import Iterator, Tuple
 
-from radard.evaluation.alarm_scores import Heard, false_lyd_times_s, judge
+from radard.evaluation.alarm_scores import GTU_WITHIN_S, Heard, false_lyd_times_s
 from radard.evaluation.alarm_suite import NO_MOVEMENT_S
 from radard.evaluation.day_truth import AFTERMATH_S, DayTruth, StayTruth
 from radard.sim.motion.visit import Descent
 
-IN_TIME_S, FOUND_WITHIN_S = 45.0, 60.0
+PROMPT_S, IN_TIME_S, FOUND_WITHIN_S = 15.0, 45.0, 60.0
+ALL_BUT_STANDING_S = 2.0  # a GTU before this much of getting up is left counts as "still down"
 PRESENT_WITHIN_S, ABSENT_WITHIN_S = 2.0, 30.0
 AT_THE_DOOR_S = 3.0  # a body is seen a little before it is inside, and after
 COMPANY = {"dog", "second_person"}
@@ -88,20 +89,28 @@ def is_in_time(descent: Descent, heard: Heard) -> bool:
     return delay_s(descent, heard) <= (FOUND_WITHIN_S if is_found(descent) else IN_TIME_S)
 
 
+def is_prompt(descent: Descent, heard: Heard) -> bool:
+    return delay_s(descent, heard) <= (FOUND_WITHIN_S if is_found(descent) else PROMPT_S)
+
+
+def of_a_descent(descent: Descent, heard: Heard) -> Outcomes:
+    """All that needs no simulator to judge, and so holds for a labelled recording too."""
+    standing_s = math.inf if descent.standing_s is None else descent.standing_s
+    raised_s = heard.times_s("LYD", descent.start_s, standing_s + GTU_WITHIN_S)
+    yield FOUND_DOWN if is_found(descent) else WITHIN_15, is_prompt(descent, heard)
+    if raised_s and descent.standing_s is not None:
+        yield GTU_WITHIN_10, bool(heard.times_s("GTU", descent.start_s, standing_s + GTU_WITHIN_S))
+    yield EARLY_GTU, bool(heard.times_s("GTU", descent.start_s, standing_s - ALL_BUT_STANDING_S))
+    yield TWICE, len(raised_s) > 1
+
+
 def _of_a_fall(descent: Descent, stay: StayTruth, heard: Heard) -> Outcomes:
-    in_time, verdict = is_in_time(descent, heard), judge(descent, heard)
+    in_time = is_in_time(descent, heard)
     yield IN_TIME, in_time
     yield IN_TIME_IN_COMPANY if COMPANY & set(stay.tags) else IN_TIME_ALONE, in_time
-    if is_found(descent):
-        yield FOUND_DOWN, in_time
-    else:
-        yield WITHIN_15, delay_s(descent, heard) <= 15
-        if descent.flat:
-            yield FLAT_WITHIN_10, delay_s(descent, heard) <= 10
-    if verdict.got_up is not None:
-        yield GTU_WITHIN_10, verdict.got_up
-    yield EARLY_GTU, verdict.early_gtu
-    yield TWICE, verdict.repeats > 0
+    if descent.flat and not is_found(descent):
+        yield FLAT_WITHIN_10, delay_s(descent, heard) <= 10
+    yield from of_a_descent(descent, heard)
 
 
 def _of_a_disturbed(descent: Descent, truth: DayTruth, heard: Heard) -> Outcomes:

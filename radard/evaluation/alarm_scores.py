@@ -1,4 +1,4 @@
-"""Holds the alarms of a visit against what really happened in it."""
+"""The alarms that a subscriber received, and the descents that they are held against."""
 
 from __future__ import annotations
 
@@ -10,9 +10,7 @@ from radard.mqtt.topics import Message
 from radard.recordings.labels import Segment
 from radard.sim.motion.visit import Descent
 
-LYD_WITHIN_S = 15.0
 GTU_WITHIN_S = 10.0
-ALL_BUT_STANDING_S = 2.0  # a GTU before this much of getting up is left counts as "still down"
 
 
 @dataclass
@@ -39,27 +37,6 @@ class Heard:
     def stays(self, present: bool, start_s: float, end_s: float) -> bool:
         before = [value for t_s, value in self.presence if t_s <= start_s][-1:] or [False]
         return {*before, *(value for t_s, value in self.presence if start_s < t_s <= end_s)} == {present}
-
-
-@dataclass(frozen=True)
-class Verdict:
-    delay_s: float | None  # from the floor to a LYD in time
-    got_up: bool | None  # GTU came in time; None where none was due
-    early_gtu: bool
-    repeats: int  # further LYDs for the same descent
-
-
-def judge(descent: Descent, heard: Heard) -> Verdict:
-    standing_s = math.inf if descent.standing_s is None else descent.standing_s
-    raised_s = heard.times_s("LYD", descent.start_s, standing_s + GTU_WITHIN_S)
-    in_time = raised_s and raised_s[0] <= descent.floor_s + LYD_WITHIN_S
-    due = raised_s and descent.standing_s is not None
-    return Verdict(
-        delay_s=raised_s[0] - descent.floor_s if in_time else None,
-        got_up=bool(heard.times_s("GTU", descent.start_s, standing_s + GTU_WITHIN_S)) if due else None,
-        early_gtu=bool(heard.times_s("GTU", descent.start_s, standing_s - ALL_BUT_STANDING_S)),
-        repeats=max(len(raised_s) - 1, 0),
-    )
 
 
 def false_lyd_times_s(descents: Sequence[Descent], heard: Heard) -> list[float]:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import median
-from typing import Any, Iterable, Mapping, Sequence
+from typing import Any, Iterable, NamedTuple, Sequence
 
 from radard.common.progress import with_progress
 from radard.config import Config
-from radard.evaluation import alarm_scores as scores
-from radard.evaluation.alarm_figures import EMPTY_RATE, figures
-from radard.evaluation.alarm_scores import Heard, Verdict, false_lyd_times_s, judge
+from radard.evaluation import alarm_outcomes as names
+from radard.evaluation.alarm_figures import EMPTY_RATE, figures, median_delay_s, shares
+from radard.evaluation.alarm_scores import Heard, descents_in, false_lyd_times_s
 from radard.evaluation.alarm_suite import Played, drawn_installation, play
 from radard.evaluation.intervals import share
 from radard.model.bundle import Bundle, load_bundle
@@ -26,8 +24,19 @@ from radard.sensor.placement import Placement
 from radard.sensor.profile import RadarProfile
 from radard.sensor.source import Frame
 from radard.sim.echoes.render import render
+from radard.sim.motion.visit import Descent
 from radard.sim.scenes.installations import SETS, VISITS
 from radard.sim.scenes.scene import Scene
+
+# The JSON for recordings has its own names for these outcomes, which scripts read.
+_NAMES_FOR_RECORDINGS = {names.EARLY_GTU: "GTU while still down", names.TWICE: "LYD twice for one descent"}
+
+
+class Replayed(NamedTuple):
+    name: str
+    duration_s: float
+    descents: Sequence[Descent]
+    heard: Heard
 
 
 def listen(frames: Iterable[Frame], profile: RadarProfile, placement: Placement, bundle: Bundle) -> Heard:
@@ -42,69 +51,58 @@ def falls_caught(scenes: Iterable[Scene], bundle: Bundle) -> dict[str, Any]:
     for scene in scenes:
         site = scene.site
         heard = listen(render(scene.visit, site, scene.water_s), site.profile, site.declared, bundle)
-        caught += [judge(descent, heard).delay_s is not None for descent in scene.visit.descents]
+        caught += [names.is_prompt(descent, heard) for descent in scene.visit.descents]
     return share(caught)
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.outcomes: dict[str, list[bool]] = defaultdict(list)
-        self.delays_s: list[float] = []
-        self.missed: list[dict[str, Any]] = []
-        self.false: list[dict[str, Any]] = []
-        self.watched_s = 0.0
-
-    def add_fall(self, verdict: Verdict) -> None:
-        self.outcomes["LYD within 15 s"].append(verdict.delay_s is not None)
-        if verdict.got_up is not None:
-            self.outcomes["GTU within 10 s"].append(verdict.got_up)
-        self.outcomes["GTU while still down"].append(verdict.early_gtu)
-        self.outcomes["LYD twice for one descent"].append(verdict.repeats > 0)
-        if verdict.delay_s is not None:
-            self.delays_s.append(verdict.delay_s)
-
-    def report(self, simulated: bool) -> dict[str, Any]:
-        return {
-            "simulated": simulated,
-            "outcomes": {name: share(self.outcomes[name]) for name in sorted(self.outcomes)},
-            "median_delay_s": round(median(self.delays_s), 1) if self.delays_s else None,
-            "false_lyd": len(self.false),
-            "missed": self.missed,
-            "false": self.false,
-            "false_lyd_hours": round(self.watched_s / 3600, 2),
-        }
-
-
-def _place(recording: object, t_s: float) -> dict[str, Any]:
-    return {"recording": str(recording), "t": round(t_s, 1)}
-
-
 def alarms_on_recordings(
-    recordings: Sequence[Recording],
-    placement: Placement,
-    bundle: Bundle,
-    since_s: Mapping[Path, float] | None = None,
+    recordings: Sequence[Recording], placement: Placement, bundle: Bundle
 ) -> dict[str, Any]:
-    """`since_s` gives, by folder, the time from which a recording counts."""
-    tally = _Tally()
-    for recording in with_progress(recordings, "Replaying for alarms"):
-        start_s = (since_s or {}).get(recording.folder, 0.0)
-        mounted = recording.placement or placement
-        heard = listen(recording.frames(), recording.profile, mounted, bundle)
-        descents = scores.descents_in(recording.segments)
-        for descent in descents:
-            # A shorter stay on the floor is over before an alarm is due.
-            stays = (descent.rising_s or recording.duration_s) >= descent.floor_s + scores.LYD_WITHIN_S
-            verdict = judge(descent, heard)
-            if descent.start_s >= start_s and (stays or verdict.delay_s is not None):
-                tally.add_fall(verdict)
-                if verdict.delay_s is None:
-                    tally.missed.append(_place(recording.folder, descent.floor_s))
-        tally.false += [
-            _place(recording.folder, t_s) for t_s in false_lyd_times_s(descents, heard) if t_s >= start_s
-        ]
-        tally.watched_s += recording.duration_s - start_s
-    return tally.report(any(recording.simulated for recording in recordings))
+    replayed = []
+    for each in with_progress(recordings, "Replaying for alarms"):
+        heard = listen(each.frames(), each.profile, each.placement or placement, bundle)
+        replayed.append(Replayed(str(each.folder), each.duration_s, descents_in(each.segments), heard))
+    return {"simulated": any(each.simulated for each in recordings), **figures_of_recordings(replayed)}
+
+
+def figures_of_recordings(replayed: Sequence[Replayed]) -> dict[str, Any]:
+    falls = [(room, fall, each.heard) for room, each in enumerate(replayed) for fall in _due_to_alarm(each)]
+    missed = [place for each in replayed for place in _missed(each.name, _due_to_alarm(each), each.heard)]
+    false = [place for each in replayed for place in _false(each.name, each.descents, each.heard)]
+    return {
+        "outcomes": shares(
+            (_NAMES_FOR_RECORDINGS.get(name, name), outcome, room)
+            for room, fall, heard in falls
+            for name, outcome in names.of_a_descent(fall, heard)
+        ),
+        "median_delay_s": median_delay_s([names.delay_s(fall, heard) for _, fall, heard in falls]),
+        "false_lyd": len(false),
+        "missed": missed,
+        "false": false,
+        "false_lyd_hours": round(sum(each.duration_s for each in replayed) / 3600, 2),
+    }
+
+
+def _due_to_alarm(replayed: Replayed) -> list[Descent]:
+    """A short stay on the floor is over before an alarm is due, so it counts only if one came."""
+    return [
+        each
+        for each in replayed.descents
+        if (each.rising_s or replayed.duration_s) >= each.floor_s + names.PROMPT_S
+        or names.is_prompt(each, replayed.heard)
+    ]
+
+
+def _missed(name: str, descents: Sequence[Descent], heard: Heard) -> list[dict[str, Any]]:
+    return [_place(name, each.floor_s) for each in descents if not names.is_prompt(each, heard)]
+
+
+def _false(name: str, descents: Sequence[Descent], heard: Heard) -> list[dict[str, Any]]:
+    return [_place(name, t_s) for t_s in false_lyd_times_s(descents, heard)]
+
+
+def _place(name: str, t_s: float) -> dict[str, Any]:
+    return {"recording": name, "t": round(t_s, 1)}
 
 
 def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: float = 1.0) -> dict[str, Any]:
@@ -118,10 +116,8 @@ def alarms_on_suite(bundle: Bundle, split: str, motion: Path | None, portion: fl
     missed, false = [], []
     for day, (number, truth, heard) in enumerate(played, 1):
         name = f"day {day}, of installation {number}"
-        missed += [
-            _place(name, each.floor_s) for each in truth.descents if judge(each, heard).delay_s is None
-        ]
-        false += [_place(name, t_s) for t_s in false_lyd_times_s(truth.descents, heard)]
+        missed += _missed(name, truth.descents, heard)
+        false += _false(name, truth.descents, heard)
     return {**figures(played), "missed": missed, "false": false}
 
 
@@ -141,6 +137,6 @@ def describe_alarms(report: dict[str, Any]) -> str:
     lines.append(f"  False LYD: {report['false_lyd']} in {report['false_lyd_hours']} hours")
     if empty := report.get("rates", {}).get(EMPTY_RATE):
         lines.append(f"  False LYD in the empty room: {empty['count']} in {empty['hours']} hours")
-    for key, words in (("missed", f"No LYD within {scores.LYD_WITHIN_S:g} s of"), ("false", "False LYD at")):
+    for key, words in (("missed", f"No LYD within {names.PROMPT_S:g} s of"), ("false", "False LYD at")):
         lines += [f"  {words} {each['t']:g} s in {each['recording']}" for each in report.get(key, ())]
     return "\n".join(lines)
