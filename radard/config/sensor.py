@@ -7,9 +7,15 @@ from typing import Literal, Optional, Tuple
 from pydantic import Field, model_validator
 
 from radard.config.section import Section
-from radard.sensor.limits import broken_limits, shortest_chirp_s, slowest_sample_rate_hz
+from radard.sensor.limits import broken_limits, slowest_sample_rate_hz
 from radard.sensor.placement import BOARD_FIELDS, Placement
 from radard.sensor.profile import DEFAULT_PROFILE, PROFILES, RadarProfile
+
+# Filling it in from the default profile would change the reach of an upgraded room unnoticed.
+HALF_A_SWEEP = (
+    "with the default profile, give both start_frequency_hz and end_frequency_hz "
+    "(earlier releases took 59.75e9 or 61.75e9 for the missing one)"
+)
 
 
 class MountingConfig(Section):
@@ -57,27 +63,18 @@ class RadarConfig(Section):
     low_pass_hz: Optional[int] = None
 
     def to_profile(self) -> RadarProfile:
-        """Values that are left out give way where the named profile's would not suit those given."""
+        """A sample rate that is left out rises until the samples fit the chip's ramp."""
         given = self.model_dump(exclude={"profile"}, exclude_none=True)
         profile = replace(PROFILES.get(self.profile, DEFAULT_PROFILE), **given)
         if self.sample_rate_hz is None and profile.sample_rate_hz < slowest_sample_rate_hz(profile):
             profile = replace(profile, sample_rate_hz=slowest_sample_rate_hz(profile))
-        if self.profile != "default":
-            return profile
-        room = replace(PROFILES["room"], **given)
-        if (
-            self.start_frequency_hz or self.end_frequency_hz
-        ):  # a lone one stays the sweep that it was in 0.1.0
-            profile = replace(
-                profile, start_frequency_hz=room.start_frequency_hz, end_frequency_hz=room.end_frequency_hz
-            )
-        if shortest_chirp_s(profile) > profile.chirp_period_s:
-            profile = replace(profile, chirp_period_s=room.chirp_period_s)
         return profile
 
     @model_validator(mode="after")
     def _the_sensor_can_do_it(self) -> "RadarConfig":
         broken = broken_limits(self.to_profile())
+        if self.profile == "default" and (self.start_frequency_hz is None) != (self.end_frequency_hz is None):
+            broken.insert(0, HALF_A_SWEEP)
         if broken:
             raise ValueError("; ".join(broken))
         return self

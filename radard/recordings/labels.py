@@ -37,10 +37,6 @@ class Prediction:
     def label(self) -> str:
         return max(self.probabilities, key=self.probabilities.__getitem__)
 
-    @property
-    def confidence(self) -> float:
-        return self.probabilities[self.label]
-
 
 def label_named(text: str) -> str:
     """One of LABELS, or a researcher's own. Raises ValueError for what looks like a slip of the hand."""

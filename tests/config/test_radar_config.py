@@ -39,7 +39,7 @@ def as_released(keys):
 
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(OVERRIDES)
-def test_what_0_1_0_accepted_stays_valid_and_sees_as_far_and_as_fast(keys):
+def test_what_0_1_0_accepted_sees_as_far_and_as_fast_or_is_refused_until_it_names_its_profile(keys):
     before = as_released(keys)
     if before is None:
         return
@@ -48,6 +48,12 @@ def test_what_0_1_0_accepted_stays_valid_and_sees_as_far_and_as_fast(keys):
         with pytest.raises(ValueError, match="ramp"):  # the chip never could
             RadarConfig(**keys)
         return
+    is_half_a_sweep = ("start_frequency_hz" in keys) != ("end_frequency_hz" in keys)
+    is_too_long = "chirp_period_s" not in keys and timing.sampling_cycles / 80e6 + 7.8e-6 > 250e-6
+    if "profile" not in keys and (is_half_a_sweep or is_too_long):
+        with pytest.raises(ValueError, match="give both" if is_half_a_sweep else "<= chirp_period_s"):
+            RadarConfig(**keys)
+        keys = {**keys, "profile": "room"}
     now = RadarConfig(**keys).to_profile()
     assert all(getattr(now, key) == value for key, value in keys.items() if key != "profile")
     assert now.frame_shape == before.frame_shape
@@ -62,12 +68,10 @@ def test_what_0_1_0_accepted_stays_valid_and_sees_as_far_and_as_fast(keys):
     [
         ({"profile": "room"}, ROOM),
         ({"if_gain_db": 30}, replace(DEFAULT_PROFILE, if_gain_db=30)),
-        ({"start_frequency_hz": 61.6e9}, replace(ROOM, start_frequency_hz=61.6e9, chirp_period_s=250e-6)),
-        ({"end_frequency_hz": 61e9}, replace(ROOM, end_frequency_hz=61e9, chirp_period_s=250e-6)),
-        ({"samples_per_chirp": 256}, replace(DEFAULT_PROFILE, samples_per_chirp=256, chirp_period_s=300e-6)),
+        ({"profile": "room", "end_frequency_hz": 61e9}, replace(ROOM, end_frequency_hz=61e9)),
     ],
 )
-def test_values_left_out_suit_those_given(keys, expected):
+def test_values_left_out_are_the_profiles(keys, expected):
     assert RadarConfig(**keys).to_profile() == expected
 
 

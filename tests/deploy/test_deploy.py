@@ -151,3 +151,11 @@ def test_bad_options_leave_no_config(configure, tmp_path, site, broker, cause):
     result = configure("--site", site, "--broker", broker)
     assert (result.returncode, list(tmp_path.iterdir())) == (2, [])
     assert cause in result.stderr
+
+
+def test_an_upgrade_stops_at_a_config_that_is_no_longer_valid_before_it_switches(configure, tmp_path):
+    (tmp_path / "config.yaml").write_text("site: a\nradar: {end_frequency_hz: 61e9}\n")
+    result = configure()
+    assert result.returncode == 2 and "line 2: radar: with the default profile, give both" in result.stderr
+    steps = (DEPLOY / "install.sh").read_text().partition("install_radard() {")[2]
+    assert steps.index("configure.py") < steps.index("switch_to_release")
