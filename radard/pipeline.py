@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from dataclasses import replace
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from radard.alerts.engine import AlertEngine
 from radard.alerts.episodes import NO_ACTIVITY, Episodes
 from radard.config import Config
 from radard.decisions.agreement import agreeing
-from radard.decisions.calibration import Calibration
+from radard.decisions.calibration import OUT_OF_DATE, Calibration
 from radard.decisions.falls import Change
 from radard.decisions.site_plan import open_watch, places_of, zone_areas
 from radard.decisions.watch import SavedWatch
@@ -95,13 +95,22 @@ class Pipeline:
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in unplaced]
         if self.watch.view.has_moved and not self.watch.view.fault:
             problems.append(
-                "the sensor or its view is not as it was calibrated, so zones are off: run radard calibrate"
+                "the sensor or furniture has moved since the calibration, so the walls and zones are off, "
+                "and a bather or a neighbour can raise a false alarm: run radard calibrate"
             )
+        problems += [f"{OUT_OF_DATE}. {loss}: run radard calibrate" for loss in self._calibrations_losses()]
         if self.watch.is_often_unsure:
             problems.append(
                 "the network is often unsure of what it sees here: run radard calibrate, and aim the sensor"
             )
         return problems
+
+    def _calibrations_losses(self) -> Iterator[str]:
+        calibration = self.watch.view.calibration
+        if calibration and not self.watch.view.can_tell_a_move:
+            yield "It has no static echo for these radar settings, so it can't tell if the sensor has moved"
+        if calibration and calibration.checks and calibration.network_id != self.watch.network.id:
+            yield "Its places were tried with another fall detector, so it doesn't prove that falls are seen"
 
     def use_profile(self, profile: RadarProfile) -> None:
         """Starts the front end afresh, for a sensor whose settings read back otherwise than asked."""

@@ -12,7 +12,8 @@ from radard.decisions.places import Area
 from radard.dsp.static_profile import Picture
 from radard.sensor.placement import Placement
 
-VERSION = 1
+VERSION = 2
+OUT_OF_DATE = "the calibration is out of date"  # but still in use, so the room is watched
 WALL_BEYOND_M = 0.4  # from the middle of a body that walks along it
 
 
@@ -21,7 +22,7 @@ class _Stored(BaseModel):
 
 
 class Ignored(_Stored):
-    """Where something was seen while the room was empty, and how strongly at most."""
+    """Where something was seen while the room was empty, and how strongly at most. It is only drawn."""
 
     x_m: float
     y_m: float
@@ -37,7 +38,7 @@ class Check(_Stored):
 
 
 class Calibration(_Stored):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     date: str
     board_id: Optional[str]
     declared: Placement  # the config's mounting at the time
@@ -51,6 +52,7 @@ class Calibration(_Stored):
     zones: Dict[str, Area]
     scenery: Optional[Picture]
     checks: List[Check]
+    network_id: Optional[str] = None  # of the room-state network that the places were tried with
 
     @property
     def passed(self) -> bool:

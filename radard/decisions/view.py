@@ -71,6 +71,11 @@ class View:
     def picture(self) -> Picture | None:
         return self._static.picture
 
+    @property
+    def can_tell_a_move(self) -> bool:
+        """Since the calibration, whose static profile holds only for the radar settings of its day."""
+        return self.calibration is not None and self._static.can_compare(self.calibration.scenery)
+
     def is_as(self, taught_for: TaughtFor) -> bool:
         return self.mounting.given == taught_for.given and self._static.is_as(taught_for.scenery)
 

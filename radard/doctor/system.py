@@ -10,6 +10,7 @@ from typing import Any, Iterator
 
 from radard.common.errors import InputError
 from radard.config import Config
+from radard.decisions.calibration import OUT_OF_DATE
 from radard.doctor.finding import Finding
 from radard.mqtt.topics import rfc3339
 from radard.recordings.recording_writer import RESERVE_BYTES, free_bytes
@@ -37,7 +38,9 @@ def check_service(health: dict[str, Any] | None, is_installed: bool) -> Iterator
     problems = [problem for problem in health.get("problems", ()) if problem["kind"] != "sensor"]
     for problem in problems:
         remedy = _REMEDY_FOR.get(problem["kind"], "see journalctl -u radard")
-        yield Finding("service", "fail", problem["detail"], remedy)
+        # A failure would stop a fleet's upgrade at its first calibrated room.
+        is_minor = problem["detail"].startswith(OUT_OF_DATE)
+        yield Finding("service", "warn" if is_minor else "fail", problem["detail"], remedy)
     if not problems:
         yield Finding("service", "ok", "running, and it holds the sensor")
 

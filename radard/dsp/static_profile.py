@@ -82,6 +82,9 @@ class StaticProfile:
             self._usual, self._usual_near = values, picture.near_power
         self._dim_looks = COVER_LOOKS if covered else 0
 
+    def can_compare(self, picture: Picture | None) -> bool:
+        return self._values_of(picture) is not None
+
     def differs_from(self, picture: Picture | None) -> bool:
         values = self._values_of(picture)
         return values is not None and self._usual is not None and self._differ(values, self._usual)

@@ -16,6 +16,7 @@ from radard.decisions.calibration import WALL_BEYOND_M, Calibration, Check, Igno
 from radard.decisions.falls import Falls
 from radard.decisions.places import Area
 from radard.decisions.site_plan import open_watch, places_of
+from radard.decisions.watch import RoomWatch
 from radard.dsp import grid
 from radard.dsp.profiles import as_for
 from radard.model.opening import choose_bundle
@@ -55,7 +56,9 @@ def assess(survey: Survey, config: Config, board_id: str | None, typed: Placemen
     walking = [each for each in seen.during("walk") if each.is_moving]
     floor_m = outline_of(seen.trodden_m())
     reach_m = max(math.hypot(math.hypot(*at_m) + WALL_BEYOND_M, fit.placement.height_m) for at_m in floor_m)
-    changes_profile = survey.profile.reach_m < reach_m and may_replace_profile(config)
+    # The survey may have been made under an earlier calibration's profile, which must then stay.
+    shortest_reach_m = min(survey.profile.reach_m, config.radar.to_profile().reach_m)
+    changes_profile = shortest_reach_m < reach_m and may_replace_profile(config)
     movers, empty_check = _fixed_movers(seen, walking)
     outside = [
         e for e in seen.during("outside") if Floor(floor_m).beyond_m(np.array(e.at_m[:2])) > WALL_BEYOND_M
@@ -76,7 +79,10 @@ def assess(survey: Survey, config: Config, board_id: str | None, typed: Placemen
         scenery=survey.scenery.picture,
         checks=[],
     )
-    alarmed = _alarmed_steps(survey, config, calibration)
+    bundle = choose_bundle(config.model, config.state_dir).bundle
+    watch = open_watch(Config(), bundle, fit.placement, survey.profile)
+    watch.view.use_site(calibration, places_of(config, calibration))
+    alarmed = _alarmed_steps(survey, watch, fit.placement)
     checks = [
         _mounting_check(fit.knows_sides),
         _reach_check(reach_m, (PROFILES["room"] if changes_profile else survey.profile).reach_m),
@@ -87,7 +93,9 @@ def assess(survey: Survey, config: Config, board_id: str | None, typed: Placemen
     ]
     lying = [body for step in survey.indices("lie") if (body := seen.typical(step, HIGHEST_LYING_M))]
     coverage = Coverage(fit.placement, floor_m, walking, lying)
-    return Assessment(checks, calibration.model_copy(update={"checks": checks}), coverage)
+    return Assessment(
+        checks, calibration.model_copy(update={"checks": checks, "network_id": watch.network.id}), coverage
+    )
 
 
 class _Seen:
@@ -125,11 +133,9 @@ def _median(seen: Sequence[Detection]) -> Detection:
     return replace(seen[0], at_m=(x_m, y_m, z_m), range_m=range_m, level_db=level_db)
 
 
-def _alarmed_steps(survey: Survey, config: Config, calibration: Calibration) -> set[int]:
+def _alarmed_steps(survey: Survey, watch: RoomWatch, placement: Placement) -> set[int]:
     """By the daemon's own network and waits."""
-    placement, bundle = calibration.placement, choose_bundle(config.model, config.state_dir).bundle
-    watch, alarmed = open_watch(Config(), bundle, placement, survey.profile), set()
-    watch.view.use_site(calibration, places_of(config, calibration))
+    alarmed: set[int] = set()
     times_s = itertools.count(0.0, grid.STEP_S)
     for step, maps in enumerate(survey.range_profiles):
         if survey.steps[step - 2].kind == "lie":  # so that the next place is judged afresh
@@ -145,10 +151,10 @@ def _fixed_movers(seen: _Seen, walking: Sequence[Detection]) -> tuple[list[Detec
     empty, maps = seen.during("empty"), len(seen.survey.profiles[seen.survey.indices("empty")[0]])
     walker_db = float(np.percentile([each.level_db for each in walking], 25))
     if sum(each.level_db > walker_db and each.speed_m_s > FIXED_MOVER_M_S for each in empty) > maps / 10:
-        detail = "somebody or something moved about, so nothing is ignored: keep people and pets out"
+        detail = "somebody or something moved about: keep people and pets out"
         return [], Check(name="empty room", passed=False, detail=detail)
     stirred = sum(each.level_db >= CLEAR_DB for each in empty)
-    detail = f"something fixed stirs {stirred / maps:.0%} of the time, and is ignored" if stirred else "quiet"
+    detail = f"something fixed stirs {stirred / maps:.0%} of the time" if stirred else "quiet"
     return empty, Check(name="empty room", passed=True, detail=detail)
 
 

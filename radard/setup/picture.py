@@ -39,7 +39,7 @@ def as_png(coverage: Coverage, calibration: Calibration, zones: Mapping[str, Are
     axes.plot(*coverage.walked_m.T, ".", color="0.55", markersize=2, label="the walk")
     axes.plot(0, 0, "k^", markersize=12, label="sensor")
     for things, style, label in (
-        (calibration.movers, "m+", "ignored"),
+        (calibration.movers, "m+", "stirs"),
         (calibration.outside, "c+", "beyond the door"),
     ):
         if things:

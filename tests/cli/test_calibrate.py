@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from radard.cli import calibrate, replay
 from radard.common.errors import InputError
 from radard.config import Config, load_config
+from radard.library import open_pipeline
 from radard.recordings.recording import open_recording
 from radard.recordings.recording_writer import RecordingWriter
 from radard.sensor.placement import Placement
@@ -65,6 +66,12 @@ def survey(routine):
     return survey
 
 
+@pytest.fixture(scope="module")
+def fit(survey):
+    """With the reach that the echoes were made with, whatever a test then calls the profile."""
+    return fit_placement(survey, Placement(1.4))
+
+
 def test_the_routine_takes_five_minutes():
     assert sum(step.duration_s for step in routine_steps()) == 300
 
@@ -81,6 +88,9 @@ def test_it_prompts_finds_the_mounting_and_reports_each_place(calibrated):
     assert calibration.noise_counts == pytest.approx(SITE.noise_counts, rel=0.2)
     assert 3 < calibration.reach_m < 4
     assert calibration.movers and calibration.outside
+    pipeline = open_pipeline(LIGHT_PROFILE)
+    pipeline.use_calibration(calibration)
+    assert pipeline.site_problems() == []
     assert (folder / "state/coverage.png").read_bytes().startswith(b"\x89PNG")
     assert open_recording(folder / "kept").duration_s == pytest.approx(300)
 
@@ -137,15 +147,21 @@ def test_a_zone_is_where_the_installer_lay(survey, monkeypatch):
     [({"profile": "study"}, "room", True), ({"profile": "study", "chirps_per_frame": 64}, None, False)],
 )
 def test_a_profile_that_falls_short_is_replaced_unless_it_was_tailored(
-    survey, monkeypatch, radar, profile, passed
+    survey, fit, monkeypatch, radar, profile, passed
 ):
-    # The echoes were made with the longer reach, so the mounting is fitted with that.
-    fit = fit_placement(survey, Placement(1.4))
     monkeypatch.setattr("radard.setup.assess.fit_placement", lambda *_: fit)
     monkeypatch.setattr(survey, "profile", replace(LIGHT_PROFILE, end_frequency_hz=62.9e9))
     calibration = assess(survey, Config(radar=radar), None, Placement(1.4)).calibration
     assert calibration.profile == profile
     assert {check.name: check.passed for check in calibration.checks}["reach"] == passed
+
+
+def test_calibrating_again_under_the_replaced_profile_keeps_it(survey, fit, monkeypatch):
+    monkeypatch.setattr("radard.setup.assess.fit_placement", lambda *_: fit)
+    monkeypatch.setattr("radard.setup.assess._alarmed_steps", lambda *_: set())
+    assert (
+        assess(survey, Config(radar={"profile": "study"}), None, Placement(1.4)).calibration.profile == "room"
+    )
 
 
 def test_ghosts_by_way_of_the_ceiling_in_half_the_places_leave_the_way_up_found(survey, monkeypatch):
@@ -180,7 +196,7 @@ def test_a_recording_that_cannot_serve_is_refused(tmp_path, antennas, complaint)
 
 def test_a_newer_calibration_is_refused_before_the_routine_and_kept(routine, tmp_path):
     (tmp_path / "state").mkdir()
-    (tmp_path / "state/calibration.json").write_text('{"version": 2}')
+    (tmp_path / "state/calibration.json").write_text('{"version": 3}')
     with pytest.raises(InputError, match="upgrade radard"):
         run(calibrate, routine, *configured(tmp_path))
-    assert (tmp_path / "state/calibration.json").read_text() == '{"version": 2}'
+    assert (tmp_path / "state/calibration.json").read_text() == '{"version": 3}'

@@ -11,7 +11,7 @@ from radard.service.calibrated import CalibrationKeeper
 from radard.setup.store import REHEARSAL_BOARD, placement_in_force, save_calibration, with_calibrated_profile
 from tests.support.broker import Broker, Subscriber, needs_mosquitto
 from tests.support.daemon import PROFILE, has_problem, running, site_config
-from tests.support.sites import calibration_with
+from tests.support.sites import calibration_with, some_picture
 
 TURNED = Placement(1.3, 12, quarter_turns=2)
 
@@ -69,13 +69,18 @@ def test_its_profile_replaces_only_the_study_s(config, typed, used):
     assert with_calibrated_profile(config).radar.profile == used
 
 
+def test_one_without_a_static_profile_says_that_it_cannot_tell_a_move():
+    pipeline = Pipeline(Config(), PROFILE, Classifier(load_bundle()))
+    pipeline.use_calibration(calibration_with(scenery=None))
+    assert ["if the sensor has moved" in each for each in pipeline.site_problems()] == [True]
+
+
 @needs_mosquitto
 def test_a_running_daemon_takes_up_a_new_calibration(tmp_path):
     with Broker(tmp_path) as broker, Subscriber(broker.config) as subscriber:
         config = site_config(tmp_path, broker.config, zones=[{"name": "bath"}])
         with running(config, load_bundle()):
             subscriber.wait_for("health", has_problem("calibration", "zone bath has no place"))
-            save_calibration(
-                config.state_dir, calibration_with(zones={"bath": {"x_m": (0, 1), "y_m": (1, 2)}})
-            )
+            zones = {"bath": {"x_m": (0, 1), "y_m": (1, 2)}}
+            save_calibration(config.state_dir, calibration_with(zones=zones, scenery=some_picture(PROFILE)))
             subscriber.wait_for("health", lambda health: not has_problem("calibration")(health))

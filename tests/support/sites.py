@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from radard.decisions.calibration import Calibration
+from radard.dsp.static_profile import StaticProfile
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sim.motion.room import Room, Spot
@@ -32,6 +35,17 @@ def plain_site(placement, **overrides):
     }
     site = make_scene("empty", 1, 1, room=ROOM, profile=LIGHT_PROFILE, placement=placement).site
     return replace(site, reflectivity=(0.3, 0.2, 0.3, 0.3, 0.3), **{**plain, **overrides})
+
+
+def some_picture(profile):
+    """A static profile that was taken with these radar settings."""
+    static, chirp = (
+        StaticProfile(profile),
+        np.random.default_rng(0).normal(1800, 50, profile.samples_per_chirp),
+    )
+    while not static.has_picture:
+        static.look(np.broadcast_to(chirp, profile.frame_shape), 2.0, sees_somebody=False)
+    return static.picture
 
 
 def calibration_with(**fields):
