@@ -1,5 +1,6 @@
-"""The bundle that 0.1.0 shipped, from that commit."""
+"""The bundles that earlier releases shipped, from their commits."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,16 +9,26 @@ import pytest
 from radard.config import Config
 from radard.library import open_pipeline
 from radard.model.bundle import load_bundle
+from radard.model.opening import choose_bundle
+from radard.model.store import ModelStore
 from radard.sim.source import SimulatedSource, demo_scene
 
+ROOT = Path(__file__).parents[2]
+COMMITS = {"0.1.0": "0295e1d", "0.2.0": "552de3d"}
 
-def test_it_opens_whole_and_labels_a_fall(tmp_path):
-    command = ["git", "archive", "0295e1d:models/bathroom"]
-    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
+
+def unpack(release, folder):
+    command = ["git", "archive", f"{COMMITS[release]}:models/bathroom"]
+    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip("this checkout lacks the commit of 0.1.0")
-    subprocess.run(["tar", "-x", "-C", tmp_path], input=archive.stdout, check=True)
-    assert load_bundle(tmp_path).id == "13314d5be46b"
+        pytest.skip(f"this checkout lacks the commit of {release}")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+
+
+@pytest.mark.parametrize("release, model_id", [("0.1.0", "13314d5be46b"), ("0.2.0", "576b4efb8e7b")])
+def test_it_opens_whole_and_labels_a_fall(tmp_path, release, model_id):
+    unpack(release, tmp_path)
+    assert load_bundle(tmp_path).id == model_id
     source = SimulatedSource(demo_scene())
     pipeline = open_pipeline(source.profile, Config(model={"path": tmp_path}))
     messages = [each for frame in iter(source.read, None) for each in pipeline.on_frame(frame, frame.t_s)]
@@ -25,3 +36,11 @@ def test_it_opens_whole_and_labels_a_fall(tmp_path):
         each["label"] for topic, each in messages if topic == "activity"
     }
     assert [each["type"] for topic, each in messages if topic == "alarm"] == ["LYD", "GTU"]
+
+
+def test_one_that_0_2_0_installed_stays_in_use(tmp_path):
+    shutil.copytree(ROOT / "tests/released/0.2.0/models", tmp_path / "models")
+    (folder,) = ModelStore(tmp_path).history()
+    folder.mkdir()
+    unpack("0.2.0", folder)
+    assert choose_bundle(Config().model, tmp_path).bundle.id == "576b4efb8e7b"

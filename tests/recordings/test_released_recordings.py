@@ -1,4 +1,4 @@
-"""Recordings that 0.1.0 wrote, of a point that recedes 0.3 of its range to the right and 0.4 below."""
+"""Recordings of earlier releases, of a point that recedes 0.3 of its range to the right and 0.4 below."""
 
 import json
 import shutil
@@ -48,6 +48,15 @@ def test_a_calibrated_one_opens_whole():
     assert (recording.person, recording.board_id, len(recording)) == ("p01", "board-1", 4)
     assert recording.segments == (Segment(0, 0.4, "WALK"),)
     assert recording.placement == Placement(1.6, 0, 0, True, 0.2, -0.9)
+    direction = direction_of_strongest_echo(recording, recording.placement)
+    assert direction[::2] == pytest.approx([0.3, -0.4], abs=0.02)
+
+
+def test_one_of_0_2_0_opens_whole():
+    recording = open_recording(RELEASED.parents[1] / "0.2.0/recordings/recorded")
+    assert (recording.person, recording.board_id, len(recording)) == ("p01", "board-1", 4)
+    assert recording.segments == (Segment(0, 0.2, "WALK"), Segment(0.2, 0.4, "SHOWER"))
+    assert (recording.placement, recording.simulated) == (Placement(1.6), False)
     direction = direction_of_strongest_echo(recording, recording.placement)
     assert direction[::2] == pytest.approx([0.3, -0.4], abs=0.02)
 
