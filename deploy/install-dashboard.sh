@@ -6,7 +6,7 @@ umask 022
 SOURCE=$(dirname "$(dirname "$(readlink -f "$0")")")
 PREFIX=/opt/radard-dashboard
 UNIT=radard-dashboard.service
-CERTIFICATE_DAYS=825
+RENEWAL=radard-certificate
 # Flat in conf.d, which every AppArmor profile lets Mosquitto read.
 BROKER_FILES=/etc/mosquitto/conf.d/radard
 TRIAL_BROKER=/etc/mosquitto/conf.d/radard-trial.conf
@@ -28,7 +28,7 @@ sudo deploy/install-dashboard.sh --host NAME --room SITE [--room SITE]... [--car
   --files-only FOLDER   write the settings, keys and logins there, and install nothing
   --home                for install.sh --home: only this machine's room, and no broker for the network
 
-Run it again to add rooms, renew the certificate or upgrade. Passwords, the authority and config.yaml are kept.
+Run it again to add rooms or to upgrade. The host, the address, the ports, the passwords and config.yaml are kept.
 END
 }
 
@@ -41,8 +41,30 @@ add_room() {
     rooms+=("$1")
 }
 
+# Runs a sed command on the line of config.yaml that holds SECTION's KEY.
+at_key() { sed "${@:4}" "/^$1:/,/^[a-z]/ { /^  $2: / $3 }" "$folder/config.yaml"; }
+setting() { at_key "$1" "$2" 's/^[^:]*: *"\?\([^" ]*\).*/\1/p' --quiet; }
+
+# From the files that the last run wrote, whichever release that was. A home's options come from install.sh.
+recall_options() {
+    local listener certificate=$folder/broker.pem
+    old_host='' old_listen=0.0.0.0 old_mqtt_port=8883 old_web_port=8443
+    [[ -z $home ]] || return 0
+    if [[ -e $folder/config.yaml ]]; then old_web_port=$(setting dashboard port); old_web_port=${old_web_port:-8443}; fi
+    [[ -e $folder/mosquitto.conf ]] || return 0
+    if grep --quiet '^certfile ' "$folder/mosquitto.conf"; then
+        listener=$(grep '^listener ' "$folder/mosquitto.conf" | tail -1)
+        read -r _ old_mqtt_port old_listen <<<"$listener"
+        [[ -e $certificate ]] || certificate=$folder/server.pem
+        old_host=$(openssl x509 -in "$certificate" -noout -ext subjectAltName | sed '1d; s/,.*//; s/.*://') || true
+    elif [[ -e $folder/config.yaml ]]; then
+        old_listen=$(setting dashboard host)  # a home that becomes a hub
+    fi
+    old_listen=${old_listen:-0.0.0.0}
+}
+
 parse_options() {
-    host='' carer='' listen=0.0.0.0 mqtt_port=8883 web_port=8443 files_only='' rooms=() home='' own_room=''
+    host='' carer='' listen='' mqtt_port='' web_port='' files_only='' rooms=() home='' own_room=''
     python=/usr/bin/python3
     while (($#)); do
         [[ $1 != -h && $1 != --help ]] || { usage; exit; }
@@ -61,26 +83,16 @@ parse_options() {
         esac
         shift 2
     done
+    folder=$(readlink -m "${files_only:-/etc/radard-dashboard}")
+    [[ -n $files_only ]] || ((EUID == 0)) || refuse "run this with sudo"
+    recall_options
+    host=${host:-$old_host} listen=${listen:-$old_listen} mqtt_port=${mqtt_port:-$old_mqtt_port} web_port=${web_port:-$old_web_port}
     if [[ -n $home && -z $host ]]; then
         host=$listen
         [[ $listen != 0.0.0.0 ]] || host=$(uname --nodename | sed 's/[.].*//; s/_/-/g').local
     fi
     [[ $host =~ ^[A-Za-z0-9][A-Za-z0-9.-]*$ ]] || refuse "--host needs a name or an IPv4 address"
     [[ $listen =~ ^[0-9.]+$ && $mqtt_port$web_port =~ ^[0-9]+$ ]] || refuse "--listen needs an IPv4 address, and a port a number"
-    folder=$(readlink -m "${files_only:-/etc/radard-dashboard}")
-}
-
-make_certificate() {
-    local key=(-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes) kind=DNS
-    [[ $host =~ ^[0-9.]+$ ]] && kind=IP
-    [[ -e ca.pem ]] || openssl req -x509 "${key[@]}" -days 7300 -subj "/CN=radard authority" \
-        -addext keyUsage=critical,keyCertSign -keyout private/ca.key -out ca.pem 2>/dev/null
-    # In two steps, for the OpenSSL 1.1 of JetPack 4 and 5.
-    openssl req -new "${key[@]}" -subj "/CN=radard" -keyout server.key 2>/dev/null |
-        openssl x509 -req -days $CERTIFICATE_DAYS -CA ca.pem -CAkey private/ca.key -set_serial "0x$(openssl rand -hex 16)" \
-            -out server.pem -extfile <(printf '%s\n' basicConstraints=CA:FALSE extendedKeyUsage=serverAuth \
-                authorityKeyIdentifier=keyid "subjectAltName=$kind:$host,DNS:localhost,IP:127.0.0.1") 2>/dev/null
-    chmod 0640 server.key
 }
 
 make_logins() {
@@ -118,14 +130,33 @@ END
     [[ -n $home ]] || cat >>mosquitto.conf <<END
 listener $mqtt_port $listen
 cafile $folder/ca.pem
-certfile $folder/server.pem
-keyfile $folder/server.key
+certfile $folder/broker.pem
+keyfile $folder/broker.key
 END
 }
 
+broker_name() { if [[ $1 == 0.0.0.0 ]]; then echo localhost; else echo "$2"; fi; }
+
+plan_change() {
+    [[ $3 != "$4" ]] || return 0
+    [[ -n $(setting "$1" "$2") ]] || refuse "give $1.$2 a line of its own in $folder/config.yaml, so that it can be changed"
+    changes+=("$1 $2 $4")
+}
+
+# The dashboard follows an option that has changed. One that began as a home's stays on the broker's loopback port.
+plan_changes() {
+    changes=()
+    [[ -z $home && -e $folder/config.yaml ]] || return 0
+    plan_change dashboard host "$old_listen" "$listen"
+    plan_change dashboard port "$old_web_port" "$web_port"
+    [[ $(setting mqtt tls) != false ]] || return 0
+    plan_change mqtt host "$(broker_name "$old_listen" "$old_host")" "$(broker_name "$listen" "$host")"
+    plan_change mqtt port "$old_mqtt_port" "$mqtt_port"
+}
+
 write_dashboard_settings() {
-    local broker=localhost port=$mqtt_port tls='{ca_file: ca.pem}'
-    [[ $listen == 0.0.0.0 ]] || broker=$host
+    local broker port=$mqtt_port tls='{ca_file: ca.pem}' change section key value
+    broker=$(broker_name "$listen" "$host")
     [[ -z $home ]] || broker=127.0.0.1 port=1883 tls=false
     [[ -e config.yaml ]] || cat >config.yaml <<END
 # docs/paging.md describes dashboard.notify. After a change: sudo systemctl restart radard-dashboard
@@ -143,6 +174,10 @@ dashboard:
   notify: []
   rooms: []
 END
+    for change in "${changes[@]}"; do
+        read -r section key value <<<"$change"
+        at_key "$section" "$key" "s/: *[^ ]*/: $value/" --in-place
+    done
     sed -i "s/^  rooms: \[.*\]\$/  rooms: [$(sites | sed 's/.*/"&"/' | paste -sd,)]/" config.yaml
 }
 
@@ -152,7 +187,7 @@ write_files() (
     cd "$folder"
     chmod 0700 private
     [[ -z $home$own_room ]] || touch has-own-room
-    make_certificate
+    "$SOURCE/deploy/certificates.sh" make "$folder" "$host"
     make_logins
     write_broker_settings
     write_dashboard_settings
@@ -201,11 +236,11 @@ configure_home() {
 start_broker() {
     local file
     # Mosquitto gives up root and its other groups before it reads these, so it gets copies of its own.
-    for file in ca.pem server.pem server.key logins acl; do
+    for file in ca.pem broker.pem broker.key logins acl; do
         install -o mosquitto -g "$(id --group mosquitto)" -m 0600 "$folder/$file" "$BROKER_FILES.$file"
     done
     sed "s|$folder/|$BROKER_FILES.|; /^persistence /d" "$folder/mosquitto.conf" >$BROKER_FILES.conf
-    rm -rf $TRIAL_BROKER /etc/mosquitto/radard
+    rm -rf $TRIAL_BROKER $BROKER_FILES.server.{pem,key} /etc/mosquitto/radard
     systemctl enable --quiet mosquitto.service
     systemctl restart mosquitto.service || refuse "the broker does not start: see journalctl -u mosquitto"
     [[ -n $own_room ]] || return 0
@@ -230,17 +265,19 @@ start_dashboard() {
     install -d -o radard-dashboard -g radard-dashboard -m 0700 /var/lib/radard-dashboard
     [[ -z $carer ]] || "${dashboard[@]}" --add-carer "$carer"
     [[ -z $home ]] || add_home_carer
-    install -m 0644 "$SOURCE/deploy/$UNIT" /etc/systemd/system/
+    install -m 0644 "$SOURCE"/deploy/{$UNIT,$RENEWAL.service,$RENEWAL.timer} /etc/systemd/system/
+    install -m 0755 "$SOURCE/deploy/certificates.sh" $PREFIX/
     systemctl daemon-reload
     systemctl enable --quiet $UNIT
+    systemctl enable --quiet --now $RENEWAL.timer
     systemctl restart $UNIT || refuse "the dashboard does not start: see journalctl -u radard-dashboard"
 }
 
 parse_options "$@"
+plan_changes
 if [[ -n $files_only ]]; then
     write_files
 else
-    ((EUID == 0)) || refuse "run this with sudo"
     [[ -n $carer$home || -e /var/lib/radard-dashboard/dashboard ]] || refuse "a first install needs --carer"
     install_programs
     find_own_room

@@ -93,6 +93,9 @@ take_value() {
             onnxruntime_wheel=$2; return ;;
         --python) python=$2; return ;;
         --notify) [[ $2 =~ ^[A-Za-z0-9]+:// ]] || refuse "$1 needs an Apprise URL, such as ntfys://ntfy.sh/TOPIC"
+            # The test page refuses every topic that could be guessed, but only after minutes of downloads.
+            [[ ! $2 =~ /(YOUR-|A-LONG-RANDOM-)?TOPIC$ ]] ||
+                refuse "$1: put a topic of your own in place of ${2##*/}, such as openssl rand -hex 16 prints"
             notify_url=$2; return ;;
         --heartbeat) [[ $2 =~ ^https?://[^[:space:]]+$ ]] || refuse "$1 must start with https:// or http://"
             heartbeat_url=$2; return ;;
@@ -317,7 +320,8 @@ remove_home() {
     if [[ -e /etc/systemd/system/radard-dashboard.service ]]; then
         systemctl disable --quiet --now radard-dashboard.service mosquitto.service
     fi
-    rm -rf /etc/systemd/system/radard-dashboard.service /opt/radard-dashboard "${HUB_BROKER%.conf}".*
+    [[ ! -e /etc/systemd/system/radard-certificate.timer ]] || systemctl disable --quiet --now radard-certificate.timer
+    rm -rf /etc/systemd/system/radard-{dashboard.service,certificate.service,certificate.timer} /opt/radard-dashboard "${HUB_BROKER%.conf}".*
 }
 
 leave_home() {

@@ -147,10 +147,18 @@
               loop: [{src: ca.pem, dest: mqtt-ca.pem}, {src: "{{ inventory_hostname }}.password", dest: mqtt-password}]
               diff: false
               notify: Restart
-            - name: Write the config, if it is valid
+            - name: See whether there is a config to keep
+              ansible.builtin.stat: {path: /etc/radard/config.yaml}
+              register: kept
+            - name: Read it
+              ansible.builtin.slurp: {src: /etc/radard/config.yaml}
+              register: on_device
+              when: kept.stat.exists
+            - name: Put the inventory's keys into it, if the result is valid
               ansible.builtin.copy:
-                content: "# Written by rooms.yml: change the inventory.\n{{ config | to_nice_yaml(indent=2) }}"
+                content: "{{ on_device.content | default('') | b64decode | with_inventory(config | to_nice_yaml) }}"
                 dest: /etc/radard/config.yaml
+                backup: true
                 group: radard
                 mode: "0640"
                 validate: /usr/local/bin/radard registers --config %s

@@ -29,6 +29,15 @@ cp /etc/radard-dashboard/{ca.pem,private/flat-1?.password} /root/home/secrets
 page --header 'Content-Type: application/json' --data '{"name": "Ann", "password": "a long password"}' "https://127.0.0.1:$web_port/api/login"
 ward_has rooms NEVER_SEEN
 
+echo "== The page's certificate is renewed near its end, and a second run keeps the address and the ports"
+systemctl is-active radard-certificate.timer
+sed 's/^PAGE_DAYS=825/PAGE_DAYS=1/' deploy/certificates.sh | bash -s make /etc/radard-dashboard 127.0.0.1
+systemctl start radard-certificate.service
+openssl x509 -in /etc/radard-dashboard/server.pem -noout -checkend $((800 * 86400))
+ward_has rooms NEVER_SEEN
+deploy/install-dashboard.sh
+grep "listener $mqtt_port 127.0.0.1" /etc/mosquitto/conf.d/radard.conf
+
 echo "== The playbook installs a room, whose simulated fall reaches the ward over TLS"
 inventory '{source: {type: simulated}, clips: {keep: true}}' ''
 job install
@@ -52,9 +61,11 @@ inventory '{source: {type: simulated}, alerts: {confirm_s: 7}}' ''
 job settings
 grep 'confirm_s: 7' /etc/radard/config.yaml
 
-echo "== A version and a model roll out, and back"
+echo "== A version and a model roll out, and back, and the walls that were saved in the room stay"
 first=$(readlink /opt/radard/current)
+echo 'room: {x_m: [-3, 3], y_m: [0, 4]}' >>/etc/radard/config.yaml
 job install
+grep '^room:' /etc/radard/config.yaml
 [[ $(readlink /opt/radard/current) != "$first" ]]
 job rollback
 [[ $(readlink /opt/radard/current) == "$first" ]]

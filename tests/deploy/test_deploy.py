@@ -43,7 +43,7 @@ def test_the_scripts_pass_shellcheck():
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("name", ["radard.service", "radard-dashboard.service"])
+@pytest.mark.parametrize("name", ["radard.service", "radard-dashboard.service", "radard-certificate.service"])
 def test_systemd_accepts_the_unit(tmp_path, name):
     unit = tmp_path / name
     unit.write_text(re.sub(r"/opt/\S+", sys.executable, (DEPLOY / name).read_text()))
@@ -112,6 +112,7 @@ def test_the_example_config_loads():
         (["--sensor", "i2c"], "--sensor is spi or usb"),
         (["--height", "1,5"], "--height needs a number"),
         (["--home", "--notify", "my-topic"], "--notify needs an Apprise URL"),
+        (["--home", "--notify", "ntfys://ntfy.example.org/YOUR-TOPIC"], "in place of YOUR-TOPIC"),
         (["--home", "--heartbeat", "example.org"], "must start with https://"),
     ],
 )
