@@ -24,6 +24,7 @@ STALL_FILE = "stalled"
 _ALERTS = "alerts"  # the id and the topic of the one row that is no message
 _TABLE = "CREATE TABLE IF NOT EXISTS entries (id TEXT UNIQUE, topic TEXT, body BLOB, crc32 INTEGER)"
 _KEEP_JOURNAL = "PRAGMA journal_mode = PERSIST"
+_PERSONAL_FIELDS = ("id", "acknowledged_by", "by", "recorded_by", "outcome", "note")
 
 
 @dataclass
@@ -44,6 +45,7 @@ class StateStore:
         self._is_unread = False
         self._is_newer = False
         self._notes: set[str] = set()  # all that the files may hold
+        self._journalled: set[str] | None = None  # what the journal may hold; at the start, anything
 
     def problems(self) -> list[tuple[str, str]]:
         return [("storage", detail) for detail in self._problems.values()]
@@ -95,7 +97,7 @@ class StateStore:
         else:
             self.is_failing = False
             self._problems.pop("write", None)
-            self._wipe_dropped_notes(_notes_in(alerts))
+            self._wipe_dropped(_notes_in(alerts), _personal_in(alerts, messages))
 
     def note_stall(self) -> None:
         with suppress(OSError):
@@ -175,32 +177,46 @@ class StateStore:
             # The journal keeps its blocks, so a disk that others have filled can often still be written.
             database.execute(_KEEP_JOURNAL)
             database.execute("PRAGMA synchronous = FULL")
+            database.execute("PRAGMA secure_delete = ON")  # the default differs between builds of SQLite
             database.execute("BEGIN IMMEDIATE")
             database.execute(_TABLE)
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             on_disk = {key for (key,) in database.execute("SELECT id FROM entries")}
             wanted = {message.payload["id"]: message for message in messages}
-            database.executemany("DELETE FROM entries WHERE id = ?", zip(on_disk - wanted.keys()))
+            if on_disk.isdisjoint(wanted):  # unlike row by row, this leaves no copy that a moved row left
+                database.execute("DELETE FROM entries")
+            else:
+                database.executemany("DELETE FROM entries WHERE id = ?", zip(on_disk - wanted.keys()))
             new = [(key, message) for key, message in wanted.items() if key not in on_disk]
             rows = (_row(key, message) for key, message in [*new, (_ALERTS, Message(_ALERTS, alerts))])
             database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
             database.execute("COMMIT")
 
-    def _wipe_dropped_notes(self, notes: set[str]) -> None:
-        """Free pages and the journal still hold what a save deleted. The next save tries again."""
+    def _wipe_dropped(self, notes: set[str], personal: set[str]) -> None:
+        """The journal still holds what a save deleted. After a failure, the next save tries again."""
         self._notes |= notes
-        if self._notes == notes:
-            return
+        journalled, self._journalled = self._journalled, None
         with suppress(OSError, sqlite3.Error):
-            with closing(_connect(self._path)) as database:
-                database.execute(_KEEP_JOURNAL)
-                database.execute("PRAGMA temp_store = MEMORY")
-                database.execute("VACUUM")
-            with open(f"{self._path}-journal", "r+b") as journal:
-                journal.write(bytes(os.fstat(journal.fileno()).st_size))
-                journal.flush()
-                os.fsync(journal.fileno())
-            self._notes = notes
+            if self._notes != notes:
+                self._rebuild()
+            if journalled is None or not journalled <= personal:
+                self._wipe_journal()
+            self._notes, self._journalled = notes, personal
+
+    def _rebuild(self) -> None:
+        with closing(_connect(self._path)) as database:
+            database.execute(_KEEP_JOURNAL)
+            database.execute("PRAGMA temp_store = MEMORY")
+            database.execute("VACUUM")
+
+    def _wipe_journal(self) -> None:
+        """Only the part in use, since one long outage leaves it large for good."""
+        with open(f"{self._path}-journal", "r+b") as journal:
+            used_bytes = len(journal.read().rstrip(b"\0"))
+            journal.seek(0)
+            journal.write(bytes(used_bytes))
+            journal.flush()
+            os.fsync(journal.fileno())
 
     def _set_aside(self) -> None:
         names = (self._folder / f"{DATABASE_FILE}.damaged-{serial}" for serial in itertools.count(1))
@@ -217,6 +233,14 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _notes_in(alerts: dict[str, Any]) -> set[str]:
     return {closure["note"] for closure in alerts.get("closures", ()) if closure.get("note")}
+
+
+def _personal_in(alerts: dict[str, Any], messages: Sequence[Message]) -> set[str]:
+    """Not the timers, so that the routine saves cost the card no second write."""
+    records = [*alerts.get("incidents", ()), *alerts.get("closures", ())]
+    return {message.payload["id"] for message in messages} | {
+        json.dumps([record.get(key) for key in _PERSONAL_FIELDS]) for record in records
+    }
 
 
 def _row(key: str, message: Message) -> tuple[str, str, bytes, int]:

@@ -140,3 +140,30 @@ def test_a_note_that_is_dropped_leaves_no_trace_in_the_folder(folder):
             store.save({"closures": [{"note": note}]}, ALARMS)
         assert any(b"nightdress" in path.read_bytes() for path in folder.iterdir()) == bool(note)
     assert reopened(folder).messages == ALARMS
+
+
+def traces(folder, word):
+    return [path.name for path in folder.iterdir() if word in path.read_bytes()]
+
+
+def test_a_backlog_that_is_delivered_and_a_closure_that_expires_leave_no_trace(folder):
+    episodes = [Message("episode", {"id": f"visit-{n}", "label": "DRESS" * (n % 90)}) for n in range(200)]
+    alerts = {"closures": [{"id": "fall", "by": "Annabel"}], "padding": "x" * 9000}
+    with closing(StateStore(folder)) as store:
+        store.open()
+        for delivered in (0, 70, 199, 200):
+            store.save(alerts, episodes[delivered:])
+        assert traces(folder, b"visit-") == traces(folder, b"DRESS") == []
+        store.save({"closures": []}, [])
+        assert traces(folder, b"Annabel") == []
+
+
+def test_the_journal_is_wiped_after_a_start_and_not_by_the_routine_saves(folder):
+    journal = folder / "state.db-journal"
+    journal.write_bytes(journal.read_bytes() + bytes(50_000) + b"left by an earlier run")
+    with closing(StateStore(folder)) as store:
+        store.open()
+        store.save({"still_s": 1}, ALARMS[:1])
+        assert not any(journal.read_bytes())
+        store.save({"still_s": 2}, ALARMS)
+        assert any(journal.read_bytes())
