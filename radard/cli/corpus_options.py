@@ -25,7 +25,7 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--motion",
             type=click.Path(exists=True, file_okay=False, path_type=Path),
-            help="A folder of BVH clips for the scenes.",
+            help="A folder of motion capture for the scenes: BVH or joint clips.",
         ),
         click.option(
             "--config",

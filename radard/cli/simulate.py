@@ -28,7 +28,7 @@ MAX_MINUTES = 120
     "--script", default="balanced", show_default=True, help="What happens: daily, fall, hard, routine..."
 )
 @click.option("--profile", type=click.Choice(["default", *PROFILES]), default="default", show_default=True)
-@click.option("--motion", type=Path, metavar="BVH_FOLDER", help="Motion capture to mix in.")
+@click.option("--motion", type=Path, metavar="FOLDER", help="Motion capture to mix in: BVH or joint clips.")
 @json_option
 def command(
     out: Path,
