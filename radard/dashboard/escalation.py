@@ -14,6 +14,7 @@ from radard.dashboard.clock import Now
 from radard.dashboard.heartbeat import Heartbeat
 from radard.dashboard.incident import Incident, Paging, Request
 from radard.dashboard.ntfy_replies import NtfyReplies, NtfyServer
+from radard.dashboard.open_topics import is_open_to_strangers
 from radard.dashboard.pager import Button, Page, Pager
 from radard.dashboard.paging_gaps import PagingGaps
 from radard.dashboard.pushover_receipts import PushoverReceipts, receipts_in
@@ -30,6 +31,7 @@ class Escalation:
         self._gaps = PagingGaps(config, ward)
         self._ladder: list[tuple[Rung, list[Pager]]] = []
         self._may_answer: list[str] = []
+        self._guessable: set[str] = set()
         self._replies: dict[NtfyServer, NtfyReplies] = {}
         self._receipts: list[PushoverReceipts] = []
         self._heartbeat: Heartbeat | None = None
@@ -76,6 +78,7 @@ class Escalation:
             "failing": sum(any(map(_is_failing, pagers)) for _, pagers in self._ladder),
             "deaf": any(map(_is_failing, self._replies.values())) or any(map(_is_failing, self._receipts)),
             "unknown_rooms": self._gaps.unknown_rooms,
+            "guessable": sorted(self._guessable),
             "heartbeat": "none" if heartbeat is None else "failing" if _is_failing(heartbeat) else "ok",
         }
 
@@ -84,6 +87,9 @@ class Escalation:
         if recipient.kind == "Pushover":  # its repeats are cancelled, whether or not its answers count
             self._receipts.append(PushoverReceipts(name, recipient.service, partial(self._hear, name)))
             return lambda _page: None  # the button is Pushover's own
+        if is_open_to_strangers(recipient):  # it is still paged, since silence would be worse
+            self._guessable.add(name)
+            return None
         if recipient.kind != "Ntfy" or name not in self._may_answer:
             return None
         server = NtfyServer.of(recipient.service)

@@ -15,7 +15,7 @@ from radard.dashboard.guard import Access
 from radard.dashboard.monitor import Monitor
 
 HEARTBEAT_S = 2  # the page takes a longer silence for a lost connection
-UNATTENDED = '{"attended":false}'  # from a page that can neither be seen nor sound
+UNATTENDED = '{"attended":false}'  # from a page that is hidden, or cannot sound
 GATHER_S = 0.05  # changes that come in a burst go out together
 
 

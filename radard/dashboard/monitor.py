@@ -28,7 +28,7 @@ class Monitor:
         self.config = config.dashboard
         self.database = database
         self.zone = home_zone(self.config.timezone)
-        self.attended_screens: set[object] = set()  # that can be seen or heard
+        self.attended_screens: set[object] = set()  # that can be seen and heard
         self.ward = Ward(self.config, database, self._send_command)
         self.escalation = Escalation(self.config, self.zone, self.ward, stored_key(database.folder))
         self.routines = RoutineWatch(self.config, database, self.ward, self.zone)

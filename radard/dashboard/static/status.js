@@ -52,7 +52,7 @@ export function soundAlarms() {
   const before = new Set(causes.map(({ call }) => call));
   causes = findCauses();
   sound.soundFor(causes);
-  setAttended(!(document.hidden && sound.isBlocked()));
+  setAttended(!document.hidden && !sound.isBlocked()); // a forgotten tab must hold back no page
   const fresh = causes.filter(({ call }) => !before.has(call));
   if (fresh.length || causes.length < before.size)
     find("#announcer").textContent = fresh.map(({ words }) => words).join(" ");
@@ -81,8 +81,9 @@ function banners() {
   ].filter(Boolean);
 }
 
-function pagingBanners({ deaf, unknown_rooms, heartbeat }) {
+function pagingBanners({ deaf, unknown_rooms, guessable, heartbeat }) {
   const strays = `dashboard.notify names ${unknown_rooms.join(", ")}. Check the spelling.`;
+  const rename = `Give ${guessable.join(", ")} a long, random ntfy topic. Until then, acknowledge here.`;
   const unwatched = {
     none: ["plain", "unknown", "A power cut here would page nobody.", "Set dashboard.heartbeat_url."],
     failing: ["medium", "fault", "The heartbeat is not getting through.", "Check dashboard.heartbeat_url."],
@@ -90,6 +91,7 @@ function pagingBanners({ deaf, unknown_rooms, heartbeat }) {
   return [
     deaf && banner("deaf", "medium", "fault", "Answers from phones are not being heard.", "Acknowledge here."),
     unknown_rooms.length && banner("strays", "medium", "fault", "Paging is set for an unknown room.", strays),
+    guessable.length && banner("guessable", "medium", "fault", "Strangers could read the pages.", rename),
     unwatched && banner("heartbeat", ...unwatched),
   ];
 }

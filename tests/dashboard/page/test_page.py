@@ -12,12 +12,16 @@ from radard.dashboard.logins import Logins
 from radard.demo.rooms import running_daemon
 from radard.sim.scenes.scene import make_scene
 from radard.sim.source import SimulatedSource, demo_scene
-from tests.support.broker import needs_mosquitto
+from tests.support.broker import needs_mosquitto, wait_until
 from tests.support.dashboard import dashboard, room_on, wait_for_room
 from tests.support.page import expect, expect_sound, tab_to
 from tests.support.webhook import webhook
 
 MARKUP = "<img src=x onerror=alert(1)>"
+HIDE_THE_TAB = """
+Object.defineProperty(document, "hidden", { value: true });
+document.dispatchEvent(new Event("visibilitychange"));
+"""
 
 
 @needs_mosquitto
@@ -217,3 +221,25 @@ def test_gaps_in_paging_are_on_show(broker, subscriber, page, tmp_path):
             expect(page.locator("[data-site=flat-1]")).to_contain_text("A fall here would page nobody")
             expect(page.locator("#banners")).to_contain_text("dashboard.notify names <b>Flat-1.")
             expect(page.locator("#banners")).to_contain_text("A power cut here would page nobody")
+
+
+def test_a_topic_that_could_be_guessed_is_on_show_and_a_hidden_tab_holds_back_no_page(
+    broker, subscriber, page, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("radard.dashboard.open_topics.PUBLIC_HOST", "127.0.0.1")
+    room = room_on(subscriber).start()
+    with webhook() as ntfy:
+        notify = [{"name": "Ben", "url": ntfy.url("ntfy") + "family"}]
+        with dashboard(broker.config, tmp_path, notify=notify) as client, page.expect_websocket() as feed:
+            page.goto(str(client.base_url))
+            expect(page.locator("#banners")).to_contain_text(
+                "Strangers could read the pages. Give Ben a long"
+            )
+            page.keyboard.press("a")
+            expect(page.locator("#banners")).not_to_contain_text("Sound is off")
+            with feed.value.expect_event("framesent", lambda frame: frame == '{"attended":false}'):
+                page.evaluate(HIDE_THE_TAB)
+            room.fall()
+            (sent,) = wait_until(lambda: ntfy.accepted)
+    assert sent["title"] == "flat-1: Person on the floor"
+    assert "X-Actions" not in ntfy.headers[0]
