@@ -29,9 +29,9 @@ class RoomHistory:
         self.routine = Routine(connection, site, zone, now_s, kept_days)
         self._connection = connection
 
-    def page(self, day_count: int, learnt: Learnt) -> dict[str, Any]:
+    def page(self, day_count: int, learnt: Learnt, model_id: str | None) -> dict[str, Any]:
         return {
-            **self.routine.page(day_count, learnt),
+            **self.routine.page(day_count, learnt, model_id),
             "incidents": [incident.view() for incident in self._latest_incidents()],
         }
 

@@ -107,6 +107,10 @@ class Room:
         self._save()
 
     @property
+    def model_id(self) -> str | None:
+        return self._health.model.id if self._health.model else None
+
+    @property
     def status(self) -> str:
         if self.contact.is_out:
             return "offline"

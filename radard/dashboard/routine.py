@@ -21,14 +21,17 @@ class Routine:
         self._connection, self._site, self._zone = connection, site, zone
         self._now_s, self._kept_days = now_s, kept_days
 
-    def page(self, day_count: int, learnt: Learnt) -> dict[str, Any]:
+    def page(self, day_count: int, learnt: Learnt, model_id: str | None) -> dict[str, Any]:
         days = self.days(max(day_count, RECENT_DAYS + 1, learnt.open_days(self.today, self._kept_days)))
         shown = days[-day_count:]
         return {
             "today": self._timeline(),
             "days": [day.day.isoformat() for day in shown],
             "metrics": [
-                {**compare(metric, days, learnt), "figures": [day.figures[metric.key] for day in shown]}
+                {
+                    **compare(metric, days, learnt, model_id),
+                    "figures": [day.figures[metric.key] for day in shown],
+                }
                 for metric in METRICS
             ],
         }
@@ -47,6 +50,10 @@ class Routine:
                 seen_s = max(end_s or self._now_s for _, end_s in records.visits)
                 return seen_s, overlap_s(records.watched, seen_s, self._now_s)
         return None
+
+    def watched_s(self) -> float:
+        """In all of the history."""
+        return overlap_s(self.records(0, with_activities=False).watched, 0, self._now_s)
 
     def records(self, from_s: float, with_activities: bool = True) -> Records:
         spans = "SELECT start_s, end_s FROM {} WHERE site = ? AND (end_s >= ? OR end_s IS NULL) ORDER BY 1"

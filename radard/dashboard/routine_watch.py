@@ -61,10 +61,11 @@ class RoutineWatch:
     def accept(self, site: str, metric: Metric, carer: str) -> None:
         """Makes a flagged change the usual."""
         self._ward.bring_history_up_to_date(site)
+        model_id = self._ward.model_id(site)
         with self._routine(site) as routine, _refusing_a_bad_disk():
             learnt, kept_days = self._files.read(site), self._config.history_days
             days = routine.days(learnt.open_days(routine.today, kept_days))
-            accepted = learnt.settled(days, kept_days).accepting(metric, days)
+            accepted = learnt.settled(days, kept_days).accepting(metric, days, model_id)
             if accepted is None:
                 raise Refused("That change is no longer flagged.")
             self._files.write(site, accepted)
@@ -90,6 +91,10 @@ class RoutineWatch:
             seen, watched_since_s = datetime.fromtimestamp(last[0], self._zone), last[1]
             reason = f"The last visit was seen on {seen:%a %d %b at %H:%M}."
             self._ward.set_problem(site, "NO_VISIT", reason if watched_since_s >= limit_s else None)
+        elif routine.watched_s() >= limit_s:  # as when a new room's radar sees nobody
+            self._ward.set_problem(
+                site, "NO_VISIT", "No visit is on record. If there was one, the radar missed it."
+            )
 
     def _settle(self, site: str, routine: Routine) -> None:
         if self._settled_on.get(site) != routine.today:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from radard.dashboard.cusum import FEWEST_DAYS, Cusum, Side
 from radard.dashboard.daily import METRICS, Day, Metric
-from radard.dashboard.recalls import is_unreliable, recall_of
+from radard.dashboard.recalls import doubt_about, recall_of
 
 RECENT_DAYS, RECENT_NEEDS_DAYS = 7, 3
 FRESH_DAYS = 2  # "as usual" needs a full day among so many
@@ -38,9 +38,9 @@ class Learnt(BaseModel, frozen=True):
         sums = {metric.key: self.sums_after(metric, closed) for metric in METRICS}
         return Learnt(through=closed[-1].day, sums=sums)
 
-    def accepting(self, metric: Metric, days: Sequence[Day]) -> Learnt | None:
+    def accepting(self, metric: Metric, days: Sequence[Day], model_id: str | None) -> Learnt | None:
         """With the flagged change as the new usual. None where there is none."""
-        change = _flagged(metric, self.sums_after(metric, days))
+        change = _flagged(metric, self.sums_after(metric, days), model_id)
         if change is None:
             return None
         afresh = self.sums.get(metric.key, Cusum()).learnt_afresh(since=change[1])
@@ -56,11 +56,11 @@ class Learnt(BaseModel, frozen=True):
         return sums
 
 
-def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, Any]:
+def compare(metric: Metric, days: Sequence[Day], learnt: Learnt, model_id: str | None) -> dict[str, Any]:
     """`days` end with today, and hold last week and all that `learnt` lacks."""
     sums, today = learnt.sums_after(metric, days), days[-1]
     verdict: str | None
-    usual, (verdict, since) = sums.usual, _flagged(metric, sums) or (None, None)
+    usual, (verdict, since) = sums.usual, _flagged(metric, sums, model_id) or (None, None)
     last_over = today.day - timedelta(days=not _is_over(metric, today))
     values = {day.day: value for day in days if (value := day.figures[metric.key].value) is not None}
     full = [day.day for day in days if day.day in values and _is_full(metric, day)]
@@ -80,9 +80,9 @@ def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, An
         "recent": round(statistics.median(values[day] for day in week), 1) if week else None,
         "usual": usual and (round(usual.low, digits), round(usual.high, digits)),
         "days_to_learn": max(FEWEST_DAYS - len(sums.baseline), 0),
-        "verdict": "unreliable" if is_unreliable(metric.label) else verdict,
+        "verdict": doubt_about(metric.label, model_id) or verdict,
         "label": metric.label,
-        "recall": recall_of(metric.label),
+        "recall": recall_of(metric.label, model_id),
         "since": since and since.isoformat(),
         "run": (max([last_over, *week]) - since).days + 1 if since else 0,
         "today_is_over": _is_over(metric, today),
@@ -90,8 +90,8 @@ def compare(metric: Metric, days: Sequence[Day], learnt: Learnt) -> dict[str, An
     }
 
 
-def _flagged(metric: Metric, sums: Cusum) -> tuple[Side, date] | None:
-    return None if is_unreliable(metric.label) else sums.change
+def _flagged(metric: Metric, sums: Cusum, model_id: str | None) -> tuple[Side, date] | None:
+    return None if doubt_about(metric.label, model_id) else sums.change
 
 
 def _is_over(metric: Metric, day: Day) -> bool:

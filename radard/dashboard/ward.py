@@ -228,6 +228,10 @@ class Ward:
         with self._lock:
             return self._room(site).shadow.is_on
 
+    def model_id(self, site: str) -> str | None:
+        with self._lock:
+            return self._room(site).model_id
+
     def close_up(self, site: str) -> dict[str, Any]:
         with self._lock:
             return self._room(site).close_up(self._clock())

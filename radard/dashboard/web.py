@@ -149,8 +149,9 @@ class Api:
 
     def history(self, request: Request) -> Response:
         query = _query(request, RoomQuery)
+        model_id = self._ward.model_id(query.site)
         with self._history(query.site) as history:
-            return JSONResponse(history.page(query.days, self._monitor.routines.learnt(query.site)))
+            return JSONResponse(history.page(query.days, self._monitor.routines.learnt(query.site), model_id))
 
     def report(self, request: Request) -> Response:
         query = _query(request, IncidentQuery)

@@ -14,7 +14,6 @@ from typing import Any, Mapping, Sequence
 import numpy as np
 from pydantic import ValidationError
 
-import radard.models
 from radard.common.errors import InputError
 from radard.dsp.grid import CHANNELS, MAP_SHAPE
 from radard.model.graph import BackendError, Graph
@@ -34,6 +33,7 @@ from radard.model.manifest import (
     ROOM_STATE_FILES,
     ROOM_STATE_REFERENCE,
     ROOM_STATE_WEIGHTS,
+    SHIPPED,
     TAUGHT_FOR,
     WEIGHTS,
     Manifest,
@@ -45,7 +45,6 @@ from radard.model.memory import STATES
 from radard.model.onnx_runtime import OnnxRunner
 from radard.model.room_state import OUTPUT_SIZE, PROFILE_SIZE, SETTING_SIZE, RoomStateNetwork
 
-SHIPPED = Path(radard.models.__file__).parent / "bathroom"
 REFERENCE_CASES = 8
 MAX_FILE_BYTES = 2 << 30  # protobuf's own limit, which the study's widest heads approach
 MAX_REFERENCE_BYTES = 256 << 20
@@ -65,9 +64,7 @@ class Bundle:
 
     @property
     def id(self) -> str:
-        """Twelve hex digits that change with any graph."""
-        names = (BACKBONE, HEAD, MEMORY, ROOM_STATE, LESSON)
-        return _sha256("".join(self.manifest.checksums.get(name, "") for name in names).encode())[:12]
+        return self.manifest.id
 
     @property
     def feature_count(self) -> int:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any, Dict, Literal, Optional, Tuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+import radard.models
 from radard.common.errors import InputError
 from radard.dsp import grid
 
+SHIPPED = Path(radard.models.__file__).parent / "bathroom"
 FORMAT_VERSION = 2  # a bundle with neither a room-state network nor a lesson is still written as 1
 MANIFEST = "manifest.json"
 BACKBONE = "backbone.onnx"
@@ -45,6 +48,14 @@ class Manifest(BaseModel):
     memory_windows: Optional[int] = Field(default=None, ge=2)
     trained_on: Dict[str, Any]
     checksums: Dict[str, str]  # SHA-256 by file name
+
+    @property
+    def id(self) -> str:
+        """Twelve hex digits that change with any graph."""
+        names = (BACKBONE, HEAD, MEMORY, ROOM_STATE, LESSON)
+        return hashlib.sha256("".join(self.checksums.get(name, "") for name in names).encode()).hexdigest()[
+            :12
+        ]
 
     @field_validator("labels")
     @classmethod

@@ -30,16 +30,19 @@ def test_the_recalls_are_those_on_record():
 
 
 @pytest.mark.parametrize(
-    ("unseen", "seen", "recall", "is_unreliable"),
+    ("unseen", "seen", "recall", "doubt"),
     [
-        ({"HAIR": 0.699}, {"HAIR": 0.9}, 0.699, True),
-        ({"HAIR": 0.7}, {"HAIR": 0.1}, 0.7, False),
-        ({}, {"HAIR": 0.1}, 0.1, True),
-        ({}, {"HAIR": 0.9}, None, False),
-        ({}, {}, None, False),
+        ({"HAIR": 0.699}, {"HAIR": 0.9}, 0.699, "unreliable"),
+        ({"HAIR": 0.7}, {"HAIR": 0.1}, 0.7, None),
+        ({}, {"HAIR": 0.1}, 0.1, "unreliable"),
+        ({}, {"HAIR": 0.9}, None, "unmeasured"),
+        ({}, {}, None, "unmeasured"),
     ],
 )
-def test_only_an_unseen_source_can_vouch_for_a_label(monkeypatch, unseen, seen, recall, is_unreliable):
+def test_only_an_unseen_source_can_vouch_for_a_label(monkeypatch, unseen, seen, recall, doubt):
     monkeypatch.setattr(recalls, "ON_UNSEEN_SOURCES", unseen)
     monkeypatch.setattr(recalls, "ON_SEEN_SOURCES", seen)
-    assert (recalls.recall_of("HAIR"), recalls.is_unreliable("HAIR")) == (recall, is_unreliable)
+    supplied = recalls.supplied_model_id()
+    assert (recalls.recall_of("HAIR", supplied), recalls.doubt_about("HAIR", supplied)) == (recall, doubt)
+    for other in ("0123456789ab", None):
+        assert (recalls.doubt_about("HAIR", other), recalls.doubt_about(None, other)) == ("unmeasured", None)

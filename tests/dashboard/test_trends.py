@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("tzlocal")
 
+from radard.dashboard import recalls
 from radard.dashboard.clock import DAY_S, home_zone, local_hour_s
 from radard.dashboard.daily import METRICS
 from radard.dashboard.journal import Journal
@@ -56,8 +57,12 @@ class Home:
 
 
 @pytest.fixture
-def home(tmp_path):
-    return Home(tmp_path)
+def home(tmp_path, monkeypatch):
+    """Its model is known to recognise the brushing of teeth."""
+    monkeypatch.setattr(recalls, "ON_UNSEEN_SOURCES", {"TEETH": 0.9})
+    home = Home(tmp_path)
+    home.room.say("health", model={"id": recalls.supplied_model_id(), "trained_on": "simulated"})
+    return home
 
 
 @pytest.mark.parametrize(
@@ -179,7 +184,17 @@ def test_no_visit_outlasts_a_short_history_and_ends_when_that_is_erased(tmp_path
     assert not unvisited(home)
 
 
-def test_unwatched_hours_a_room_never_used_and_a_limit_of_zero_tell_nobody(tmp_path):
+def test_a_room_in_which_nobody_was_ever_seen_tells_somebody_and_again_a_day_after_erasing(home):
+    for _ in range(2):
+        assert not unvisited(home.live([0], unwatched_h=(0, 11), is_in=False))
+        (problem,) = unvisited(home.live([0], is_in=False))
+        assert problem.evidence["reason"].startswith("No visit is on record.")
+        home.bench.ward.erase(SITE, "Ann")
+        home.bench.routines.forget(SITE)
+        home.wait(60)
+        assert not unvisited(home)
+
+
+def test_unwatched_hours_and_a_limit_of_zero_tell_nobody(tmp_path):
     assert not unvisited(Home(tmp_path / "a").live([1]).live([0], unwatched_h=(0, 11), is_in=False))
-    assert not unvisited(Home(tmp_path / "b").live([0] * 3, is_in=False))
     assert not unvisited(Home(tmp_path / "c", no_visit_after_h=0).live([1]).live([0] * 3, is_in=False))

@@ -137,7 +137,7 @@ class Bench:
 
     def page(self, site="flat-1"):
         with self.history(site) as history:
-            return history.page(30, self.routines.learnt(site))
+            return history.page(30, self.routines.learnt(site), self.ward.model_id(site))
 
 
 def room_on(subscriber, site="flat-1"):

@@ -6,7 +6,13 @@ import { dayName, duration, plural } from "./format.js";
 import { route } from "./place.js";
 import { probe } from "./probe.js";
 
-const VERDICTS = { above: "▲ Above usual", below: "▼ Below usual", usual: "As usual", unreliable: "Unreliable" };
+const VERDICTS = {
+  above: "▲ Above usual",
+  below: "▼ Below usual",
+  usual: "As usual",
+  unreliable: "Unreliable",
+  unmeasured: "Not judged",
+};
 const REPORT_LAG_S = 15; // today is watched only up to the room's last report
 
 const amount = (value, unit) => `${Math.round(value * 10) / 10} ${unit}`.trim();
@@ -34,7 +40,8 @@ function explanation({ at_night: atNight, unit, usual, recent, verdict, since, d
 }
 
 function trust({ recall, verdict }) {
-  if (recall === null) return "How well this is recognised in new people has not yet been measured.";
+  if (recall === null)
+    return "How well this room’s model recognises this has not yet been measured, so no change is flagged.";
   const often = `${Math.floor(100 * recall + 1e-9)}% of the time`; // down, so that just under the limit reads as under
   const found = verdict === "unreliable" ? `only ${often}, so no change is flagged` : often;
   return `In simulated tests on new people, the supplied model recognised this ${found}.`;
