@@ -13,12 +13,10 @@ BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python'
 model: $(VENV)/.has-train $(BASE_MODEL) ## Train the shipped bundle (MOTION=folder)
 	$(BIN)/radard train $(RECIPE) --out build/model
 	$(ROOM_STATE) $(ROOM_STATE_RECIPE) build/model
-	$(ROOM_STATE) $(ROOM_STATE_GOES_ON) build/model
 	cp build/model/* models/bathroom
 
 room-state-model: $(VENV)/.has-train ## Train only its room-state network (MOTION=folder)
 	$(ROOM_STATE) $(ROOM_STATE_RECIPE) models/bathroom
-	$(ROOM_STATE) $(ROOM_STATE_GOES_ON) models/bathroom
 
 held-out-figures: $(VENV)/.has-train $(BASE_MODEL) ## The same without two sources of capture (MOTION=folder)
 	$(BENCHMARK).held_out $(RECIPE) --out build/held-out-model

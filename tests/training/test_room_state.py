@@ -51,6 +51,26 @@ def test_events_are_taught_only_after_they_happen():
     ):
         true_s = times_s[wanted[:, layout.FLAGS.index(name)] == 1]
         assert (true_s[0], true_s[-1]) == pytest.approx((at_s, at_s + layout.EVENT_S), abs=0.3)
+        if name != "went_down":
+            doubtful_s = times_s[np.isnan(wanted[:, layout.FLAGS.index(name)])]
+            assert doubtful_s[0] == pytest.approx(at_s - targets.NEAR_S, abs=0.4)
+            assert doubtful_s[-1] < at_s + targets.FADING_S + 0.4
+
+
+def test_without_angles_a_pet_may_pass_for_somebody_but_never_for_somebody_who_is_down():
+    columns = [layout.FLAGS.index(name) for name in ("pet", "present", "moving", "down")]
+    rows = np.zeros((3, targets.HEIGHT_ERROR + 1))
+    rows[:, columns] = [[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 0]]
+    targets.without_angles(rows)
+    np.testing.assert_array_equal(rows[:, columns], [[0, 0, 0, 0], [1, np.nan, np.nan, 0], [1, 1, 1, 0]])
+
+
+def test_the_network_says_the_same_while_it_learns():
+    torch.manual_seed(0)
+    network, rows = RoomStateNet(), torch.rand(profiles.SHAPE[0], 8, 2, profiles.SHAPE[1]) * 0.5
+    setting = torch.from_numpy(layout.setting_of(Placement(), 4.0, True)).expand(8, 2, -1)
+    inputs = rows, setting, torch.rand(2, network.STATE_SIZE)
+    torch.testing.assert_close(network.train()(*inputs), network.eval()(*inputs))
 
 
 @pytest.mark.parametrize("turns", range(4))

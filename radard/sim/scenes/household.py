@@ -34,6 +34,8 @@ ORDINARY = {
 }
 # A day can open on any fall, and a household's own dog comes to any.
 FALLS = tuple(f"fall:{kind}" for kind in FALL_KINDS if kind != "found_down")
+# Training draws more of the slow descents, and of those that another body hides.
+TRAINING_FALLS = (*FALLS, *(f"fall:{kind}" for kind in ("lie_down", "wall_slide", "beside_carer") * 2))
 PEOPLE = 2**40
 
 
@@ -84,7 +86,7 @@ def any_day(
         chance = rng.random()
         if chance < 0.45:
             floor_s = between(rng, 7, 70) if rng.random() < 0.95 else between(rng, 70, 400)
-            return Plan(str(rng.choice(FALLS)), household.visitor(rng), gap_s(), floor_s=floor_s)
+            return Plan(str(rng.choice(TRAINING_FALLS)), household.visitor(rng), gap_s(), floor_s=floor_s)
         if chance < 0.52:
             return Plan("bend", household.visitor(rng), gap_s(), between(rng, 15, 150))
         if chance < 0.54:

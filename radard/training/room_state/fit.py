@@ -22,7 +22,7 @@ from radard.training.room_state.streams import RUNS, Batch, Streams
 from radard.training.room_state.targets import losses
 
 LEARNING_RATE, WEIGHT_DECAY, GRADIENT_CLIP = 4e-3, 0.03, 1.0
-WARM_UP_STEPS, COOLING_SHARE = 50, 0.4
+WARM_UP_STEPS, COOLING_SHARE = 50, 0.6
 SAVE_EVERY_STEPS = 200
 OVER_THE_NOISE = 12.0 / profiles.FULL_SCALE_DB
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from radard.dsp import grid, profiles
 from radard.model import room_state as layout
-from radard.training.room_state.network import clarity_of, running_mean
+from radard.training.room_state.network import clarity_of, patient_gru, running_mean
 
 WIDTH, UNITS = 64, 48
 TURNS = 4
@@ -54,9 +54,7 @@ class MountingNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.first, self.second = nn.Linear(6 * POINTS + 7, WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.gru, self.out = nn.GRU(WIDTH, UNITS), nn.Linear(UNITS, 3)
-        with torch.no_grad():
-            self.gru.get_parameter("bias_hh_l0")[UNITS : 2 * UNITS] = torch.linspace(-1, 5, UNITS)
+        self.gru, self.out = patient_gru(WIDTH, UNITS, 5), nn.Linear(UNITS, 3)
 
     @torch.autocast("cpu", enabled=False)
     def forward(self, rows: Tensor, setting: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:

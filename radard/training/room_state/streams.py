@@ -24,7 +24,7 @@ USUAL_SHARE = 0.75  # of the mountings that are told, those within a few degrees
 WRONG_SHARE, FEWEST_MAPS = 0.25, 30
 LEARNING_SHARE, LEARNT_GAIN, LEARNT_EVERY_MAPS = 0.7, 0.25, 10
 MOUNTING_COLUMNS = [targets.TURN, targets.TILT_ERROR, targets.HEIGHT_ERROR]
-BLIND_SHARE = 0.07  # without angles
+BLIND_SHARE = 0.15  # without angles
 # A real receiver may be far deafer or keener than a simulated one, so a level alone must settle nothing.
 GAIN_DB, ODD_GAIN_DB, ODD_GAIN_SHARE = (-3.0, 3.0), (-11.0, 7.0), 0.3
 
@@ -77,7 +77,7 @@ class _Stream:
             batch.setting[:, run, :3] *= -1
             wanted[:, targets.PLACE.start] *= -1
         if not self._has_angles:
-            wanted[:, targets.PLACE.start] = np.nan
+            targets.without_angles(wanted)
 
     def _open_a_day(self) -> None:
         rng = self._rng

@@ -14,6 +14,7 @@ from radard.recordings.labels import LABELS
 from radard.sim.scenes.truth import MapTruth
 
 STILL_M_S, MOVING_M_S = 0.08, 0.2  # of the fastest joint. Between them either answer will do.
+NEAR_S, FADING_S = 2.0, 18.0  # before a rise or an exit, and after
 FLAG_WEIGHTS = {"present": 1.5, "company": 0.3, "pet": 0.3, "moving": 0.4, "down": 3.0}
 EVENT_WEIGHT, POSTURE_WEIGHT, PLACE_WEIGHT, MOUNTING_WEIGHT = 1.0, 0.6, 0.6, 1.0
 # A target row holds the flags, then these. NaN is not scored.
@@ -38,8 +39,8 @@ def targets_of(truth: MapTruth) -> np.ndarray:
         "down": np.where(is_descending, np.nan, down),
         "both_down": truth.is_down.min(axis=1),
         "went_down": np.where(is_descending, np.nan, _just_became(down)),
-        "rose": _just_became(~down) & ~down,
-        "left": _just_became(~present) & ~present,
+        "rose": _event(~down),
+        "left": _event(~present),
     }
     rows = np.full((len(present), HEIGHT_ERROR + 1), np.nan, np.float32)
     rows[:, :POSTURE] = np.column_stack([flags[name] for name in layout.FLAGS])
@@ -47,8 +48,24 @@ def targets_of(truth: MapTruth) -> np.ndarray:
     return rows
 
 
-def _just_became(flags: np.ndarray) -> np.ndarray:
-    maps = round(layout.EVENT_S / STEP_S) | 1
+def without_angles(rows: np.ndarray) -> None:
+    """In place. Only a simulated gait then tells a pet from a person, so a pet may pass for somebody."""
+    has_pet = rows[:, layout.FLAGS.index("pet")] > 0
+    for column in map(layout.FLAGS.index, ("present", "moving")):
+        rows[has_pet & (rows[:, column] == 0), column] = np.nan
+    rows[:, PLACE.start] = np.nan
+
+
+def _event(flags: np.ndarray) -> np.ndarray:
+    """Just when it came is not asked, or the network would never be sure that it had."""
+    has_come = _just_became(flags) & flags
+    is_fading = _just_became(flags, FADING_S) & flags
+    is_near = _just_became(~flags[::-1], NEAR_S)[::-1] & ~flags
+    return np.where(has_come, 1, np.where(is_fading | is_near, np.nan, 0))
+
+
+def _just_became(flags: np.ndarray, within_s: float = layout.EVENT_S) -> np.ndarray:
+    maps = round(within_s / STEP_S) | 1
     return maximum_filter1d(np.diff(flags, prepend=flags[0]) & flags, maps, mode="constant", origin=maps // 2)
 
 
