@@ -36,6 +36,7 @@ ORDINARY = {
 FALLS = tuple(f"fall:{kind}" for kind in FALL_KINDS if kind != "found_down")
 # Training draws more of the slow descents, and of those that another body hides.
 TRAINING_FALLS = (*FALLS, *(f"fall:{kind}" for kind in ("lie_down", "wall_slide", "beside_carer") * 2))
+OFTEN_MISREAD = ("attended", "attended", "pacing", "stool", "stool")
 PEOPLE = 2**40
 
 
@@ -93,15 +94,19 @@ def any_day(
             return Plan("bed", household.visitor(rng), gap_s(), between(rng, 15, 150))
         if chance < 0.565:
             return Plan(f"fall:{PAIR_FALL}", household.visitor(rng), gap_s(), floor_s=between(rng, 35, 80))
+        if chance < 0.68:
+            return Plan(str(rng.choice(OFTEN_MISREAD)), household.visitor(rng), gap_s(), between(rng, 15, 70))
         return household.ordinary_plan(gap_s(), rng)
 
     openings: tuple[Opening, ...] = ("empty", "anywhere", "down", "seated")
-    opening = openings[rng.choice(len(openings), p=[0.4, 0.25, 0.23, 0.12])]
+    opening = openings[rng.choice(len(openings), p=[0.34, 0.33, 0.22, 0.11])]
     plans = [plan()]
     if opening == "down":
         plans[0] = Plan(str(rng.choice(FALLS)), household.resident, 0, floor_s=between(rng, 25, 120))
     elif opening == "seated":
         plans[0] = Plan("still:toilet", household.resident, 0, between(rng, 25, 120))
+    elif opening == "anywhere" and rng.random() < 0.35:  # nobody is seen to come in
+        plans[0] = Plan(str(rng.choice(["attended", "pacing"])), household.resident, 0, between(rng, 30, 90))
     elif opening == "empty":
         plans[0] = plans[0]._replace(after_s=between(rng, 0.5, 3600 if rng.random() < 0.03 else 200))
     while sum(each.after_s + (each.floor_s or each.duration_s or 0) + 25 for each in plans) < duration_s:

@@ -8,6 +8,7 @@ import numpy as np
 
 from radard.sim.motion import chores
 from radard.sim.motion.activities import BEND_STYLES, OTHERS, do, hold_bend, spots_at, stroll
+from radard.sim.motion.curves import between
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.truth import leave_empty
 from radard.sim.motion.visit import Visit
@@ -126,6 +127,37 @@ def helped_visit(stage: Stage, seated_s: float) -> Visit:
     carer.mark("hard_case", "second_person", 0.0)
     stage.leave()
     return leave_empty(stage, carer, empty_s=EMPTY_AFTER_S)
+
+
+def pacing_visit(stage: Stage, duration_s: float) -> Visit:
+    stage.wait(stage.rng.uniform(*EMPTY_BEFORE_S))
+    _pace(stage, stage.now_s + duration_s)
+    return leave_empty(stage, empty_s=EMPTY_AFTER_S)
+
+
+def attended_visit(stage: Stage, still_s: float) -> Visit:
+    """The resident keeps still on any seat, and a carer comes and goes, or waits about."""
+    rng, carer = stage.rng, second_person(stage)
+    stage.wait(rng.uniform(*EMPTY_BEFORE_S))
+    motion = stage.new_motion()
+    seat = chores.sit_down(motion)
+    chores.rest(motion, seat, still_s, still=rng.random() < 0.7)
+    chores.stand_up(motion, seat)
+    stage.perform(motion, spots_at(stage, motion.pick("toilet", "wall", "anywhere")))
+    carer.wait(max(rng.uniform(-0.5, 0.5) * stage.now_s, 1))
+    _pace(carer, stage.now_s * rng.uniform(0.7, 1.1))
+    carer.mark("hard_case", "second_person", 0.0)
+    stage.leave()
+    return leave_empty(stage, carer, empty_s=EMPTY_AFTER_S)
+
+
+def _pace(stage: Stage, until_s: float) -> None:
+    """From place to place with motionless waits between, and then out."""
+    rng = stage.rng
+    while not stage.is_inside or stage.now_s < until_s:
+        stroll(stage)
+        stage.wait(between(rng, 0.5, 20))
+    stage.leave()
 
 
 def brief_visit(stage: Stage, duration_s: float) -> Visit:

@@ -25,11 +25,13 @@ from radard.sim.motion.truth import finish, with_bystander
 from radard.sim.motion.visit import Visit
 from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, PAIR_FALL, STRANGE_FALL, fall_visit, go_down
 from radard.sim.scenes.ordinary import (
+    attended_visit,
     brief_visit,
     companion,
     held_bend_visit,
     helped_visit,
     ordinary_visit,
+    pacing_visit,
     seat_visit,
     still_on_toilet_visit,
     wheelchair_visit,
@@ -256,6 +258,8 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "still:silent": (partial(still_on_toilet_visit, is_silent=True), 120),
     **{seat: (partial(seat_visit, seat=seat), 50) for seat in ("chair", "shower_chair", "stool", "bed")},
     "helped": (helped_visit, 40),
+    "attended": (attended_visit, 40),
+    "pacing": (pacing_visit, 40),
     "brief": (brief_visit, 8),
     "dog_asleep": (_dog_asleep, 150),
     "still": (_still, 660),
