@@ -124,7 +124,8 @@ class RoomWatch:
             if has_angles:
                 self.view.mounting.learn(state, told, self._waits)
         self._mover, self._breath = leading_echoes(rows)
-        has_lasted = self.backstop.step(self._mover, self._breath, self.view.mounting.given, self.view.places)
+        given, places = self.view.mounting.given, self.view.places
+        has_lasted = self.backstop.step(self._mover, self._breath, given, places, _is_surely_seated(state))
         if self.falls.is_anybody_down:  # or that time would count against them once they are up
             self.backstop.lain_s = 0.0
         elif has_lasted and has_angles:
@@ -231,6 +232,12 @@ class RoomWatch:
             "range_m": range_m,
             **{name: at_m if is_known else None for name, at_m in zip(PLACE_FIELDS, place_m)},
         }
+
+
+def _is_surely_seated(state: RoomState | None) -> bool:
+    if state is None or state.present < DOUBTFUL or state.down > -SURE:
+        return False
+    return POSTURES[int(state.posture.argmax())] == "seated"
 
 
 def _forget(*networks: SteppedNetwork | None) -> None:
