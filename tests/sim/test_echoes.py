@@ -10,7 +10,7 @@ from radard.model.bundle import load_bundle
 from radard.sensor.placement import Placement
 from radard.sensor.profile import PROFILES
 from radard.sensor.source import Frame
-from radard.sim.echoes.fixtures import fan
+from radard.sim.echoes.fixtures import fan, rattle
 from radard.sim.echoes.hiding import Panel
 from radard.sim.echoes.noise import low_pass_power
 from radard.sim.echoes.paths import Paths, Rays
@@ -123,3 +123,11 @@ def test_a_fan_that_rests_stands_still_and_goes_on_reflecting():
     )
     assert before.velocity_m_s.any() and after.velocity_m_s.any() and not during.velocity_m_s.any()
     assert np.allclose(*during.position_m) and (during.amplitude == before.amplitude).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rattle_lies_right_by_the_sensor_and_trembles_by_millimetres_at_most(seed):
+    site = plain_site(Placement())
+    positions_m = rattle(site, np.random.default_rng(seed))(np.arange(0, 60, 0.05), 0.01).position_m
+    assert np.linalg.norm(positions_m - site.sensor_m, axis=-1).max() < 0.85
+    assert 0 < np.ptp(positions_m, axis=0).max() < 0.008

@@ -136,6 +136,23 @@ def draught(site: Site, rng: np.random.Generator) -> Mover:
     return along(path, count, levels_db)
 
 
+def rattle(site: Site, rng: np.random.Generator) -> Mover:
+    """A cable, a loose cover or a leaf right by the sensor, which trembles in bouts and rests between."""
+    count = int(rng.integers(1, 4))
+    looks = site.board_from_room().T @ unit(rng.normal((0, 1, 0), 0.35))
+    offsets_m = looks * 0.12 * 6 ** rng.random() * rng.uniform(0.85, 1.15, (count, 1))
+    rates_hz, phases = 10 ** rng.uniform(-0.7, 1.2, (count, 4)), rng.uniform(0, 6.3, (count, 4))
+    strokes_m = 10 ** rng.uniform(-4.6, -3) / np.maximum(rates_hz, 1) ** 0.5
+    bouts_hz, rest = 10 ** rng.uniform(-1.5, -0.5, 2), rng.uniform(-1, 1)
+
+    def path(t_s: np.ndarray) -> np.ndarray:
+        bouts = ease(2 * (np.sin(2 * np.pi * bouts_hz * t_s[..., None] + phases[0, :2]).sum(axis=-1) - rest))
+        stir_m = bouts * (strokes_m * np.sin(2 * np.pi * rates_hz * t_s[..., None] + phases)).sum(axis=-1)
+        return site.sensor_m + offsets_m + looks * stir_m[..., None]
+
+    return along(path, count, rng.uniform(-38, -15))
+
+
 def flush(site: Site, running_s: tuple[float, float], rng: np.random.Generator) -> Mover:
     """The water in the bowl ripples for some seconds, and then trickles. `rng` is the visit's."""
     own, (on_s, off_s) = site.rng_of("flush"), running_s
@@ -216,5 +233,6 @@ MOVING_FIXTURES = {
     "curtain": curtain,
     "plants": plants,
     "draught": draught,
+    "rattle": rattle,
 }
 WATER = ("shower", "tap")

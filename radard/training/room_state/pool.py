@@ -30,6 +30,7 @@ from radard.training.cache import load_arrays, save_arrays
 FORMAT_VERSION = 1
 DAY_S = 420.0
 SHORT_EVERY, SHORT_DAY_S = 2, 50.0  # a start is the hardest moment, and short days have many
+RESTLESS_EVERY, RESTLESS_DAY_S = 10, 100.0
 STEPS = 127  # of a byte, from 0 to 1
 MOST_BYTES = 30e9  # about 800 hours
 TRUTHS_KEPT = 4000  # in memory, at about 0.1 MB each
@@ -113,6 +114,8 @@ def compact(rows: np.ndarray) -> np.ndarray:
 
 def training_day(number: int, library: MotionLibrary | None) -> Day:
     rng = np.random.default_rng([zlib.crc32(b"training"), number])
+    if number % RESTLESS_EVERY == 0:
+        return _restless_day(rng, library)
     depth_m = rng.uniform(4, 6) if rng.random() < LONG_ROOM_SHARE else None
     is_short = number % SHORT_EVERY == 0
     mounting = "ceiling" if not depth_m and rng.random() < MORE_CEILINGS_SHARE else None
@@ -132,6 +135,15 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
     )
     return replace(day, visit=replace(day.visit, actors=tuple(actors)))
+
+
+def _restless_day(rng: np.random.Generator, library: MotionLibrary | None) -> Day:
+    """Much stirs, under any radar settings, and mostly nobody comes."""
+    household = draw_household(rng, "wide_home", _odd_profile(rng, 0.35) if rng.random() < 0.75 else None)
+    stirring = {name for name in ("rattle", "draught", "plants") if rng.random() < 0.7}
+    site = replace(household.site, fixtures=tuple(sorted({*household.site.fixtures, *stirring})))
+    plans = [Plan("brief", household.resident, rng.uniform(3, 60))] * (rng.random() < 0.25)
+    return act_day(site, plans, RESTLESS_DAY_S / (1 + 2 * len(plans)), rng, library)
 
 
 def training_walk(number: int, library: MotionLibrary | None) -> Day:
@@ -176,10 +188,15 @@ def _draw_profile(rng: np.random.Generator, is_often_odd: bool) -> RadarProfile:
         return DEFAULT_PROFILE
     if chance < 0.88:
         return list(PROFILES.values())[rng.integers(len(PROFILES))]
+    return _odd_profile(rng, 0.07)
+
+
+def _odd_profile(rng: np.random.Generator, wide_sweep_share: float) -> RadarProfile:
     antennas = ((1, 2, 3), (1, 2, 3), (1,), (3,), (1, 3), (2, 3))
+    is_wide = rng.random() < wide_sweep_share
     return RadarProfile(
         start_frequency_hz=58e9,
-        end_frequency_hz=58e9 + between(rng, 0.45e9, 2.5e9 if rng.random() < 0.8 else 5.5e9),
+        end_frequency_hz=58e9 + between(rng, *((2.5e9, 5.5e9) if is_wide else (0.45e9, 2.5e9))),
         samples_per_chirp=int(rng.choice([64, 128])),
         chirps_per_frame=int(rng.choice([16, 32, 64])),
         sample_rate_hz=rng.choice([1e6, 2e6]),
