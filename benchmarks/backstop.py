@@ -11,11 +11,14 @@ import numpy as np
 from benchmarks.figures import against, record
 from benchmarks.results_page import cell
 from radard.common.progress import with_progress
+from radard.config import Config
 from radard.decisions.backstop import Backstop, leading_echoes
 from radard.decisions.places import Places
+from radard.decisions.site_plan import open_watch
 from radard.evaluation.alarm_suite import library_of
 from radard.evaluation.day_truth import DayTruth
 from radard.evaluation.intervals import share
+from radard.model.bundle import load_bundle
 from radard.sensor.profile import DEFAULT_PROFILE
 from radard.sim.scenes.day import Plan, act_day
 from radard.sim.scenes.household import draw_household
@@ -28,7 +31,7 @@ SITS = ("still:toilet", "chair", "still:toilet", "shower_chair")
 
 
 def alarms(set_name, motion, lies, number):
-    """Under the mounting as typed, and as it is. None where the person lies out of view."""
+    """Under the mounting as typed, as it is, and beside the network. None for a lie out of view."""
     rng = np.random.default_rng([zlib.crc32(f"backstop {set_name}".encode()), number])
     household = draw_household(rng, SETS[set_name].conditions, DEFAULT_PROFILE)
     site, library = household.site, library_of(motion, SETS[set_name].motion_split)
@@ -40,11 +43,17 @@ def alarms(set_name, motion, lies, number):
     if lies and not stay.in_view[0]:
         return None
     from_s = stay.descents[0].floor_s if lies else stay.enters_s
-    seen = [(t_s, leading_echoes(rows)) for t_s, rows in zip(*profiles_of(day)) if t_s < from_s + WITHIN_S]
-    return [
+    maps = [(t_s, rows) for t_s, rows in zip(*profiles_of(day)) if t_s < from_s + WITHIN_S]
+    seen = [(t_s, leading_echoes(rows)) for t_s, rows in maps]
+    alone = [
         any(backstop.step(*echoes, placement, Places()) and t_s > from_s for t_s, echoes in seen)
         for backstop, placement in ((Backstop(), site.declared), (Backstop(), as_it_reads(site)))
     ]
+    if lies:
+        return alone
+    watch = open_watch(Config(), load_bundle(), site.declared, DEFAULT_PROFILE)
+    changes = (change for t_s, rows in maps for change in watch.on_map(rows, t_s))
+    return [*alone, any(change.evidence.get("witness") == "backstop" for change in changes)]
 
 
 def main():
@@ -56,10 +65,11 @@ def main():
     for lies, name in ((True, "LYD of somebody who lies"), (False, "False LYD of somebody who sits")):
         with ProcessPoolExecutor(options.jobs) as pool:
             played = pool.map(partial(alarms, options.set, options.motion, lies), range(ROOMS))
-            typed, true = map(share, zip(*filter(None, with_progress(played, "Playing", ROOMS))))
+            typed, true, *as_it_runs = map(share, zip(*filter(None, with_progress(played, "Playing", ROOMS))))
         is_met = typed["count"] >= TARGET * typed["of"]
         figures[name] = against(cell(typed), f"{TARGET:.0%}", is_met) if lies else cell(typed)
         figures[f"{name}, under the true mounting"] = cell(true)
+    figures[f"{name}, by the backstop beside the network"] = cell(*as_it_runs)
     record("backstop", {"Rooms": f"Like the {options.set} set's", **figures})
 
 

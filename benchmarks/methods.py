@@ -79,8 +79,9 @@ OTHERS = {
         "The backstop alone",
         "make backstop-figures MOTION=folder",
         """In each of 100 simulated rooms, somebody either falls and lies for five minutes, or sits for as
-long. The network is ignored, and people who lie out of view are left out. The configured tilt is up to
-10° wrong, and the board's phase offsets add to that error. `radard calibrate` measures both.""",
+long. People who lie out of view are left out. Unless a row says otherwise the network is ignored, although
+in the daemon [it can delay the backstop](how-it-works.md#the-backstop). The configured tilt is up to 10°
+wrong, and the board's phase offsets add to that error. `radard calibrate` measures both.""",
     ),
     "teaching": (
         "Learning from marked false alarms",

@@ -1,4 +1,4 @@
-"""Is something alive on the floor, whatever the network says? It reads only echoes, and learns nothing."""
+"""Is something alive on the floor, whatever the network says? It goes by echoes, and learns nothing."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from radard.dsp import grid, profiles
 from radard.sensor.placement import Placement
 
 WAIT_S, DRAIN = 180.0, 3  # that time drains so much faster while something is higher
+DISPUTED_WAIT_S = 900.0  # under a tilt that is 10° off, a sitter reads as low as somebody on the floor
 SILENCE_S = 45.0  # a body is heard again sooner, so after it the room is empty
 ADULT_DB, SPREADING_DB = 31.0, 30.0  # as at a metre, and the loss for ten times the range
 FLOOR_M, UPRIGHT_M, HEIGHT_OVER_S = 0.55, 0.8, 3.0  # a sitter's lap often reads lower, but not for long
@@ -67,8 +68,15 @@ class Backstop:
     may_hold_somebody: bool = True  # false from when the room was empty until somebody tall moves in it
     place_m: Tuple[float, float, float] = (0.0, 0.0, 0.0)
 
-    def step(self, mover: Echo | None, breath: Echo | None, placement: Placement, places: Places) -> bool:
-        """Whether it has lasted."""
+    def step(
+        self,
+        mover: Echo | None,
+        breath: Echo | None,
+        placement: Placement,
+        places: Places,
+        is_disputed: bool = False,
+    ) -> bool:
+        """Whether it has lasted. Another witness can dispute that, which costs time but ends nothing."""
         height_m = mover.place_m(placement)[2] if mover else 0.0
         self.silent_s = 0.0 if mover or breath else self.silent_s + grid.STEP_S
         is_upright = mover and height_m > UPRIGHT_M and not (breath and breath.level > mover.level + _DROWNED)
@@ -86,6 +94,7 @@ class Backstop:
             self.may_hold_somebody = True
         self.calm_share += grid.STEP_S / CALM_OVER_S * (breathes - self.calm_share)
         is_low = self.may_hold_somebody and self.height_m < FLOOR_M
-        rate = -DRAIN if not is_low else 1 if self.calm_share > CALM_SHARE else -1
+        pace = WAIT_S / DISPUTED_WAIT_S if is_disputed else 1
+        rate = -DRAIN if not is_low else pace if self.calm_share > CALM_SHARE else -pace
         self.lain_s = max(self.lain_s + rate * grid.STEP_S, 0.0)
         return self.lain_s >= WAIT_S and breathes and self.place_m[2] < FLOOR_M

@@ -124,7 +124,9 @@ class RoomWatch:
             if has_angles:
                 self.view.mounting.learn(state, told, self._waits)
         self._mover, self._breath = leading_echoes(rows)
-        has_lasted = self.backstop.step(self._mover, self._breath, self.view.mounting.given, self.view.places)
+        given, places = self.view.mounting.given, self.view.places
+        is_disputed = state is not None and state.present > DOUBTFUL and state.down < -SURE
+        has_lasted = self.backstop.step(self._mover, self._breath, given, places, is_disputed)
         if self.falls.is_anybody_down:  # or that time would count against them once they are up
             self.backstop.lain_s = 0.0
         elif has_lasted and has_angles:

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from radard.config import Config
+from radard.decisions.backstop import Backstop, leading_echoes
+from radard.decisions.places import Places
 from radard.decisions.site_plan import open_watch
 from radard.dsp.front_end import FrontEnd
 from radard.dsp.grid import STEP_S
@@ -61,6 +63,22 @@ def test_the_backstop_alarms_after_three_minutes_whatever_the_network_says():
     assert (evidence["witness"], evidence["descent_seen"]) == ("backstop", False) and evidence[
         "height_m"
     ] < 0.62
+
+
+def test_a_network_that_is_sure_of_a_sitter_delays_the_backstop_and_never_stops_it():
+    (falling, lying, _), room = a_fall(), Watched()
+    for rows in itertools.chain(falling, again(lying, 1200)):
+        room.sees(STEP_S, "seated", rows=rows)
+    at_s, evidence = room.first("LYD")
+    assert 900 < at_s - (len(falling) * STEP_S - 70) < 1200 and evidence["witness"] == "backstop"
+
+
+def test_a_sitter_raises_no_alarm_under_a_tilt_that_puts_them_on_the_floor():
+    rows = profiles_of(plain_day("still:toilet", duration_s=70, **WIDE_AND_NEAR))
+    sitting, too_steep = [*rows[:350], *again(rows[150:350], 300)], replace(HUNG, tilt_deg=HUNG.tilt_deg + 15)
+    alone, watch = Backstop(), open_watch(Config(), load_bundle(), too_steep, DEFAULT_PROFILE)
+    assert any(alone.step(*leading_echoes(each), too_steep, Places()) for each in sitting)
+    assert not any(watch.on_map(each, STEP_S * index) for index, each in enumerate(sitting))
 
 
 def test_no_lesson_holds_the_backstop_back():
