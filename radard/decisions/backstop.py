@@ -1,4 +1,4 @@
-"""Is something alive on the floor, whatever the network says? It reads only echoes, and learns nothing."""
+"""Is something alive on the floor, whatever the network says? It goes by echoes, and learns nothing."""
 
 from __future__ import annotations
 

@@ -125,7 +125,8 @@ class RoomWatch:
                 self.view.mounting.learn(state, told, self._waits)
         self._mover, self._breath = leading_echoes(rows)
         given, places = self.view.mounting.given, self.view.places
-        has_lasted = self.backstop.step(self._mover, self._breath, given, places, _is_surely_seated(state))
+        is_disputed = state is not None and state.present > DOUBTFUL and state.down < -SURE
+        has_lasted = self.backstop.step(self._mover, self._breath, given, places, is_disputed)
         if self.falls.is_anybody_down:  # or that time would count against them once they are up
             self.backstop.lain_s = 0.0
         elif has_lasted and has_angles:
@@ -232,12 +233,6 @@ class RoomWatch:
             "range_m": range_m,
             **{name: at_m if is_known else None for name, at_m in zip(PLACE_FIELDS, place_m)},
         }
-
-
-def _is_surely_seated(state: RoomState | None) -> bool:
-    if state is None or state.present < DOUBTFUL or state.down > -SURE:
-        return False
-    return POSTURES[int(state.posture.argmax())] == "seated"
 
 
 def _forget(*networks: SteppedNetwork | None) -> None:

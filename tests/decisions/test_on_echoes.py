@@ -65,13 +65,12 @@ def test_the_backstop_alarms_after_three_minutes_whatever_the_network_says():
     ] < 0.62
 
 
-@pytest.mark.parametrize("posture, least_s, most_s", [("upright", 180, 300), ("seated", 900, 1200)])
-def test_a_network_that_is_sure_of_a_sitter_delays_the_backstop_and_never_stops_it(posture, least_s, most_s):
+def test_a_network_that_is_sure_of_a_sitter_delays_the_backstop_and_never_stops_it():
     (falling, lying, _), room = a_fall(), Watched()
-    for rows in itertools.chain(falling, again(lying, most_s)):
-        room.sees(STEP_S, posture, rows=rows)
+    for rows in itertools.chain(falling, again(lying, 1200)):
+        room.sees(STEP_S, "seated", rows=rows)
     at_s, evidence = room.first("LYD")
-    assert least_s < at_s - (len(falling) * STEP_S - 70) < most_s and evidence["witness"] == "backstop"
+    assert 900 < at_s - (len(falling) * STEP_S - 70) < 1200 and evidence["witness"] == "backstop"
 
 
 def test_a_sitter_raises_no_alarm_under_a_tilt_that_puts_them_on_the_floor():
