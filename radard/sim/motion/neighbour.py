@@ -9,7 +9,7 @@ import numpy as np
 
 from radard.sim.motion import body
 from radard.sim.motion.clip import RATE_HZ
-from radard.sim.motion.curves import ease
+from radard.sim.motion.curves import between, ease
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import SEAT_BEHIND_M
 from radard.sim.motion.room import Room, Spot
@@ -74,8 +74,8 @@ def _go_to_bed(bedroom: Bedroom, person: Person, seed: int, enters_s: float, sle
     return stage
 
 
-def passer_by(room: Room, person: Person, rng: np.random.Generator) -> Actor:
-    """Along the corridor, and now and then stopping outside the door."""
+def passer_by(room: Room, person: Person, rng: np.random.Generator, turns: int = 0) -> Actor:
+    """Along the corridor, and now and then stopping outside the door or turning back there."""
     outside, side = room.door.ahead(-rng.uniform(0.6, 1.3)), rng.choice([-1, 1])
     middle = outside.turned(side * math.pi / 2)
     stage = Stage(Room(-9, 9, 9, room.ceiling_m, middle, middle, middle, middle, -9, 0.0), person, rng)
@@ -83,6 +83,9 @@ def passer_by(room: Room, person: Person, rng: np.random.Generator) -> Actor:
     if rng.random() < 0.3:
         stage.walk_to(outside)
         stage.wait(rng.uniform(0.5, 10))
+    for turn in range(turns):
+        stage.walk_to(middle.ahead((-1) ** turn * rng.uniform(0.2, 1.2)))
+        stage.wait(between(rng, 0.1, 4))
     stage.walk_to(middle.ahead(1.8))
     actor = stage.actor(len(stage.labels))
     along_m = body.relative_to(actor.joints_m[:, 0], middle)[:, 1]

@@ -36,6 +36,7 @@ SPELLS = {
 }
 EVERYWHERE = ("passer_by", "shower", "tap", "flush", "towel_drop")
 REST_S = (10, 400, 200)  # of a fan, a curtain and the like
+WIDE_OPEN, IN_THE_CORRIDOR_S = (0.5, 1.0), (10, 25, 25)
 LEAD_S = 400.0  # some are already under way when the day begins
 
 
@@ -48,6 +49,15 @@ def with_background(
     stirring = (name for name in site.fixtures if name in MOVING_FIXTURES)
     rests_s = [(name, *span_s) for name in stirring for span_s in _spells(rng, day.duration_s, *REST_S)]
     return replace(day, resting_s=tuple(rests_s))
+
+
+def with_open_door(day: Visit, site: Site, rng: np.random.Generator) -> Visit:
+    """The door stands wide open on a busy corridor, so people there are seen as well as those inside."""
+    room = replace(site.room, seen_beyond_door=rng.uniform(*WIDE_OPEN))
+    for start_s, _ in _spells(rng, day.duration_s, *IN_THE_CORRIDOR_S):
+        actor = passer_by(room, draw_person(int(rng.integers(2**31))), rng, int(rng.choice([0, 0, 1, 2, 4])))
+        day = with_bystander(day, "passer_by", replace(actor, start_s=start_s))
+    return day
 
 
 def with_spell(

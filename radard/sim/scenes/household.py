@@ -37,6 +37,7 @@ FALLS = tuple(f"fall:{kind}" for kind in FALL_KINDS if kind != "found_down")
 # Training draws more of the slow descents, and of those that another body hides.
 TRAINING_FALLS = (*FALLS, *(f"fall:{kind}" for kind in ("lie_down", "wall_slide", "beside_carer") * 2))
 OFTEN_MISREAD = ("attended", "attended", "pacing", "stool", "stool")
+LONG_SITS = ("still:toilet", "still:toilet", "chair", "shower_chair")
 PEOPLE = 2**40
 
 
@@ -96,6 +97,8 @@ def any_day(
             return Plan(f"fall:{PAIR_FALL}", household.visitor(rng), gap_s(), floor_s=between(rng, 35, 80))
         if chance < 0.68:
             return Plan(str(rng.choice(OFTEN_MISREAD)), household.visitor(rng), gap_s(), between(rng, 15, 70))
+        if chance < 0.71:
+            return Plan(str(rng.choice(LONG_SITS)), household.visitor(rng), gap_s(), between(rng, 110, 450))
         return household.ordinary_plan(gap_s(), rng)
 
     openings: tuple[Opening, ...] = ("empty", "anywhere", "down", "seated")

@@ -28,7 +28,9 @@ class MapTruth:
     people: np.ndarray  # (maps,) how many are inside
     pets: np.ndarray  # (maps,)
     label: np.ndarray  # (maps,) indices into LABELS
-    place_m: np.ndarray  # (maps, MOST_PEOPLE, xyz) of the trunk, in the config's axes
+    # (maps, MOST_PEOPLE, xyz) of the trunk, in the config's axes. In an empty room it is that of whoever is
+    # seen beyond the walls, so that the walls can rule them out.
+    place_m: np.ndarray
     posture: np.ndarray  # indices into POSTURES, or NOBODY
     is_down: np.ndarray  # from reaching the floor until up again
     fell: np.ndarray  # and came there by a fall, not by lying down
@@ -64,7 +66,7 @@ def map_truth(visit: Visit, site: Site, times_s: np.ndarray) -> MapTruth:
         rows = np.flatnonzero(inside & (people < MOST_PEOPLE))
         cells, t_s, joints_m = (rows, people[rows]), times_s[rows], _joints_m(actor, times_s[rows])
         people += inside
-        place_m[cells] = joints_m[:, TRUNK[:3]].mean(axis=1) @ site.plan_from_room().T
+        place_m[cells] = _trunk_m(joints_m, site)
         posture[cells] = postures_of(joints_m, actor.stature_m)
         steps_m = _joints_m(actor, t_s + SPEED_OVER_S / 2) - _joints_m(actor, t_s - SPEED_OVER_S / 2)
         speed_m_s[cells] = np.linalg.norm(steps_m, axis=-1).max(axis=1) / SPEED_OVER_S
@@ -73,6 +75,9 @@ def map_truth(visit: Visit, site: Site, times_s: np.ndarray) -> MapTruth:
             is_down[cells] |= during
             fell[cells] |= during & (descent.kind != "lie_down")
     order = np.arange(len(times_s))[:, None], np.argsort(place_m[..., 2], axis=1)
+    for actor in (each for each in visit.actors if each.kind == "neighbour"):
+        rows = np.flatnonzero((actor.visibility_at(times_s) > 0.5) & (people == 0))
+        place_m[rows, 0] = _trunk_m(_joints_m(actor, times_s[rows]), site)
     ends_s = [segment.end_s for segment in visit.segments[:-1]]
     label = np.array([LABELS.index(s.label) for s in visit.segments], np.int8)[
         np.searchsorted(ends_s, times_s, "right")
@@ -80,6 +85,10 @@ def map_truth(visit: Visit, site: Site, times_s: np.ndarray) -> MapTruth:
     return MapTruth(
         people, pets, label, *(each[order] for each in (place_m, posture, is_down, fell, speed_m_s))
     )
+
+
+def _trunk_m(joints_m: np.ndarray, site: Site) -> np.ndarray:
+    return joints_m[:, TRUNK[:3]].mean(axis=1) @ site.plan_from_room().T
 
 
 def _joints_m(actor: Actor, times_s: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from radard.sim.echoes.render import render
 from radard.sim.echoes.site import Site
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.curves import between
-from radard.sim.scenes.background import with_spell
+from radard.sim.scenes.background import with_open_door, with_spell
 from radard.sim.scenes.day import Day, Plan, act_day
 from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.truth import MapTruth, map_truth
@@ -34,7 +34,7 @@ RESTLESS_EVERY, RESTLESS_DAY_S = 10, 100.0
 STEPS = 127  # of a byte, from 0 to 1
 MOST_BYTES = 30e9  # about 800 hours
 TRUTHS_KEPT = 4000  # in memory, at about 0.1 MB each
-LONG_ROOM_SHARE = 0.1
+LONG_ROOM_SHARE, OPEN_DOOR_SHARE = 0.1, 0.15
 MORE_DOGS_SHARE, MORE_CEILINGS_SHARE = 0.17, 0.1  # most errors come with these
 UNDER_WAY, UNDER_WAY_SHARE = (*["shower"] * 4, "tap", "flush", "dog", "dog", "neighbour"), 0.7  # at a start
 WALKS = ("daily", "daily", "ordinary", "brief")
@@ -131,6 +131,8 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
     if is_short and rng.random() < (UNDER_WAY_SHARE if not day.stays else UNDER_WAY_SHARE / 4):
         name, span_s = str(rng.choice(UNDER_WAY)), (-between(rng, 1, 60), rng.uniform(35, 90))
         day = replace(day, visit=with_spell(day.visit, name, *span_s, day.site, rng, library))
+    if rng.random() < OPEN_DOOR_SHARE:
+        day = replace(day, visit=with_open_door(day.visit, day.site, rng))
     actors = (
         replace(each, level_db=each.level_db + rng.normal(0, LEVEL_SPREAD_DB)) for each in day.visit.actors
     )
@@ -140,7 +142,7 @@ def training_day(number: int, library: MotionLibrary | None) -> Day:
 def _restless_day(rng: np.random.Generator, library: MotionLibrary | None) -> Day:
     """Much stirs, under any radar settings, and mostly nobody comes."""
     household = draw_household(rng, "wide_home", _odd_profile(rng, 0.35) if rng.random() < 0.75 else None)
-    stirring = {name for name in ("rattle", "draught", "plants") if rng.random() < 0.7}
+    stirring = {name for name in ("rattle", "draught", "plants", "towel") if rng.random() < 0.7}
     site = replace(household.site, fixtures=tuple(sorted({*household.site.fixtures, *stirring})))
     plans = [Plan("brief", household.resident, rng.uniform(3, 60))] * (rng.random() < 0.25)
     return act_day(site, plans, RESTLESS_DAY_S / (1 + 2 * len(plans)), rng, library)
