@@ -14,8 +14,8 @@ OPERATORS = frozenset(
     """
     Abs Add And ArgMax ArgMin AveragePool BatchNormalization Cast Ceil Clip Concat Constant ConstantOfShape
     Conv ConvTranspose Cos DepthToSpace Div Dropout Einsum Elu Equal Erf Exp Expand Flatten Floor Gather Gemm
-    GlobalAveragePool GlobalMaxPool Greater GRU HardSigmoid Identity InstanceNormalization LeakyRelu Less Log
-    LogSoftmax LSTM MatMul Max MaxPool Mean Min Mul Neg Not Or Pad Pow PRelu Range ReduceL2 ReduceMax
+    GlobalAveragePool GlobalMaxPool Greater GRU HardSigmoid Identity If InstanceNormalization LeakyRelu Less
+    Log LogSoftmax LSTM MatMul Max MaxPool Mean Min Mul Neg Not Or Pad Pow PRelu Range ReduceL2 ReduceMax
     ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu Reshape Resize Selu Shape Sigmoid Sin Slice
     Softmax Softplus SpaceToDepth Split Sqrt Squeeze Sub Sum Tanh Tile Transpose Unsqueeze Where
     """.split()  # noqa: SIM905
@@ -49,6 +49,10 @@ def _node_problems(node: onnx.NodeProto) -> Iterator[str]:
     attributes = {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute}
     if node.op_type not in OPERATORS or node.domain not in ("", "ai.onnx"):
         yield f"operator {node.op_type} is not on the list for TensorRT 8.2"
+    elif node.op_type == "If":
+        for branch in attributes.values():
+            for inner in branch.node:
+                yield from _node_problems(inner)
     elif node.op_type == "Resize" and attributes.get("mode") == b"cubic":
         yield "Resize must be nearest or linear"
     elif node.op_type == "Einsum" and b"..." in attributes["equation"]:

@@ -149,6 +149,12 @@ def test_the_shipped_bundle_fits_tensorrt_82_and_its_references_catch_a_reversed
             {},
             "same activations",
         ),
+        (
+            "If",
+            {"then_branch": helper.make_graph([helper.make_node("HardSwish", ["x"], ["z"])], "z", [], [])},
+            {},
+            "operator HardSwish",
+        ),
         ("Relu", {}, {"opset": 17}, "opset 17"),
         ("Relu", {}, {"ir_version": 9}, "IR version 9"),
         ("Relu", {}, {"inputs": {"x": ("batch", 4)}}, "dynamic shape"),

@@ -1,4 +1,7 @@
+import onnx
 import pytest
+
+from radard.model.operators import tensorrt_problems
 
 pytest.importorskip("torch")
 
@@ -115,14 +118,33 @@ def test_training_lowers_the_loss_resumes_and_exports_what_it_learnt(days, tmp_p
         open_room_state(load_bundle(tmp_path / "bundle").verified()),
         outputs_of(trained)[-1, 0],
     )
-    first, *_, last = (network.step(each, setting, False) for each in rows)
+    *_, last = (network.step(each, setting, False) for each in rows)
     outputs[layout.POSTURE] = outputs[layout.POSTURE].softmax(0)
     expected = layout.RoomState.of(outputs.numpy())
     assert np.hstack([*last[:10], last.place_m]) == pytest.approx(
         np.hstack([*expected[:10], expected.place_m]), abs=0.01
     )
-    odds = outputs_of(mounting)[0, 0, layout.TURN] + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])
-    assert first.turn == pytest.approx(odds.softmax(0).numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("moving", [5.0, -5.0])
+def test_the_graph_asks_the_mountings_network_only_while_somebody_moves(days, tmp_path, moving):
+    torch.manual_seed(0)
+    day, step = days.read(0), Step(RoomStateNet(), MountingNet())
+    with torch.no_grad():
+        for name, logit in {"present": 5.0, "down": -5.0, "moving": moving}.items():
+            step.people.out.bias[layout.FLAGS.index(name)] = logit
+    bundle = export_into(make_bundle(tmp_path), step, day, {})
+    graph, network = bundle.room_state, open_room_state(bundle)
+    rows, setting = day.profiles[60] / np.float32(pool.STEPS), layout.setting_of(day.declared, 5, True)
+    state = network.step(rows, setting, False)
+    seen = torch.from_numpy(rows)[:, None, None], torch.from_numpy(setting)[None, None]
+    hung = step.mounting(*seen, torch.zeros(1, MountingNet.STATE_SIZE))[0][0, 0].detach() * (moving > 0)
+    odds = hung[layout.TURN] + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])
+    assert state.turn == pytest.approx(odds.softmax(0).numpy(), abs=1e-4)
+    assert state.height_error_m == pytest.approx(float(hung[layout.HEIGHT_ERROR]), abs=1e-4)
+    assert network.state[-MountingNet.STATE_SIZE :].any() == (moving > 0)
+    always = [node.name for node in onnx.load_from_string(graph.onnx).graph.node]
+    assert not any("mounting" in name for name in always) and tensorrt_problems(graph.onnx) == []
 
 
 @pytest.mark.parametrize("turns", range(4))

@@ -15,7 +15,8 @@ from radard.model.bundle import REFERENCE_CASES, Bundle, add_room_state
 from radard.model.manifest import ROOM_STATE_WEIGHTS
 from radard.training.cache import load_arrays
 from radard.training.export import to_npz, to_onnx
-from radard.training.room_state.mounting import MountingNet
+from radard.training.room_state.branching import with_last_choice_lazy
+from radard.training.room_state.mounting import TURNS, MountingNet
 from radard.training.room_state.network import RoomStateNet
 from radard.training.room_state.pool import STEPS, PooledDay
 
@@ -37,24 +38,29 @@ class Step(nn.Module):
         )
         seen = rows.reshape(-1, 1, 1, grid.RANGE_BINS), setting[None]
         (people,), state = self.people(*seen, state)
-        (hung,), later = self.mounting(*seen, earlier)
         flags = dict(zip(layout.FLAGS, people.split(1, dim=1)))
         # The mounting's network was trained only on people who move, and sleeps through all else.
         is_telling = torch.minimum(torch.minimum(flags["present"], flags["moving"]), -flags["down"])
+        (hung,), later = self.mounting(*seen, earlier)
+        later = earlier + is_telling.clamp(0, 1) * (later - earlier)
+        awake = torch.cat([hung[:, layout.TURN], hung[:, layout.PLACE.stop :], later], dim=1)
+        asleep = torch.cat([torch.zeros(1, TURNS + 2), earlier], dim=1)
+        chosen = torch.where(is_telling > 0, awake, asleep)
+        turn, errors, later = chosen.split([TURNS, 2, MountingNet.STATE_SIZE], dim=1)
         outputs = [
             people[:, : layout.POSTURE.start],
             people[:, layout.POSTURE].softmax(-1),
-            (hung[:, layout.TURN] + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])).softmax(-1),
+            (turn + torch.tensor([TOLD_TURN_LOG_ODDS, 0, 0, 0])).softmax(-1),
             people[:, layout.PLACE],
-            hung[:, layout.PLACE.stop :],
+            errors,
         ]
-        return torch.cat([*outputs, state, earlier + is_telling.clamp(0, 1) * (later - earlier)], dim=1)
+        return torch.cat([*outputs, state, later], dim=1)
 
 
 def export_into(bundle: Bundle, step: Step, day: PooledDay, trained_on: dict[str, Any]) -> Bundle:
     setting = layout.setting_of(day.declared, day.reach_m, day.has_angles)
     rows = reference_rows(step, sum(step.STATE_SIZES), day.profiles, setting)
-    graph = to_onnx(step, torch.from_numpy(rows[-1:]), "before", "after")
+    graph = with_last_choice_lazy(to_onnx(step, torch.from_numpy(rows[-1:]), "before", "after"))
     return add_room_state(bundle, graph, to_npz(step), rows, trained_on)
 
 
