@@ -1,4 +1,4 @@
-"""`make backstop-figures`: long lies that the backstop alone finds, and long sits that it takes for one."""
+"""`make backstop-figures`: long lies that the backstop finds, and long sits that it takes for one."""
 
 import argparse
 import zlib
@@ -26,12 +26,12 @@ from radard.sim.scenes.installations import LONG_LIE_S, LONG_LIES, SETS
 from radard.training.room_state.pool import as_it_reads, profiles_of
 
 ROOMS, TARGET = 100, 0.9
-WITHIN_S = 300.0
+WITHIN_S, EARLY_S = 300.0, 5.0  # the network may alarm during a slow descent
 SITS = ("still:toilet", "chair", "still:toilet", "shower_chair")
 
 
 def alarms(set_name, motion, lies, number):
-    """Under the mounting as typed, as it is, and beside the network. None for a lie out of view."""
+    """Alone, as typed and as it hangs; then by any witness of the daemon. None for a lie out of view."""
     rng = np.random.default_rng([zlib.crc32(f"backstop {set_name}".encode()), number])
     household = draw_household(rng, SETS[set_name].conditions, DEFAULT_PROFILE)
     site, library = household.site, library_of(motion, SETS[set_name].motion_split)
@@ -49,11 +49,9 @@ def alarms(set_name, motion, lies, number):
         any(backstop.step(*echoes, placement, Places()) and t_s > from_s for t_s, echoes in seen)
         for backstop, placement in ((Backstop(), site.declared), (Backstop(), as_it_reads(site)))
     ]
-    if lies:
-        return alone
     watch = open_watch(Config(), load_bundle(), site.declared, DEFAULT_PROFILE)
-    changes = (change for t_s, rows in maps for change in watch.on_map(rows, t_s))
-    return [*alone, any(change.evidence.get("witness") == "backstop" for change in changes)]
+    changes = (change for t_s, rows in maps for change in watch.on_map(rows, t_s) if t_s > from_s - EARLY_S)
+    return [*alone, any(change.is_down for change in changes)]
 
 
 def main():
@@ -65,11 +63,11 @@ def main():
     for lies, name in ((True, "LYD of somebody who lies"), (False, "False LYD of somebody who sits")):
         with ProcessPoolExecutor(options.jobs) as pool:
             played = pool.map(partial(alarms, options.set, options.motion, lies), range(ROOMS))
-            typed, true, *as_it_runs = map(share, zip(*filter(None, with_progress(played, "Playing", ROOMS))))
+            typed, true, as_it_runs = map(share, zip(*filter(None, with_progress(played, "Playing", ROOMS))))
         is_met = typed["count"] >= TARGET * typed["of"]
         figures[name] = against(cell(typed), f"{TARGET:.0%}", is_met) if lies else cell(typed)
         figures[f"{name}, under the true mounting"] = cell(true)
-    figures[f"{name}, by the backstop beside the network"] = cell(*as_it_runs)
+        figures[f"{name}, by the network and the backstop together"] = cell(as_it_runs)
     record("backstop", {"Rooms": f"Like the {options.set} set's", **figures})
 
 

@@ -93,8 +93,10 @@ class Backstop:
         elif is_upright and self.height_m > FLOOR_M:
             self.may_hold_somebody = True
         self.calm_share += grid.STEP_S / CALM_OVER_S * (breathes - self.calm_share)
-        is_low = self.may_hold_somebody and self.height_m < FLOOR_M
         pace = WAIT_S / DISPUTED_WAIT_S if is_disputed else 1
-        rate = -DRAIN if not is_low else pace if self.calm_share > CALM_SHARE else -pace
-        self.lain_s = max(self.lain_s + rate * grid.STEP_S, 0.0)
+        if not (self.may_hold_somebody and self.height_m < FLOOR_M):
+            pace = -DRAIN
+        elif self.calm_share <= CALM_SHARE:
+            pace = -pace
+        self.lain_s = max(self.lain_s + pace * grid.STEP_S, 0.0)
         return self.lain_s >= WAIT_S and breathes and self.place_m[2] < FLOOR_M

@@ -56,7 +56,7 @@ def with_a_network_that_sees_nobody(*parts):
     return room
 
 
-def test_the_backstop_alarms_after_three_minutes_whatever_the_network_says():
+def test_the_backstop_alarms_after_three_minutes_beside_a_network_that_sees_nobody():
     falling, lying, _ = a_fall()
     at_s, evidence = with_a_network_that_sees_nobody(falling, again(lying, 230)).first("LYD")
     assert 180 < at_s - (len(falling) * STEP_S - 70) < 300
