@@ -94,9 +94,12 @@ class Pipeline:
         unplaced = [zone.name for zone in self.config.zones if zone.name not in placed]
         problems = [f"zone {name} has no place yet: run radard calibrate" for name in unplaced]
         if self.watch.view.has_moved and not self.watch.view.fault:
+            since, cure = "the room was drawn", "check and redraw them in radard setup, or "
+            if self.watch.view.calibration:
+                since, cure = "the calibration", ""
             problems.append(
-                "the sensor or furniture has moved since the calibration, so the walls and zones are off, "
-                "and a bather or a neighbour can raise a false alarm: run radard calibrate"
+                f"the sensor or furniture has moved since {since}, so the walls and zones are off, "
+                f"and a bather or a neighbour can raise a false alarm: {cure}run radard calibrate"
             )
         problems += [f"{OUT_OF_DATE}. {loss}: run radard calibrate" for loss in self._calibrations_losses()]
         if self.watch.is_often_unsure:

@@ -40,6 +40,10 @@ class Places:
     room: Area | None = None
     zones: tuple[Zone, ...] = ()
 
+    @property
+    def areas(self) -> list[Area]:
+        return [*filter(None, [self.room]), *(zone.area for zone in self.zones)]
+
     def admits(self, x_m: float, y_m: float) -> bool:
         """Whether something that is first seen there may be somebody in this room."""
         is_inside = self.room is None or self.room.holds(x_m, y_m, WALL_MARGIN_M)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Optional
+from typing import List, Optional
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -22,6 +22,13 @@ COVERED = "the sensor is covered, or faces a wall: the room's echo has gone"
 KNOCKED = "the sensor has been knocked or moved"
 
 
+class DrawnFor(BaseModel):
+    """The view in which typed walls and zones were first used."""
+
+    areas: List[Area]
+    scenery: Picture
+
+
 class SavedView(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -29,10 +36,11 @@ class SavedView(BaseModel):
     was_knocked: bool = False
     is_covered: bool = False
     scenery: Optional[Picture] = None
+    drawn_for: Optional[DrawnFor] = None
 
 
 class View:
-    """Calibrated places, and a lesson, hold only while the board has the view that it had then."""
+    """Walls, zones and a lesson hold only while the board has the view that it had then."""
 
     def __init__(self, typed: Placement, profile: RadarProfile, taught_for: TaughtFor | None = None) -> None:
         self._taught_for = taught_for
@@ -40,6 +48,7 @@ class View:
         self.typed, self.mounting = typed, Mounting(typed, typed)
         self.calibration: Calibration | None = None
         self.has_moved = self._was_knocked = False
+        self._drawn_for: DrawnFor | None = None
         self._places, self._static, self._looked_s = Places(), StaticProfile(profile), -math.inf
 
     @property
@@ -99,6 +108,7 @@ class View:
         if typed != self.typed:
             self.typed = typed
             self.use_site(self.calibration, places)
+        self._compare()
 
     def look(self, counts: np.ndarray, noise_counts: float, sees_somebody: bool, now_s: float) -> bool:
         """Whether the view is new. It may be new furniture, but one that slid up or down is a knock."""
@@ -118,17 +128,28 @@ class View:
             was_knocked=self._was_knocked,
             is_covered=self._static.is_covered,
             scenery=self._static.picture,
+            drawn_for=self._drawn_for,
         )
 
     def restore(self, saved: SavedView) -> None:
         self.mounting, self._was_knocked = saved.mounting, saved.was_knocked
         self._static.remember(saved.scenery, saved.is_covered)
+        self._drawn_for = saved.drawn_for
         self._compare()
 
     def _compare(self) -> None:
-        calibration = self.calibration
-        self.has_moved = calibration is not None and (
-            self.placement != self.mounting.given or self._static.differs_from(calibration.scenery)
-        )
+        if calibration := self.calibration:
+            is_overruled = self.placement != self.mounting.given
+            self.has_moved = is_overruled or self._static.differs_from(calibration.scenery)
+        else:
+            self.has_moved = self._static.differs_from(self._scenery_when_drawn())
         if self._taught_for and self._looked_s > -math.inf and self._static.has_picture:
             self.is_as_taught = self.is_as(self._taught_for)
+
+    def _scenery_when_drawn(self) -> Picture | None:
+        """A picture from before a restart may be of a view that whoever drew them had already changed."""
+        areas, drawn_for, static = self._places.areas, self._drawn_for, self._static
+        if not (drawn_for and drawn_for.areas == areas and static.can_compare(drawn_for.scenery)):
+            picture = static.picture if areas and static.is_as_usual else None
+            self._drawn_for = DrawnFor(areas=areas, scenery=picture) if picture else None
+        return self._drawn_for.scenery if self._drawn_for else None

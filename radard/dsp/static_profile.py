@@ -70,6 +70,12 @@ class StaticProfile:
         return self._usual is not None
 
     @property
+    def is_as_usual(self) -> bool:
+        """At the latest look."""
+        usual, latest = self._usual, self._latest
+        return usual is not None and latest is not None and not self._differ(usual, latest)
+
+    @property
     def picture(self) -> Picture | None:
         if self._usual is None:
             return None

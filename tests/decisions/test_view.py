@@ -44,8 +44,10 @@ def under_a_cover(frames):
 
 
 class Running:
-    def __init__(self, placement=UPRIGHT, bundle=None):
-        self.pipeline = Pipeline(Config(), LIGHT_PROFILE, Classifier(bundle or load_bundle()), placement)
+    def __init__(self, placement=UPRIGHT, bundle=None, **config):
+        self.pipeline = Pipeline(
+            Config(**config), LIGHT_PROFILE, Classifier(bundle or load_bundle()), placement
+        )
         self.watch, self.heard, self._now_s = self.pipeline.watch, Heard(), 0.0
 
     def faults_during(self, *parts):
@@ -57,8 +59,8 @@ class Running:
             faults += [self.watch.view.fault] * (self.watch.view.fault != faults[-1])
         return faults[1:]
 
-    def restarted(self):
-        after = Running()
+    def restarted(self, **config):
+        after = Running(**config)
         after.pipeline.restore(json.loads(json.dumps(self.pipeline.snapshot(self._now_s))), 0.0)
         return after
 
@@ -100,6 +102,37 @@ def test_new_furniture_is_no_knock_but_ends_a_calibrations_places():
     assert running.faults_during(empty_room(seed=0)) == running.pipeline.site_problems() == []
     assert running.faults_during(*(empty_room(seed=seed) for seed in (1, 2, 3))) == []
     assert "zones are off" in running.pipeline.site_problems()[0]
+
+
+def a_bath(right_m=0.5):
+    return {"zones": [{"name": "bath", "x_m": (-1, right_m), "y_m": (1, 2)}]}
+
+
+def test_typed_zones_are_off_while_the_sensor_is_swivelled_even_across_a_restart():
+    running, swivelled = Running(**a_bath()), empty_room(yaw_deg=30.0)
+    running.faults_during(empty_room())
+    assert running.watch.view.places.zones and running.pipeline.site_problems() == []
+    running = running.restarted(**a_bath())
+    assert running.faults_during(swivelled) == []
+    running = running.restarted(**a_bath())
+    assert not running.watch.view.places.zones and "redraw them" in running.pipeline.site_problems()[0]
+    running.faults_during(empty_room())
+    assert running.watch.view.places.zones and running.pipeline.site_problems() == []
+
+
+@pytest.mark.parametrize("is_redrawn_while_stopped", [False, True])
+def test_zones_that_are_redrawn_hold_for_the_new_view(is_redrawn_while_stopped):
+    running, swivelled = Running(**a_bath()), empty_room(yaw_deg=30.0)
+    running.faults_during(empty_room())
+    if is_redrawn_while_stopped:
+        running = running.restarted(**a_bath(0.2))
+    else:
+        running.faults_during(swivelled)
+        running.pipeline.use_plan(Config(**a_bath(0.2)), UPRIGHT)
+    running.faults_during(swivelled)
+    assert running.watch.view.places.zones and running.pipeline.site_problems() == []
+    running.faults_during(empty_room())
+    assert not running.watch.view.places.zones
 
 
 def test_a_cover_is_announced_until_it_is_taken_off_and_a_passing_one_is_not():
