@@ -26,7 +26,7 @@ from radard.training.corpus import Corpus
 from radard.training.evaluate_job import evaluate_labels
 from radard.training.job import train_bundle
 from radard.training.settings import REHEARSED_SCENES
-from radard.training.simulated import FIRST_PERSON
+from radard.training.simulated import SETS
 
 RECORDED_S = 10 * 60
 JUDGED_S = 12 * 60
@@ -68,7 +68,7 @@ def visits(site: Site, person: int, first_seed: int, total_s: float) -> list[Sce
 
 def site_recordings(split: str, folder: Path) -> tuple[list[Recording], list[Recording]]:
     """Those to learn from, and those to judge by."""
-    person = FIRST_PERSON[split] + 90_000
+    person = SETS[split].first_person + 90_000
     site = make_scene("empty", person, person, profile=DEFAULT_PROFILE, **ODD_SITE).site
     taught, judged = (
         [write(scene, Path(tempfile.mkdtemp(dir=folder)), staged_only) for scene in scenes]
@@ -91,7 +91,7 @@ def main(split: str) -> None:
         train_bundle(corpus, {}, folder / "new", old)
         new = load_bundle(folder / "new")
         scores = evaluate_labels(replace(corpus, recordings=judged, scenes=OTHER_SCENES), split, [new, old])
-    person = FIRST_PERSON[split] + 90_001
+    person = SETS[split].first_person + 90_001
     scripts = [f"fall:{kind}" for kind in FALL_KINDS] * FALLS_OF_EACH_KIND
     falls = [make_scene(script, seed, seed) for seed, script in enumerate(scripts, person)]
     caught = [falls_caught(falls, bundle) for bundle in (old, new)]

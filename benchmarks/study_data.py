@@ -17,7 +17,7 @@ from radard.sim.scenes.falls import go_down
 from radard.sim.scenes.scene import make_scene
 from radard.sim.scenes.scripts import GROOMING, act_out
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays
-from radard.training.simulated import FIRST_PERSON
+from radard.training.simulated import SETS
 
 PEOPLE, WINDOWS_A_LABEL, ROUNDS = 7, 500, 9
 WINDOW_MAPS, STRIDE_MAPS, TRANSITION_MAPS = 16, 2, 30
@@ -56,7 +56,7 @@ def study_sequences(cache):
         "empty", 0, 0, room=room, profile=PROFILES["study"], placement=Placement(), fixtures=()
     ).site
     sequences = []
-    for person in range(FIRST_PERSON["test"], FIRST_PERSON["test"] + PEOPLE):
+    for person in range(SETS["test"].first_person, SETS["test"].first_person + PEOPLE):
         path = cache / f"{digest('study', person, ROUNDS, digest_of_code('sim'), digest_of_code('dsp'))}.maps"
         if not path.with_suffix(".npz").exists():
             visit = act_out(act, room, draw_person(person), np.random.default_rng(person), None)

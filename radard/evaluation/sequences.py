@@ -30,6 +30,7 @@ class TrainingSequence:
     labels: np.ndarray  # indices into `names`, or UNLABELLED
     performers: np.ndarray  # whose captured motion the map shows; empty for generated or real motion
     in_view: np.ndarray  # false where the simulator knows the body to be out of reach, or faint
+    poses: np.ndarray | None = None  # of the simulated body, as sim/scenes/truth.py gives them
     first_row: int = 0
     row_shape: tuple[int, ...] = MAP_SHAPE  # or a frozen backbone's (features,)
     names: tuple[str, ...] = LABELS
@@ -45,6 +46,7 @@ class TrainingSequence:
             labels=self.labels[rows],
             performers=self.performers[rows],
             in_view=self.in_view[rows],
+            poses=None if self.poses is None else self.poses[rows],
         )
 
     def read(self, start: int, count: int) -> np.ndarray:

@@ -60,8 +60,8 @@ class _Dice:
 def augmented(stored: Tensor, speed_factors: np.ndarray, uniform: np.ndarray) -> Tensor:
     """Of (runs, maps, *MAP_SHAPE). `uniform` is (runs, DICE): equal rows change alike, as at one site."""
     dice = _Dice(uniform)
-    moved = _further(stored, dice.between(*RANGE_SHIFT_BINS).floor()).float()
-    maps = (moved.flatten(1, 3) @ _speed_stretch(speed_factors)).view(moved.shape)
+    moved = _further(stored, dice.between(*RANGE_SHIFT_BINS).floor()).to(FAST_FLOAT)
+    maps = (moved.flatten(1, 3) @ _speed_stretch(speed_factors).to(FAST_FLOAT)).view(moved.shape).float()
     decibels, angles = maps[:, :, :4], maps[:, :, 4:]
     has_angles = angles[:, [0, -1]].flatten(1).any(1)[:, None, None, None, None]
     _add_ghost(maps, dice)

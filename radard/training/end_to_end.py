@@ -6,6 +6,7 @@ A batch is made of runs of consecutive maps, so that one pass of a map serves se
 from __future__ import annotations
 
 import math
+import re
 from typing import Callable, Iterator, Sequence
 
 import numpy as np
@@ -14,18 +15,17 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from radard.evaluation.sequences import UNLABELLED, window_labels
-from radard.recordings.labels import LABELS
 from radard.training.device import DEVICE, fast_precision, on_device
 from radard.training.map_cache import MapCache
 from radard.training.muon import Muon
 from radard.training.network import Network
+from radard.training.pose import pose_loss, pose_targets
 from radard.training.runs import draw_runs
 from radard.training.settings import Settings
 
 WINDOWS_PER_RUN = 4  # each a quarter of a window after the last: closer ones teach the head little more
 OUT_OF_VIEW_APPEAL = 0.3
-CAPTURED_APPEAL = 2.0  # of OTHER, where people are most unlike the generator
-MAP_LOSS_WEIGHT = 0.3
+MAP_LOSS_WEIGHT, POSE_LOSS_WEIGHT = 0.3, 0.5
 LABEL_SMOOTHING = 0.02
 WEIGHT_DECAY = 0.1
 WARM_UP = 0.04
@@ -44,10 +44,7 @@ class _Runs:
             windows = window_labels(sequence.labels, settings.window_maps, settings.map_period_s)
             places.append(np.stack([np.full_like(starts, index), starts], 1))
             labels.append(_padded(windows, len(starts) + offsets[-1])[starts[:, None] + offsets])
-            is_lifelike = (sequence.performers != "") & (sequence.labels == LABELS.index("OTHER"))
-            appeal = np.where(sequence.in_view, 1, OUT_OF_VIEW_APPEAL) * np.where(
-                is_lifelike, CAPTURED_APPEAL, 1
-            )
+            appeal = np.where(sequence.in_view, 1, OUT_OF_VIEW_APPEAL)
             appeals.append(appeal[starts + settings.window_maps - 1])
         self.places, self.labels = np.concatenate(places), np.concatenate(labels)
         self.window_count = len(cached.labels) // _spacing_maps(settings)
@@ -64,12 +61,14 @@ class _Runs:
         chosen = None if weights is None else weights[labelled]
         return np.bincount(self.labels[labelled], chosen, len(self.settings.labels))
 
-    def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
-        """Their augmented maps, those maps' labels and their windows' labels."""
+    def draw(self, runs: np.ndarray, rng: np.random.Generator) -> tuple[Tensor, ...]:
+        """Their augmented maps, those maps' labels and poses, and their windows' labels."""
         sequences, starts = self.places[runs].T
-        maps, labels = draw_runs(self.cached, sequences, starts, self.run_maps, rng)
+        maps, labels, poses = draw_runs(self.cached, sequences, starts, self.run_maps, rng)
         timing = self.settings.window_maps, self.settings.map_period_s, _spacing_maps(self.settings)
-        return maps, on_device(labels), on_device(np.stack([window_labels(run, *timing) for run in labels]))
+        return maps, *map(
+            on_device, (labels, poses, np.stack([window_labels(run, *timing) for run in labels]))
+        )
 
 
 def _spacing_maps(settings: Settings) -> int:
@@ -98,7 +97,9 @@ class EndToEndSet:
         others: list[Tensor] = []
         for name, weights in network.named_parameters():
             if not name.startswith("memory."):
-                (hidden if weights.ndim == 2 and "classif" not in name else others).append(weights)
+                (hidden if weights.ndim == 2 and not re.search("classif|pose", name) else others).append(
+                    weights
+                )
         return [Muon(hidden, WEIGHT_DECAY), torch.optim.Adam(others, fused=True)]
 
     def learning_rate(self, progress: float) -> float:
@@ -109,14 +110,25 @@ class EndToEndSet:
         drawn = [rng.choice(len(runs.chances), shape, p=runs.chances) for runs in self._groups]
         for step in range(self.steps_per_epoch):
             batch = [runs.draw(chosen[step], rng) for runs, chosen in zip(self._groups, drawn)]
-            maps, map_labels, labels = (torch.cat(part) for part in zip(*batch))
-            with fast_precision():
-                features = network.backbone(maps.flatten(0, 1))
-                logits = network.window_logits(
-                    features.unflatten(0, maps.shape[:2]), _spacing_maps(self._settings)
-                )
-                map_logits = network.map_classifier(features)
-            yield self._loss(logits, labels) + MAP_LOSS_WEIGHT * self._loss(map_logits, map_labels)
+            yield self._loss_of(network, *(torch.cat(part) for part in zip(*batch)))
+
+    def _loss_of(
+        self, network: Network, maps: Tensor, map_labels: Tensor, poses: Tensor, labels: Tensor
+    ) -> Tensor:
+        spacing, poses = _spacing_maps(self._settings), pose_targets(poses)
+        with fast_precision():
+            features = network.backbone(maps.flatten(0, 1))
+            states = network.head.states_of(
+                network.windows_of(features.unflatten(0, maps.shape[:2]), spacing)
+            )
+            logits, map_logits = network.head.logits_of(states), network.map_classifier(features)
+            map_poses, window_poses = network.map_pose(features), network.window_pose(states).transpose(0, 1)
+        of_pose = pose_loss(map_poses, poses) + pose_loss(window_poses, network.windows_of(poses, spacing))
+        return (
+            self._loss(logits, labels)
+            + MAP_LOSS_WEIGHT * self._loss(map_logits, map_labels)
+            + POSE_LOSS_WEIGHT * of_pose
+        )
 
 
 def warm_up_and_decay(progress: float) -> float:

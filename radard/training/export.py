@@ -105,6 +105,8 @@ def import_weights(bundle: Bundle) -> tuple[Settings, dict[str, Tensor]]:
             name: torch.from_numpy(values) for name, values in load_arrays(bundle.weights_path).items()
         }
         network = Network(settings).eval()
+        # Those of 0.2.0 and before have learnt no pose.
+        weights = {**{key: each for key, each in network.state_dict().items() if "_pose." in key}, **weights}
         network.load_state_dict(weights)
         features = network.backbone(torch.from_numpy(bundle.backbone.reference_inputs)).detach().numpy()
         if not np.allclose(features, bundle.backbone.reference_outputs, rtol=1e-2, atol=1e-2):

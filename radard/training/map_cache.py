@@ -13,6 +13,7 @@ from torch import Tensor
 from radard.dsp.grid import MAP_SHAPE
 from radard.evaluation.sequences import TrainingSequence
 from radard.training.device import DEVICE, ON_GPU, on_device
+from radard.training.pose import HEIGHTS
 
 MAP_BYTES = 2 * math.prod(MAP_SHAPE)
 MOST_OF_FREE_MEMORY = 0.8
@@ -26,6 +27,13 @@ class MapCache:
         self.lengths = np.array([len(sequence) for sequence in sequences])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.labels = np.concatenate([sequence.labels for sequence in sequences]).astype(np.int64)
+        self.poses = np.concatenate(
+            [
+                np.full((len(each), HEIGHTS + 1), np.nan) if each.poses is None else each.poses
+                for each in sequences
+            ],
+            dtype=np.float32,
+        )
         fits = ON_GPU and len(self.labels) * MAP_BYTES < MOST_OF_FREE_MEMORY * torch.cuda.mem_get_info()[0]
         self._loaded = self._load() if fits else None
 

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 
 from radard.dsp import grid
 from radard.recordings.labels import LABELS
+from radard.training.device import MAPS_AT_ONCE
 from radard.training.memory import Memory
+from radard.training.pose import PoseReader
 from radard.training.settings import COMPACT, Settings
 
 WINDOWS_AT_ONCE = 256
@@ -90,16 +92,22 @@ class _ByHeight(nn.Module):
         self.layers = nn.Sequential(_dense(spectra * grid.SPEED_BINS, 160), _dense(160, self.width))
 
     def forward(self, fresh_db: Tensor, height_m: Tensor) -> Tensor:
+        if not self.training:
+            return self.layers(self._spectra(fresh_db, height_m))
+        parts = map(self._spectra, fresh_db.split(MAPS_AT_ONCE), height_m.split(MAPS_AT_ONCE))
+        return self.layers(torch.cat(list(parts)))
+
+    def _spectra(self, fresh_db: Tensor, height_m: Tensor) -> Tensor:
         strongest_db = fresh_db.amax(1)
         spectra = [strongest_db / LEVEL_SCALE_DB]
         if self.uses_angles:
             shares = _prominence(fresh_db, strongest_db[:, None])
             shares = shares / shares.sum(1, keepdim=True)
             nearness = (HEIGHT_BAND_M - (height_m[:, None] - self.bands_m.to(height_m.dtype)).abs()).relu()
-            by_band = (shares[:, None] * nearness).sum(2) * (spectra[0] * (2 / HEIGHT_BAND_M))[:, None]
+            by_band = (nearness * shares[:, None]).sum(2) * (spectra[0] * (2 / HEIGHT_BAND_M))[:, None]
             spectra.append(by_band.flatten(1))
             spectra.append(2 * (shares * height_m).sum(1))
-        return self.layers(torch.cat(spectra, 1))
+        return torch.cat(spectra, 1)
 
 
 def _dense(inputs: int, outputs: int) -> nn.Sequential:
@@ -162,8 +170,14 @@ class Head(nn.Module):
         self.classify = nn.Linear(heads * self.head_units, labels)
 
     def forward(self, features: Tensor) -> Tensor:
-        windows, maps = int(features.shape[0]), int(features.shape[1])
-        states, _ = self.lstm(features.transpose(0, 1))
+        return self.logits_of(self.states_of(features))
+
+    def states_of(self, features: Tensor) -> Tensor:
+        """The BiLSTM's: (window_maps, n, 2 * hidden_units)."""
+        return self.lstm(features.transpose(0, 1))[0]
+
+    def logits_of(self, states: Tensor) -> Tensor:
+        maps, windows = int(states.shape[0]), int(states.shape[1])
         branches = self.query_key_value(states).relu().reshape(maps, windows, 3 * self.heads, self.head_units)
         query, key, value = branches.permute(1, 2, 0, 3).split(self.heads, 1)
         attention = torch.softmax(query @ key.transpose(2, 3) * self.head_units**-0.5, -1)
@@ -191,11 +205,11 @@ class Network(nn.Module):
         self.memory = Memory(feature_count, settings.memory_units, labels) if settings.memory_units else None
         # Labels single maps, in training only: a short path for the backbone's gradient.
         self.map_classifier = nn.Linear(feature_count, labels)
+        self.map_pose, self.window_pose = PoseReader(feature_count), PoseReader(2 * settings.hidden_units)
 
-    def window_logits(self, features: Tensor, stride_maps: int) -> Tensor:
-        """(runs, maps, features) to (runs * windows, labels)."""
-        windows = features.unfold(1, self.window_maps, stride_maps)
-        return self.head(windows.transpose(2, 3).flatten(0, 1))
+    def windows_of(self, rows: Tensor, stride_maps: int) -> Tensor:
+        """(runs, maps, values) to (runs * windows, window_maps, values)."""
+        return rows.unfold(1, self.window_maps, stride_maps).transpose(2, 3).flatten(0, 1)
 
     def memory_steps(self, features: Tensor, stride_maps: int) -> Tensor:
         """(maps, features) to (windows, features + labels): the newest maps, and the head's probabilities."""

@@ -24,8 +24,8 @@ _LYD = LABELS.index("LYD")
 
 def draw_runs(
     cached: MapCache, sequences: np.ndarray, starts: np.ndarray, count: int, rng: np.random.Generator
-) -> tuple[Tensor, np.ndarray]:
-    """(runs, count) maps from about each start in its sequence, and their labels.
+) -> tuple[Tensor, np.ndarray, np.ndarray]:
+    """(runs, count) maps from about each start in its sequence, their labels and their poses.
 
     Where a sequence is too short, its last map is repeated without a label.
     """
@@ -39,7 +39,7 @@ def draw_runs(
     rows[back], labels[back] = rows[back, ::-1], BACKWARDS[labels[back, ::-1]]
     speed_factors[back] *= -1
     parts = _in_parts(cached, rows, speed_factors, rng.random((len(sequences), DICE)))
-    return torch.cat(list(parts)), labels
+    return torch.cat(list(parts)), labels, cached.poses[rows]
 
 
 def draw_sequences(cached: MapCache, rng: np.random.Generator) -> tuple[Iterator[Tensor], np.ndarray]:

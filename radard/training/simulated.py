@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Iterator, Sequence, Tuple
+from typing import Iterator, NamedTuple, Sequence, Tuple
 
 import numpy as np
 
@@ -17,13 +18,13 @@ from radard.evaluation.sequences import TrainingSequence, labels_at, within
 from radard.sensor.source import Frame
 from radard.sim.motion.capture import MotionLibrary
 from radard.sim.motion.clip import JOINT, RATE_HZ
-from radard.sim.scenes.scene import Scene, make_scene
+from radard.sim.motion.person import draw_resident
+from radard.sim.scenes.household import draw_household
+from radard.sim.scenes.scene import NUISANCE_SCRIPTS, Scene, make_scene
+from radard.sim.scenes.truth import poses_of
 from radard.sim.source import SimulatedSource
 from radard.training.cache import digest, digest_of_code, load_arrays, save_arrays, write_maps
 
-# People and seeds of different splits never meet, and neither do their motion-capture subjects.
-FIRST_PERSON = {"train": 1_000, "validation": 100_000, "test": 200_000}
-CONDITIONS = {"train": "wide", "validation": "nominal", "test": "nominal"}
 # Script, its share of the scenes, and the seconds that are asked of it.
 Mix = Sequence[Tuple[str, float, float]]
 MIX: Mix = (
@@ -50,15 +51,35 @@ MIX: Mix = (
     ("plants", 0.01, 15.0),
     ("washer", 0.01, 15.0),
 )
-# Long sittings, chores, and rooms where only an animal or a thing moves, are otherwise too few to learn from.
 TRAINING_MIX: Mix = (
-    *((script, 0.8 * share, duration_s) for script, share, duration_s in MIX),
-    ("toilet", 0.14, 80.0),
-    ("dog_asleep", 0.02, 35.0),
-    ("dog", 0.01, 10.0),
-    ("empty", 0.03, 25.0),
+    *((script, 0.33 * share, duration_s) for script, share, duration_s in MIX),
+    ("assorted", 0.6, 90.0),
+    ("toilet", 0.02, 80.0),
+    ("attended", 0.015, 25.0),
+    ("pacing", 0.015, 25.0),
+    ("empty", 0.02, 20.0),
 )
-MIXES = {"train": TRAINING_MIX, "validation": MIX, "test": MIX}
+ASSORTED: Mix = (("assorted", 1.0, 90.0),)
+
+
+class SceneSet(NamedTuple):
+    """People and seeds of different sets never meet, and neither do the performers of their capture."""
+
+    first_person: int
+    mix: Mix
+    sources: tuple[str, ...] = ()  # of capture. With these, it plays them whole, and nothing else.
+
+
+SETS = {
+    "train": SceneSet(1_000, TRAINING_MIX),
+    "validation": SceneSet(100_000, MIX),
+    "test": SceneSet(200_000, MIX),
+    "validation_source": SceneSet(300_000, ASSORTED, ("uiprmd",)),
+    "test_sources": SceneSet(400_000, ASSORTED, ("accad", "ucla")),
+}
+HELD_OUT_SOURCES = tuple(source for each in SETS.values() for source in each.sources)
+HOME_SHARE = 0.45  # of the scenes that are trained on: any mounting, and residents as in a care home
+EMPTY_AFTER_S = 10.0  # more of an empty room teaches nothing
 # A daemon may start while somebody is in the room, and then learns them as part of it.
 LATE_START_SHARE, LATEST_START_S = 0.15, 16.0
 
@@ -67,9 +88,9 @@ def simulated_sequences(
     count: int, split: str, motion: Path | None, map_period_s: float, cache: Path
 ) -> list[TrainingSequence]:
     """The first `count` scenes of a split. Raw frames are never stored."""
-    library = MotionLibrary(motion, split) if motion else None
+    library = library_of(split, motion) if motion else None
     recipe = recipe_of(split, motion, map_period_s)
-    people = range(FIRST_PERSON[split], FIRST_PERSON[split] + count)
+    people = range(SETS[split].first_person, SETS[split].first_person + count)
     paths = {person: cache / f"{digest(recipe, person)}.maps" for person in people}
     missing = {p: path for p, path in paths.items() if not (path.exists() and _index_of(path).exists())}
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -83,13 +104,17 @@ def simulated_sequences(
     ]
 
 
+def library_of(split: str, motion: Path | None) -> MotionLibrary:
+    if SETS[split].sources:
+        return MotionLibrary(motion, "test").only(SETS[split].sources)
+    return MotionLibrary(motion, split).without(HELD_OUT_SOURCES if split == "train" else ())
+
+
 def recipe_of(split: str, motion: Path | None, map_period_s: float = 0.2) -> str:
     """Changes with anything that a split's scenes are made from."""
-    pieces = MotionLibrary(motion, split).pieces
+    pieces = library_of(split, motion).pieces
     clips = [(piece, (motion / piece.clip).stat().st_size) for piece in pieces] if motion else []
-    return digest(
-        MIXES[split], CONDITIONS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp")
-    )
+    return digest(SETS[split], clips, map_period_s, digest_of_code("sim"), digest_of_code("dsp"))
 
 
 def _index_of(maps_path: Path) -> Path:
@@ -100,13 +125,19 @@ def scene_and_frames(
     split: str, library: MotionLibrary | None, person: int
 ) -> tuple[str, Scene, Iterator[Frame]]:
     """A person's script, their scene, and what a daemon gets to see of it."""
-    rng, mix = np.random.default_rng(person), MIXES[split]
+    rng, mix = np.random.default_rng(person), SETS[split].mix
     script, _, duration_s = mix[rng.choice(len(mix), p=[share for _, share, _ in mix])]
-    scene = make_scene(
-        script, person, person, library=library, duration_s=duration_s, conditions=CONDITIONS[split]
-    )
-    start_s = rng.uniform(0, LATEST_START_S) * (rng.random() < LATE_START_SHARE)
-    frames = iter(SimulatedSource(scene).read, None)
+    start_s, end_s = rng.uniform(0, LATEST_START_S) * (rng.random() < LATE_START_SHARE), math.inf
+    act = partial(make_scene, script, person, person, library=library, duration_s=duration_s)
+    if split != "train":
+        scene = act()
+    elif script in NUISANCE_SCRIPTS:
+        scene = act(conditions="wide")
+    else:
+        home = draw_household(rng, "wide_home") if rng.random() < HOME_SHARE else None
+        scene = act(site=home.site, resident=draw_resident(person, True)) if home else act(conditions="wide")
+        end_s = max((left_s for _, left_s in scene.visit.occupied_s), default=math.inf) + EMPTY_AFTER_S
+    frames = itertools.takewhile(lambda frame: frame.t_s < end_s, iter(SimulatedSource(scene).read, None))
     return script, scene, itertools.dropwhile(lambda frame: frame.t_s < start_s, frames)
 
 
@@ -123,6 +154,8 @@ def _simulate(
         "performers": _performers(scene, middles_s),
         "in_view": _in_view(scene, middles_s),
     }
+    if scene.visit.actors and scene.visit.actors[0].kind == "person":
+        index["poses"] = poses_of(scene.visit.actors[0], middles_s)
     save_arrays(_index_of(maps_path), index)
 
 

@@ -37,7 +37,7 @@ def test_a_shelf_gives_the_maps_and_labels_of_its_sequences(tmp_path, monkeypatc
 def test_a_run_keeps_to_its_sequence_and_has_no_labels_beyond_the_end(tmp_path):
     cached = MapCache([even_sequence(tmp_path, "EMPTY", 6, 0), even_sequence(tmp_path, "WALK", 30, 40)])
     sequences = np.arange(40) % 2
-    runs, labels = draw_runs(cached, sequences, 20 * sequences, 10, np.random.default_rng(0))
+    runs, labels, _ = draw_runs(cached, sequences, 20 * sequences, 10, np.random.default_rng(0))
     assert not runs[::2].any()
     assert set(labels[::2].ravel()) == {LABELS.index("EMPTY"), UNLABELLED}
     assert runs[1::2, :, :4].min() > 10
@@ -71,7 +71,7 @@ def test_the_memory_hears_sequences_out_of_order_and_no_window_is_judged_across_
 
 def test_no_disguise_gives_angles_to_a_sensor_without_them(tmp_path):
     cached = MapCache([even_sequence(tmp_path, "WALK", 8, 40)])
-    runs, _ = draw_runs(cached, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
+    runs, _, _ = draw_runs(cached, np.zeros(60, int), np.zeros(60, int), 2, np.random.default_rng(0))
     assert not runs[:, :, 4:].any()
 
 
@@ -89,7 +89,7 @@ def approaching_on_the_floor(folder, label):
     maps = np.zeros_like(sequence.read(0, 8))
     maps[:, :4, 10:30, 6:14], maps[:, 4, 10:30, 6:14] = 40, -0.5
     maps.tofile(sequence.path)
-    runs, labels = draw_runs(
+    runs, labels, _ = draw_runs(
         MapCache([sequence]), np.zeros(150, int), np.full(150, 2), 2, np.random.default_rng(0)
     )
     return runs.float().cpu(), [LABELS[each[0]] for each in labels]

@@ -130,7 +130,7 @@ def test_a_bundle_with_one_frame_a_map_trains_and_runs(visit, tmp_path):
 
 def test_fine_tuning_rehearses_and_is_judged_only_on_what_it_has_not_seen(visit, tmp_path, monkeypatch):
     pytest.importorskip("torch")
-    monkeypatch.setattr(simulated, "MIXES", dict.fromkeys(simulated.MIXES, (("already_down", 1.0, 8.0),)))
+    monkeypatch.setitem(simulated.SETS, "train", simulated.SceneSet(1_000, (("already_down", 1.0, 8.0),)))
     options = ("--from", "shipped", "--scenes", 1, "--epochs", 1, "--out", tmp_path, "--json")
     trained = json.loads(run("train", visit, *options))["scores"]["recordings"]
     trained_on = load_bundle(tmp_path).manifest.trained_on

@@ -47,6 +47,8 @@ ACTIVITIES = {
     "towel": Activity(chores.drop_towel),
     "chair": Activity(partial(_sit_on, seats.CHAIR_M), ("wall", "wall", "anywhere")),
     "shower_chair": Activity(partial(_sit_on, seats.CHAIR_M), ("shower",)),
+    "any_seat": Activity(seats.use_any_seat, ("toilet", "wall", "anywhere")),
+    "seated_grooming": Activity(seats.groom_seated, ("toilet", "wall", "anywhere")),
     "bed": Activity(
         lambda motion, duration_s: seats.lie_on_bed(motion, motion.rng.uniform(0.42, 0.7), duration_s)
     ),
@@ -120,12 +122,8 @@ def _play_captured(motion: MotionClip, kind: str, duration_s: float) -> bool:
     clip = motion.draw_captured(kind)
     if clip is None:
         return False
-    labels = [segment.label for segment in clip.segments]
     if kind == "sit":
-        motion.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
-        motion.move(
-            "STAND" if labels[-1] in ("SIT", "REST") else "OTHER", motion.paced(0.8, 1.4), motion.standing
-        )
+        seats.play_sitting(motion, clip)
     else:
         hold_s = duration_s - clip.duration_s
         if kind in ("bend", "crouch") and hold_s > 1:

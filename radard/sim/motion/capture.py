@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import csv
+import math
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +55,7 @@ class MotionLibrary:
         known_splits = {piece.subject: piece.split for piece in pieces}
         for index in (self._folder / name for name in INDEXES):
             pieces += read_joint_pieces(index, known_splits) if known_splits and index.is_file() else []
+        self._of_all_splits, self._least_emphasis = pieces, 1.0
         self.pieces = [piece for piece in pieces if piece.split == split]
         missing = sorted({piece.clip for piece in self.pieces if not (self._folder / piece.clip).is_file()})
         if missing:
@@ -60,10 +63,24 @@ class MotionLibrary:
                 f"{folder} lacks {len(missing)} of the {split} motion clips, such as {missing[0]}"
             )
 
+    def without(self, sources: tuple[str, ...]) -> MotionLibrary:
+        """A source is how its performers' names begin."""
+        library = copy.copy(self)
+        library.pieces = [piece for piece in self.pieces if not piece.subject.startswith(sources)]
+        return library
+
+    def only(self, sources: tuple[str, ...]) -> MotionLibrary:
+        """Those sources whole, whatever the split, to be played wherever they have a clip that fits."""
+        library = copy.copy(self)
+        library.pieces = [piece for piece in self._of_all_splits if piece.subject.startswith(sources)]
+        library._least_emphasis = math.inf
+        return library
+
     def emphasis(self, kind: str) -> float:
         """None for what one person alone shows, or a model learns that person."""
         performers = {piece.subject for piece in self.pieces if piece.kind == kind}
-        return EMPHASIS if self.split not in ("validation", "test") and len(performers) > 1 else 1.0
+        is_emphasised = self.split not in ("validation", "test") and len(performers) > 1
+        return max(EMPHASIS * is_emphasised, self._least_emphasis)
 
     def draw(self, kind: str, rng: np.random.Generator, stature_m: float, tempo: float = 1.0) -> Clip | None:
         """None if the split has no such motion. A `tempo` below 1 is slower; a dog keeps its own size."""

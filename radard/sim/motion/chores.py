@@ -129,7 +129,7 @@ def reach_floor_seated(motion: MotionClip, duration_s: float, still: bool = Fals
     """Between the knees or to one side, for something dropped."""
     pitch, bend_rad, lean = motion.rng.uniform((0.95, 0.2, 0), (1.45, 0.55, 0.45))
     low = motion.but(pitch=pitch, bend=bend_rad, lean=lean, right_hand=hanging(pitch + bend_rad))
-    _work_in(motion, [low], duration_s, still=still, back_to=motion.pose)
+    _work_in(motion, [low], duration_s, still=still, seat=motion.pose)
 
 
 def reach_from_toilet(motion: MotionClip, duration_s: float, still: bool = False) -> None:
@@ -158,24 +158,24 @@ def _work_in(
     duration_s: float,
     busy: bool = False,
     still: bool = False,
-    back_to: np.ndarray | None = None,
+    seat: np.ndarray | None = None,
 ) -> None:
     """Go by `route` into its last pose, scrub or rummage or keep still there, and come back the same way."""
     rng = motion.rng
+    label, home = ("OTHER", motion.standing) if seat is None else ("REST", seat)
     route = [motion.varied(pose) for pose in route]
-    motion.move("OTHER", motion.paced(0.9, 1.6) * len(route) ** 0.7, *route)
+    motion.move(label, motion.paced(0.9, 1.6) * len(route) ** 0.7, *route)
     end_s = motion.now_s + duration_s
     if still or (not busy and rng.random() < FROZEN_SHARE):
-        motion.hold("OTHER", duration_s)
+        motion.hold(label, duration_s)
     while motion.now_s < end_s - 0.1:
         bout_s = min(rng.uniform(2, 9), end_s - motion.now_s)
         if busy or rng.random() < 0.5:
             stroke = rng.uniform(0.04, 0.14) * np.array([1, rng.uniform(-0.8, 0.8) * motion.pick(1, 1j), 0.2])
-            motion.sustain("OTHER", bout_s, 1.5, rng.uniform(0.6, 2), right_hand=stroke, twist=0.05)
+            motion.sustain(label, bout_s, 1.5, rng.uniform(0.6, 2), right_hand=stroke, twist=0.05)
         else:
-            motion.sustain("OTHER", bout_s, rng.uniform(0.1, 2))
-    home = motion.standing if back_to is None else back_to
-    motion.move("OTHER", motion.paced(1, 1.8) * len(route) ** 0.7, *route[-2::-1], home)
+            motion.sustain(label, bout_s, rng.uniform(0.1, 2))
+    motion.move(label, motion.paced(1, 1.8) * len(route) ** 0.7, *route[-2::-1], home)
 
 
 def wash_body(motion: MotionClip, duration_s: float) -> None:

@@ -47,12 +47,15 @@ class Clip:
         return replace(self, joints_m=self.joints_m[::-1], segments=tuple(segments))
 
     def held_at_its_lowest(self, hold_s: float) -> Clip:
-        """Slows to a stop where the chest is lowest, and goes on after `hold_s`."""
-        lowest, held = int(self.joints_m[:, JOINT["chest"], 2].argmin()), round(hold_s * RATE_HZ)
+        return self.held_at(int(self.joints_m[:, JOINT["chest"], 2].argmin()), hold_s)
+
+    def held_at(self, sample: int, hold_s: float) -> Clip:
+        """Slows to a stop there, and goes on after `hold_s`."""
+        held = round(hold_s * RATE_HZ)
         index, ramp = np.arange(len(self.joints_m) + held), min(RATE_HZ // 2, held)
-        stopped = np.minimum(index - lowest, lowest + held - index) / ramp + 0.5
+        stopped = np.minimum(index - sample, sample + held - index) / ramp + 0.5
         source = np.cumsum(1 - stopped.clip(0, 1)).clip(0, len(self.joints_m) - 1)
-        edges_s = [0.0, *(s.end_s + held / RATE_HZ * (s.end_s * RATE_HZ > lowest) for s in self.segments)]
+        edges_s = [0.0, *(s.end_s + held / RATE_HZ * (s.end_s * RATE_HZ > sample) for s in self.segments)]
         segments = (Segment(a_s, b_s, s.label) for a_s, b_s, s in zip(edges_s, edges_s[1:], self.segments))
         return replace(self, joints_m=self.at(source), segments=tuple(segments))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Callable, List, Sequence
+
 import numpy as np
 
 from radard.sim.motion.body import ANKLE_M, FIELDS, changed
@@ -12,6 +14,14 @@ AT_FACE = (-0.13, 0.17, 0.17)
 AT_MOUTH = (-0.09, 0.2, 0.11)
 ON_BASIN = (0.02, 0.36, -0.42)
 AT_WAIST = (0.0, 0.07, -0.42)
+# Before the belly and the chest, at each shoulder, overhead, behind the neck and the back, and down a sleeve.
+GRIPS = (
+    (-0.08, 0.3, -0.3), (-0.1, 0.25, -0.05), (-0.28, 0.16, 0.0), (-0.02, 0.2, 0.08), (0.0, 0.12, 0.45),
+    (-0.1, 0.06, 0.27), (0.05, -0.22, -0.38), (0.45, 0.15, -0.2), (0.35, 0.2, 0.3), (0.0, 0.52, -0.05),
+    (0.3, -0.15, -0.42), AT_WAIST,
+)  # fmt: skip
+OWN_WAY_SHARE = 0.55  # of somebody with quirks
+Garment = Callable[[MotionClip], List[np.ndarray]]
 
 
 def wash_face(motion: MotionClip, duration_s: float) -> None:
@@ -70,6 +80,9 @@ def comb_hair(motion: MotionClip, duration_s: float) -> None:
             ((-0.17, 0.1, 0.3), (0.09, 0.05j, 0.03)),  # across the fringe
         )
         swing = np.array(stroke) * rng.uniform(0.6, 1.5)
+        if motion.person.quirks and rng.random() < OWN_WAY_SHARE:  # long hair, or a stiff shoulder
+            middle = rng.uniform((-0.15, 0.14, 0.1), (0.06, 0.22, 0.34))
+            swing = rng.uniform(0, (0.07, 0.05, 0.16)) * 1j ** rng.integers(4, size=3)
         spare, follows = motion.pick((hanging(0.1), 0), (hanging(0.1), 0), (middle, -0.8), (middle, 0.2))
         lead, other = motion.pick(*[("right_hand", "left_hand")] * 4, ("left_hand", "right_hand"))
         raised = changed(motion.standing, flare=rng.uniform(0.7, 1.6), **{lead: middle, other: spare})
@@ -81,19 +94,35 @@ def comb_hair(motion: MotionClip, duration_s: float) -> None:
 
 
 def _arms_to(motion: MotionClip, pose: np.ndarray) -> None:
+    motion.move("HAIR", motion.paced(0.7, 1.1), _half_way(motion.pose, pose), pose)
+
+
+def _half_way(pose: np.ndarray, later: np.ndarray) -> np.ndarray:
     """A hand that rises or sinks goes round the front of its shoulder, not through it."""
-    half_way = (motion.pose + pose) / 2
+    half_way = (pose + later) / 2
     for hand in (FIELDS["left_hand"], FIELDS["right_hand"]):
-        half_way[hand][1] += 0.35 * abs(pose[hand][2] - motion.pose[hand][2])
-    motion.move("HAIR", motion.paced(0.7, 1.1), half_way, pose)
+        half_way[hand][1] += 0.35 * abs(later[hand][2] - pose[hand][2])
+    return half_way
 
 
 def dress(motion: MotionClip, duration_s: float) -> None:
+    _dress_in((_pullover, _jacket, _trousers), motion, duration_s)
+
+
+def dress_top(motion: MotionClip, duration_s: float) -> None:
+    _dress_in((_pullover, _jacket), motion, duration_s)
+
+
+def _dress_in(garments: Sequence[Garment], motion: MotionClip, duration_s: float) -> None:
     """Put clothes on, or, with the same poses in reverse, take them off."""
     end_s = motion.now_s + duration_s
     while motion.now_s < end_s - 2:
-        keys = motion.pick(_pullover, _jacket, _trousers)(motion)[:: motion.pick(1, -1)]
-        motion.move("DRESS", len(keys) * motion.paced(0.55, 0.85), *(motion.varied(key, 1.3) for key in keys))
+        keys = motion.pick(*garments)(motion)[:: motion.pick(1, -1)]
+        if motion.person.quirks and motion.rng.random() < OWN_WAY_SHARE:
+            _dress_anyhow(motion)
+        else:
+            paced_s = len(keys) * motion.paced(0.55, 0.85)
+            motion.move("DRESS", paced_s, *(motion.varied(key, 1.3) for key in keys))
         if motion.now_s < end_s - 1:  # buttons, a belt, tugging things straight
             motion.move(
                 "DRESS", motion.paced(0.5, 0.8), changed(motion.standing, hands=(-0.1, 0.17, -0.3), nod=0.4)
@@ -103,6 +132,24 @@ def dress(motion: MotionClip, duration_s: float) -> None:
                 "DRESS", motion.paced(0.8, 2), 2, motion.rng.uniform(0.8, 2), hands=tug, twist=0.08
             )
     motion.move("DRESS", motion.paced(0.5, 0.9), motion.standing)
+
+
+def _dress_anyhow(motion: MotionClip) -> None:
+    """Each hand goes its own way between the places where clothes are gripped, briskly or with effort."""
+    rng, count = motion.rng, int(motion.rng.integers(3, 8))
+    hands, keys = {"left_hand": motion.pick(*GRIPS), "right_hand": motion.pick(*GRIPS)}, []
+    vigour, is_together = rng.uniform(0.3, 1.3), rng.random() < 0.35
+    for _ in range(count):
+        grip = motion.pick(*GRIPS)
+        hands.update(dict.fromkeys(hands if is_together else [motion.pick(*hands)], grip))
+        twist, lean, bend, nod = vigour * rng.uniform((-0.5, -0.15, -0.1, -0.1), (0.5, 0.15, 0.35, 0.6))
+        key = changed(motion.standing, twist=twist, lean=lean, nod=nod, flare=rng.uniform(0.2, 1.4), **hands)
+        key[FIELDS["bend"]] += bend
+        key = motion.varied(key, 0.7)
+        keys += [_half_way((keys or [motion.pose])[-1], key), key]
+    keys += [_half_way(keys[-1], last := changed(motion.standing, hands=GRIPS[0])), last]
+    shares = np.repeat(rng.uniform(0.6, 1.6, count + 1), 2).tolist()
+    motion.move("DRESS", (count + 1) * motion.paced(0.45, 1.0), *keys, shares=shares)
 
 
 def _pullover(motion: MotionClip) -> list[np.ndarray]:

@@ -32,6 +32,8 @@ UPRIGHT_KINDS = {
     "NEG_stretch": "idle",
     "IDLE": "idle",
 }
+# The index tags these as mere stretching or fidgeting.
+PUTS_ON_A_CAP, GROOMS_THE_HAIR = "catch cap", ("idle touch hair", "idle scratch head")
 MARGIN_S = 0.9  # a span holds only the posture; the ways into it and out lie around it
 LONGEST_S = 12.0
 Span = Tuple[str, float, float]
@@ -60,7 +62,10 @@ def read_joint_pieces(index: Path, known_splits: Mapping[str, str]) -> list[Piec
                 for row in csv.DictReader(file)
                 if not any(defect in row["defect"] for defect in UNUSABLE)
                 for cut in _cuts(
-                    row["contains"].split(";"), _spans(row["spans"]), float(row["seconds"]) - 0.05
+                    row["description"],
+                    row["contains"].split(";"),
+                    _spans(row["spans"]),
+                    float(row["seconds"]) - 0.05,
                 )
             ]
     except (KeyError, ValueError, TypeError, AttributeError) as error:
@@ -73,7 +78,7 @@ def _spans(text: str) -> list[Span]:
     return [(name, float(start_s), float(end_s)) for name, start_s, end_s in fields]
 
 
-def _cuts(tags: list[str], spans: list[Span], end_s: float) -> Iterator[Cut]:
+def _cuts(description: str, tags: list[str], spans: list[Span], end_s: float) -> Iterator[Cut]:
     first = {name: (from_s, min(to_s, end_s)) for name, from_s, to_s in spans[::-1]}
     if "CRAWL" in tags:
         yield "crawl", [Segment(0.0, end_s, "FLOOR")]
@@ -84,6 +89,11 @@ def _cuts(tags: list[str], spans: list[Span], end_s: float) -> Iterator[Cut]:
         yield "get_up", _labelled([max(from_s - 0.5, 0), from_s, min(to_s + 1, end_s)], ["FLOOR", "GTU"])
     elif "dress" in first:
         yield "dress", [Segment(*first["dress"], "DRESS")]
+    elif description == PUTS_ON_A_CAP:  # too like dressing to be OTHER, and too slight to teach it
+        return
+    elif description.startswith(GROOMS_THE_HAIR) and "hand_at_head" in first:
+        from_s, to_s = first["hand_at_head"]
+        yield "hair", [Segment(max(from_s - MARGIN_S / 2, 0), min(to_s + MARGIN_S / 2, end_s), "HAIR")]
     elif "seated" in first:
         yield "sit", _sitting(first, end_s)
     elif "FLOOR" not in tags:

@@ -10,9 +10,9 @@ from radard.recordings.labels import LABELS
 from radard.sim.motion import body
 from radard.sim.motion.clip import RATE_HZ, Clip
 from radard.sim.motion.curves import envelope, rhythm, sample_count, through_keys, wander, wrapped
+from radard.sim.motion.mixing import mixed_with_capture
 from radard.sim.motion.person import Person
 from radard.sim.motion.postures import standing
-from radard.sim.motion.quirks import with_arms_of, with_sway_of
 from radard.sim.motion.room import Spot
 from radard.sim.motion.timeline import Timeline
 
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
 CAPTURED_SHARE = 0.35
 HESITANT_SHARE = 0.25
 UNEVEN_PACE = 1.7  # at most so much faster or slower, for a moment
-# Under these labels the arms may do anything.
-FREE_ARMS = ("SIT", "STAND", "WALK", "REST", "OTHER")
-SWAYING = (*FREE_ARMS, "FACE", "TEETH", "HAIR", "DRESS")
 # A transition's label holds only while the trunk is this far from both ends; then come these labels.
 VISIBLE_M = 0.015
 AROUND_TRANSITION = {
@@ -205,20 +202,8 @@ class MotionClip(Timeline):
         self.cut()
         joints_m, quirks = np.concatenate(self.pieces) * self.person.scale, self.person.quirks
         if self.library and quirks and self.rng.random() < quirks.borrowing_share:
-            return self._mixed_with_capture(joints_m, self.library)
+            return mixed_with_capture(joints_m, self.labels, self.person, self.library, self.rng)
         return joints_m
-
-    def _mixed_with_capture(self, joints_m: np.ndarray, library: MotionLibrary) -> np.ndarray:
-        """Or a model would tell the labels that capture shows by how lifelike they look."""
-        lender = library.draw("groom", self.rng, self.person.stature_m, self.person.tempo)
-        if lender is None:
-            return joints_m
-        last = len(lender.joints_m) - 1
-        to_and_fro = np.sin(2 * np.arange(len(joints_m)) / last + self.rng.uniform(0, 2 * np.pi))
-        lender_m, labels = lender.at(last * (1 + to_and_fro) / 2), np.array(LABELS)[self.labels]
-        if self.rng.random() < 0.5:
-            joints_m = with_arms_of(joints_m, lender_m, np.isin(labels, FREE_ARMS))
-        return with_sway_of(joints_m, lender_m, np.isin(labels, SWAYING))
 
 
 def _trunk_apart_m(poses: np.ndarray, other: np.ndarray) -> np.ndarray:

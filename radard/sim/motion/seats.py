@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 
-from radard.sim.motion import chores, postures
+from radard.sim.motion import chores, grooming, postures
 from radard.sim.motion.body import ANKLE_M, FIELDS, changed
+from radard.sim.motion.clip import RATE_HZ, Clip
 from radard.sim.motion.motion_clip import MotionClip
 from radard.sim.motion.postures import SEAT_BEHIND_M, at, hanging
 
 STOOL_M, CHAIR_M = (0.2, 0.36), (0.38, 0.62)
+STAYING_SHARE = 0.6
 
 
 def sit_down_on(motion: MotionClip, seat_m: float) -> None:
@@ -41,9 +43,43 @@ def use_seat(motion: MotionClip, seat_m: float, duration_s: float) -> None:
         else:
             rub = rng.uniform(0.03, 0.12, 3) * (0.5j, 0.6, 1)
             motion.sustain(
-                "OTHER", bout_s, 1.0, rng.uniform(0.5, 2.2), right_hand=rub, left_hand=-rub * rng.random()
+                "REST", bout_s, 1.0, rng.uniform(0.5, 2.2), right_hand=rub, left_hand=-rub * rng.random()
             )
     motion.move("REST", motion.paced(1.2, 2), seat)
+    chores.stand_up(motion, seat)
+
+
+def play_sitting(motion: MotionClip, clip: Clip) -> None:
+    """A captured clip may begin or end on the seat. The generator adds the way there, or back."""
+    labels = [segment.label for segment in clip.segments]
+    motion.play(clip, lead_in="OTHER" if labels[0] != "REST" else "SIT")
+    motion.move(
+        "STAND" if labels[-1] in ("SIT", "REST") else "OTHER", motion.paced(0.8, 1.4), motion.standing
+    )
+
+
+def use_any_seat(motion: MotionClip, duration_s: float) -> None:
+    """Captured people mostly get up again at once, so some are made to stay."""
+    rng, clip = motion.rng, motion.draw_captured("sit", 0.22)
+    if clip is None and rng.random() < 0.6:
+        chores.use_toilet(motion, duration_s, still=rng.random() < 0.25)
+    elif clip is None:
+        use_seat(motion, rng.uniform(0.3, CHAIR_M[1]), duration_s)
+    else:
+        rest = next((each for each in clip.segments if each.label == "REST"), None)
+        if rest and rng.random() < STAYING_SHARE:
+            clip = clip.held_at(int((rest.start_s + rest.end_s) / 2 * RATE_HZ), duration_s)
+        play_sitting(motion, clip)
+
+
+def groom_seated(motion: MotionClip, duration_s: float) -> None:
+    """Dresses the upper body, or combs the hair."""
+    seat, standing = chores.sit_down(motion), motion.standing
+    chores.rest(motion, seat, motion.rng.uniform(0.5, 3))
+    motion.standing = seat  # the pose that both come back to
+    motion.pick(grooming.dress_top, grooming.dress_top, grooming.comb_hair)(motion, duration_s)
+    motion.standing = standing
+    chores.rest(motion, seat, motion.rng.uniform(0.5, 5))
     chores.stand_up(motion, seat)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from radard.recordings.labels import LABELS, Segment
 from radard.sim.motion.body import REFERENCE_STATURE_M
 from radard.sim.motion.clip import FLAT_BELOW_M, JOINT, RATE_HZ
+from radard.sim.motion.relabelling import by_the_joints
 from radard.sim.motion.stage import Stage, visibility
 from radard.sim.motion.timeline import Mark
 from radard.sim.motion.visit import Actor, Descent, Visit
@@ -50,7 +51,8 @@ def finish(*stages: Stage) -> Visit:
     actors = [stage.actor(samples) for stage in stages]
     labels = np.full(samples, EMPTY)
     for stage, actor in zip(stages[::-1], actors[::-1]):
-        labels = np.where(actor.visibility > 0.5, stage.labels[:samples], labels)
+        own = by_the_joints(np.array(stage.labels[:samples]), actor.joints_m, stage.person.scale)
+        labels = np.where(actor.visibility > 0.5, own, labels)
     marks = {topic: [m for m in resident.marks if m.topic == topic] for topic in ("captured", "towel")}
     captured_s = tuple((mark.name, mark.start_s, mark.end_s) for mark in marks["captured"])
     hard_cases = [

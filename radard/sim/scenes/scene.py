@@ -14,7 +14,7 @@ from radard.common.errors import InputError
 from radard.sensor.profile import RadarProfile
 from radard.sim.echoes.fixtures import MOVING_FIXTURES, WATER
 from radard.sim.echoes.site import ALL_FIXTURES, CONDITIONS, Site, draw_site
-from radard.sim.motion.person import draw_person
+from radard.sim.motion.person import Person, draw_person
 from radard.sim.motion.room import Room, draw_room
 from radard.sim.motion.visit import Visit
 from radard.sim.scenes.household import any_day, draw_household
@@ -54,6 +54,7 @@ def make_scene(
     room: Room | None = None,
     site: Site | None = None,
     at_m: tuple[float, float] | None = None,
+    resident: Person | None = None,
     **site_overrides: Any,
 ) -> Scene:
     """Give `site` for another visit to one installation, or `site_overrides` to fix fields of a new one."""
@@ -69,7 +70,7 @@ def make_scene(
         needed = script.rpartition(":")[2]
         if needed in ALL_FIXTURES and "fixtures" not in site_overrides:
             site = replace(site, fixtures=tuple(sorted({*site.fixtures, needed})))
-    resident = draw_person(person, CONDITIONS[conditions].has_quirks)
+    resident = resident or draw_person(person, CONDITIONS[conditions].has_quirks)
     if script in NUISANCE_SCRIPTS:
         act = partial(ordinary_visit, inside_s=duration_s or 30, empty_after_s=LONG_EMPTY_S)
         visit = act_out(act, site.room, resident, visit_rng, library)

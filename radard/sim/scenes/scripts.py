@@ -23,6 +23,7 @@ from radard.sim.motion.room import Room, Spot
 from radard.sim.motion.stage import Stage
 from radard.sim.motion.truth import finish, with_bystander
 from radard.sim.motion.visit import Visit
+from radard.sim.scenes.assorted import assorted_visit
 from radard.sim.scenes.falls import DESCENTS, FALL_KINDS, PAIR_FALL, STRANGE_FALL, fall_visit, go_down
 from radard.sim.scenes.ordinary import (
     attended_visit,
@@ -249,6 +250,7 @@ _SCRIPTS: dict[str, tuple[Callable[[Stage, float], Visit], float]] = {
     "daily": (_daily, 120),
     "balanced": (_balanced, 120),
     "toilet": (_toilet, 60),
+    "assorted": (assorted_visit, 90),
     "hard": (_hard, 180),
     "ordinary": (ordinary_visit, 45),
     "wheelchair": (wheelchair_visit, 45),

@@ -18,6 +18,7 @@ NOBODY = -1
 PELVIS_ON_FLOOR_M, KNEE_ON_FLOOR_M, LOW_CHEST_M, SEATED_PELVIS_M = 0.25, 0.16, 0.62, 0.8
 LOW_SEAT_M = 0.46  # of the pelvis, whatever the body: a stool's
 SPEED_OVER_S = 0.2
+POSE_HEIGHTS = 5  # of the pelvis, chest, head, lower hand and higher hand
 TRUNK = [JOINT[name] for name in ("pelvis", "chest", "neck", "head")]
 
 
@@ -51,6 +52,15 @@ def postures_of(joints_m: np.ndarray, stature_m: float) -> np.ndarray:
     return np.select(
         list(rules.values()), [POSTURES.index(name) for name in rules], POSTURES.index("upright")
     )
+
+
+def poses_of(actor: Actor, times_s: np.ndarray) -> np.ndarray:
+    """For each time, POSE_HEIGHTS heights and then the posture. It is NaN while the person is outside."""
+    joints_m = _joints_m(actor, times_s)
+    trunk_m = joints_m[:, [JOINT[name] for name in ("pelvis", "chest", "head")], 2]
+    hands_m = np.sort(joints_m[:, [JOINT["left_hand"], JOINT["right_hand"]], 2])
+    rows = np.column_stack([trunk_m, hands_m, postures_of(joints_m, actor.stature_m)])
+    return np.where(actor.visibility_at(times_s)[:, None] > 0.5, rows, np.nan).astype(np.float32)
 
 
 def map_truth(visit: Visit, site: Site, times_s: np.ndarray) -> MapTruth:
