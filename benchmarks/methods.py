@@ -108,10 +108,11 @@ None of this can be compared with the study's accuracy, which was measured on re
     "held_out": (
         "Captured people of an unseen source",
         "make held-out-figures MOTION=folder",
-        """A second model is trained by the shipped recipe, but without any map of the performers of two
-motion-capture sources, UI-PRMD and ACCAD. Both models are then scored on the simulated test windows that
-show those sources. The second model is the better guide to real people, and to people who were captured
-in another way. Both were trained on an H200 GPU.""",
+        """The activity network is trained without three whole sources of motion capture. UI-PRMD serves to
+choose between models, and ACCAD and NW-UCLA only judge. Simulated people act out those sources' clips in
+rooms that the network has not seen, and only the windows that show a clip are scored. The recalls are of
+ACCAD and NW-UCLA. Captured sitters get up again at once, so `REST` is mostly a captured seated pose that is
+held still. These figures are the best guide here to people who move in ways that the model has not met.""",
     ),
     "fine_tuning": (
         "Fine-tuning",
@@ -206,7 +207,6 @@ this shows the fit and is not an independent test.""",
 # headings of its table, and its rows. A target goes with the first row.
 PLAIN = "Figure | Result"
 RECALLS = "Label | Recall | Windows | Recall on captured motion | Captured windows | Performers"
-HELD_OUT = "Measure | Without the sources | Shipped model | Windows"
 TUNED = "Measure | Shipped model | Fine-tuned | Windows"
 LAYOUTS = (
     ("Model: {}, on {} scenes", PLAIN, "Model | {0}", "Scenes | {1}"),
@@ -231,14 +231,7 @@ LAYOUTS = (
     ),
     ("{}: all; captured; performers: {} of {}; none; {}", RECALLS, "{0} | {1} | {2} |  | 0 | {3}"),
     ("{}: all; captured; performers: {} of {}; {} of {}; {}", RECALLS, "{0} | {1} | {2} | {3} | {4} | {5}"),
-    ("Models: without the sources; shipped: {}; {}", HELD_OUT, "Model | {0} | {1}"),
-    (
-        "Balanced accuracy: {} [{}, {}]; {} [{}, {}]",
-        HELD_OUT,
-        "Balanced accuracy | {0} | {3}",
-        "Its 95% interval | {1} to {2} | {4} to {5}",
-    ),
-    ("`{}`, of {}: {}; {}", HELD_OUT, "Recall of `{0}` | {2} | {3} | {1}"),
+    ("`{}`, of {}: {}", "Label | Recall | Windows", "`{0}` | {2} | {1}"),
     (
         "Balanced accuracy at {}: {} [{}, {}] → {} [{}, {}], of {} windows",
         TUNED,

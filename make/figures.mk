@@ -1,7 +1,5 @@
 include models/recipe.mk
 NEEDS_MOTION = '$(or $(MOTION),$(error give MOTION=, the folder of captured motion: see docs/simulator.md))'
-BASE_MODEL := build/model-$(MODEL_BASE_COMMIT)
-RECIPE = --from $(BASE_MODEL) $(MODEL_RECIPE) --motion $(NEEDS_MOTION)
 ROOM_STATE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m radard.training.room_state --motion $(NEEDS_MOTION)
 BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python' -m benchmarks
 
@@ -10,21 +8,16 @@ BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python'
 
 ##@ The model, and the figures in docs/results.md
 
-model: $(VENV)/.has-train $(BASE_MODEL) ## Train the shipped bundle (MOTION=folder)
-	$(BIN)/radard train $(RECIPE) --out build/model
+model: $(VENV)/.has-train ## Train the shipped bundle (MOTION=folder)
+	$(BIN)/radard train $(MODEL_RECIPE) --motion $(NEEDS_MOTION) --out build/model
 	$(ROOM_STATE) $(ROOM_STATE_RECIPE) build/model
 	cp build/model/* models/bathroom
 
 room-state-model: $(VENV)/.has-train ## Train only its room-state network (MOTION=folder)
 	$(ROOM_STATE) $(ROOM_STATE_RECIPE) models/bathroom
 
-held-out-figures: $(VENV)/.has-train $(BASE_MODEL) ## The same without two sources of capture (MOTION=folder)
-	$(BENCHMARK).held_out $(RECIPE) --out build/held-out-model
-
-$(BASE_MODEL):
-	mkdir -p $@.part
-	git archive $(MODEL_BASE_COMMIT):models/bathroom | tar -x -C $@.part
-	test -f $@.part/backbone.onnx && mv $@.part $@
+held-out-figures: $(VENV)/.has-sim ## Activity labels on unseen sources of capture (MOTION=folder)
+	$(BENCHMARK).held_out $(NEEDS_MOTION)
 
 results: $(VENV)/.has-sim ## Alarms and presence (MOTION=folder)
 	$(BENCHMARK).results $(NEEDS_MOTION) $(RESULTS_ARGS)
