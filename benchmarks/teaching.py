@@ -24,6 +24,7 @@ from radard.training.cache import digest, digest_of_code, open_cache
 from radard.training.teaching.job import teach
 
 LATER_DAYS, FIRST_LATER = 8, 100  # of the habit, and as many with a fall
+FIRST_ROOM = 200  # results from lower numbers have been looked at, so those rooms test nothing
 
 
 def kept(path, work):
@@ -110,7 +111,7 @@ def main():
     folder = cache / f"troubled-{options.set}-{digest(load_bundle().id, digest_of_code('sim'))}"
     folder.mkdir(exist_ok=True)
     code, results = digest(*map(digest_of_code, ("training", "decisions"))), []
-    for number in itertools.count():
+    for number in itertools.count(FIRST_ROOM):
         room, clips = TroubledRoom(options.set, number, options.motion), folder / str(number)
         if saved := kept(clips.with_suffix(".json"), partial(marked_state, room, clips)):
             tried = partial(taught_and_tried, room, saved, clips, cache)
@@ -118,7 +119,7 @@ def main():
             print(number, results[-1], flush=True)
         if len(results) == options.rooms:
             break
-    figures = {"Rooms tried to find them": str(number + 1), **figures_of(results)}
+    figures = {"Rooms tried to find them": str(number + 1 - FIRST_ROOM), **figures_of(results)}
     if options.set == "strange_test":
         record("teaching", figures)
     else:

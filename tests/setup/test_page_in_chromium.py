@@ -46,6 +46,7 @@ def drag(page, handle, right_px, down_px):
     for kind, share in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1)):
         point = {"x": x + share * right_px, "y": y + share * down_px}
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    page.wait_for_timeout(150)  # a finger that lifts in motion flings, and the next tap only stops that
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 

@@ -11,6 +11,7 @@ from radard.recordings.labels import LABELS, POSTURES
 from radard.sensor.profile import DEFAULT_PROFILE
 from radard.sim.motion.clip import RATE_HZ
 from radard.sim.motion.life_signs import LifeSigns, draw_breathing, draw_silences
+from radard.sim.scenes.background import with_open_door
 from radard.sim.scenes.household import any_day, draw_household
 from radard.sim.scenes.installations import FALL_VISITS, ORDINARY_VISITS, SETS, installation
 from radard.sim.scenes.truth import NOBODY, map_truth
@@ -126,3 +127,12 @@ def test_a_day_may_begin_in_the_middle_of_a_visit():
     day = plain_day("fall:trip", floor_s=30, opening="down")
     assert day.visit.descents[0].floor_s < 0 < day.visit.descents[0].rising_s
     assert truth_of(replace(day, visit=replace(day.visit, duration_s=1)))[1].is_down[:, 0].all()
+
+
+def test_somebody_beyond_an_open_door_has_a_place_and_is_not_present():
+    day = plain_day("brief", empty_s=90)
+    day = replace(day, visit=with_open_door(day.visit, day.site, np.random.default_rng(0)))
+    _, truth = truth_of(day)
+    outside_m = truth.place_m[(truth.people == 0) & ~np.isnan(truth.place_m[:, 0, 0]), 0]
+    x_m, y_m, _ = (outside_m @ day.site.plan_from_room()).T
+    assert len(outside_m) > 10 and (day.site.room.beyond_walls_m(x_m, y_m) > 0.3).all()
