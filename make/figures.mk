@@ -8,8 +8,11 @@ BENCHMARK := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 '$(abspath $(BIN))/python'
 
 ##@ The model, and the figures in docs/results.md
 
-model: $(VENV)/.has-train ## Train the shipped bundle (MOTION=folder)
-	$(BIN)/radard train $(MODEL_RECIPE) --motion $(NEEDS_MOTION) --out build/model
+build/first-round/manifest.json: models/recipe.mk | $(VENV)/.has-train
+	$(BIN)/radard train $(LABELS_FIRST) --motion $(NEEDS_MOTION) --out $(@D)
+
+model: build/first-round/manifest.json ## Train the shipped bundle (MOTION=folder)
+	$(BIN)/radard train --from $(<D) $(LABELS_SECOND) --motion $(NEEDS_MOTION) --out build/model
 	$(ROOM_STATE) $(ROOM_STATE_RECIPE) build/model
 	cp build/model/* models/bathroom
 
@@ -34,7 +37,7 @@ baseline: $(VENV)/.has-sim ## The same for 0.2.0's rules (MOTION=folder)
 	motion=$$(realpath $(NEEDS_MOTION)) && cd build/baseline && PYTHONPATH='$(CURDIR)' \
 		$(BENCHMARK).results "$$motion" --baseline $(RESULTS_ARGS)
 
-backstop-figures: $(VENV)/.has-train ## Long lies and long sits, without the network (MOTION=folder)
+backstop-figures: $(VENV)/.has-train ## Long lies and long sits, with and without the network (MOTION=folder)
 	$(BENCHMARK).backstop $(NEEDS_MOTION)
 
 model-figures: $(VENV)/.has-sim ## Activity labels (MOTION=folder)
