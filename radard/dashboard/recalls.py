@@ -12,20 +12,17 @@ from radard.model.manifest import SHIPPED, read_manifest
 
 LEAST_RECALL = 0.7  # for a chart to be judged
 
-ON_UNSEEN_SOURCES = {"STAND": 0.422}
-# New performers from sources that were trained on. That flatters the model, so it can only count against it.
-ON_SEEN_SOURCES = {"DRESS": 0.728, "HAIR": 0.091, "REST": 0.738, "STAND": 0.881}
+ON_UNSEEN_SOURCES = {"DRESS": 0.43, "REST": 0.854, "STAND": 0.819}
+# New performers, partly of sources that were trained on. That can only count against the model.
+ON_TEST_PEOPLE = {"DRESS": 0.731, "HAIR": 0.204, "REST": 0.857, "STAND": 0.568}
 
 
 def recall_of(label: str | None, model_id: str | None) -> float | None:
-    """None where it is not known, as for any other model."""
-    if model_id is None or model_id != supplied_model_id():
+    """The lower of the two. None where it is not known, as for any other model."""
+    if label is None or model_id is None or model_id != supplied_model_id():
         return None
-    if label in ON_UNSEEN_SOURCES:
-        return ON_UNSEEN_SOURCES[label]
-    if label in ON_SEEN_SOURCES and ON_SEEN_SOURCES[label] < LEAST_RECALL:
-        return ON_SEEN_SOURCES[label]
-    return None
+    recall = min(ON_UNSEEN_SOURCES.get(label, 1), ON_TEST_PEOPLE.get(label, 1))
+    return recall if label in ON_UNSEEN_SOURCES or recall < LEAST_RECALL else None
 
 
 def doubt_about(label: str | None, model_id: str | None) -> str | None:

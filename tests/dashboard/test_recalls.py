@@ -25,7 +25,7 @@ def test_the_recalls_are_those_on_record():
     seen = recorded("model", r"`(\w+)`: all; captured; performers: [^;]+; ([\d.]+)%")
     assert (pytest.approx(unseen), pytest.approx(seen)) == (
         recalls.ON_UNSEEN_SOURCES,
-        recalls.ON_SEEN_SOURCES,
+        recalls.ON_TEST_PEOPLE,
     )
 
 
@@ -33,7 +33,8 @@ def test_the_recalls_are_those_on_record():
     ("unseen", "seen", "recall", "doubt"),
     [
         ({"HAIR": 0.699}, {"HAIR": 0.9}, 0.699, "unreliable"),
-        ({"HAIR": 0.7}, {"HAIR": 0.1}, 0.7, None),
+        ({"HAIR": 0.7}, {"HAIR": 0.9}, 0.7, None),
+        ({"HAIR": 0.7}, {"HAIR": 0.1}, 0.1, "unreliable"),
         ({}, {"HAIR": 0.1}, 0.1, "unreliable"),
         ({}, {"HAIR": 0.9}, None, "unmeasured"),
         ({}, {}, None, "unmeasured"),
@@ -41,7 +42,7 @@ def test_the_recalls_are_those_on_record():
 )
 def test_only_an_unseen_source_can_vouch_for_a_label(monkeypatch, unseen, seen, recall, doubt):
     monkeypatch.setattr(recalls, "ON_UNSEEN_SOURCES", unseen)
-    monkeypatch.setattr(recalls, "ON_SEEN_SOURCES", seen)
+    monkeypatch.setattr(recalls, "ON_TEST_PEOPLE", seen)
     supplied = recalls.supplied_model_id()
     assert (recalls.recall_of("HAIR", supplied), recalls.doubt_about("HAIR", supplied)) == (recall, doubt)
     for other in ("0123456789ab", None):
