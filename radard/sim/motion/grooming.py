@@ -81,7 +81,7 @@ def comb_hair(motion: MotionClip, duration_s: float) -> None:
         )
         swing = np.array(stroke) * rng.uniform(0.6, 1.5)
         if motion.person.quirks and rng.random() < OWN_WAY_SHARE:  # long hair, or a stiff shoulder
-            middle = rng.uniform((-0.15, 0.14, 0.1), (0.06, 0.22, 0.34))
+            middle = tuple(rng.uniform((-0.15, 0.14, 0.1), (0.06, 0.22, 0.34)))
             swing = rng.uniform(0, (0.07, 0.05, 0.16)) * 1j ** rng.integers(4, size=3)
         spare, follows = motion.pick((hanging(0.1), 0), (hanging(0.1), 0), (middle, -0.8), (middle, 0.2))
         lead, other = motion.pick(*[("right_hand", "left_hand")] * 4, ("left_hand", "right_hand"))
@@ -137,7 +137,8 @@ def _dress_in(garments: Sequence[Garment], motion: MotionClip, duration_s: float
 def _dress_anyhow(motion: MotionClip) -> None:
     """Each hand goes its own way between the places where clothes are gripped, briskly or with effort."""
     rng, count = motion.rng, int(motion.rng.integers(3, 8))
-    hands, keys = {"left_hand": motion.pick(*GRIPS), "right_hand": motion.pick(*GRIPS)}, []
+    hands = {"left_hand": motion.pick(*GRIPS), "right_hand": motion.pick(*GRIPS)}
+    keys: list[np.ndarray] = []
     vigour, is_together = rng.uniform(0.3, 1.3), rng.random() < 0.35
     for _ in range(count):
         grip = motion.pick(*GRIPS)

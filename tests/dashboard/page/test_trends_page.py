@@ -50,6 +50,7 @@ def test_a_chart_of_a_poorly_recognised_label_says_so_and_flags_nothing(
     broker, subscriber, page, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(recalls, "ON_UNSEEN_SOURCES", {"HAIR": 0.699, "TEETH": 0.85})
+    monkeypatch.setattr(recalls, "ON_TEST_PEOPLE", {})
     today_s = time.time() // DAY_S * DAY_S
     with closing(Journal(Database(tmp_path))) as journal:
         invent_past(journal, "flat-1", 50, home_zone("UTC"))
