@@ -219,11 +219,10 @@ class Network(nn.Module):
 
 
 def with_more_labels(weights: dict[str, Tensor], labels: int) -> dict[str, Tensor]:
-    """A new label starts as a less likely OTHER, which is what the model has called it so far."""
+    """A new label starts level with OTHER. From behind, a short training teaches OTHER in its place."""
     known = len(weights["head.classify.bias"])
     rows = [*range(known), *[LABELS.index("OTHER")] * (labels - known)]
     grown = {name: values[rows] if "classif" in name else values for name, values in weights.items()}
-    grown["head.classify.bias"][known:] -= 1
     if (embedding := weights.get("memory.embed.weight")) is not None:
         features, *by_label = embedding.split([embedding.shape[1] - 2 * known, known, known], 1)
         padded = (nn.functional.pad(each, (0, labels - known)) for each in by_label)
