@@ -24,7 +24,8 @@ from radard.training.cache import digest, digest_of_code, open_cache
 from radard.training.teaching.job import teach
 
 LATER_DAYS, FIRST_LATER = 8, 100  # of the habit, and as many with a fall
-FIRST_ROOM = 200  # results from lower numbers have been looked at, so those rooms test nothing
+# Results from the lower test rooms have been looked at, so those rooms test nothing.
+FIRST_ROOMS = {"strange_development": 0, "strange_test": 200}
 
 
 def kept(path, work):
@@ -103,7 +104,7 @@ def figures_of(results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("motion", type=Path)
-    parser.add_argument("--set", choices=("strange_development", "strange_test"), default="strange_test")
+    parser.add_argument("--set", choices=FIRST_ROOMS, default="strange_test")
     parser.add_argument("--rooms", type=int, default=20)
     parser.add_argument("--cache", type=Path)
     options = parser.parse_args()
@@ -111,7 +112,8 @@ def main():
     folder = cache / f"troubled-{options.set}-{digest(load_bundle().id, digest_of_code('sim'))}"
     folder.mkdir(exist_ok=True)
     code, results = digest(*map(digest_of_code, ("training", "decisions"))), []
-    for number in itertools.count(FIRST_ROOM):
+    first = FIRST_ROOMS[options.set]
+    for number in itertools.count(first):
         room, clips = TroubledRoom(options.set, number, options.motion), folder / str(number)
         if saved := kept(clips.with_suffix(".json"), partial(marked_state, room, clips)):
             tried = partial(taught_and_tried, room, saved, clips, cache)
@@ -119,7 +121,7 @@ def main():
             print(number, results[-1], flush=True)
         if len(results) == options.rooms:
             break
-    figures = {"Rooms tried to find them": str(number + 1 - FIRST_ROOM), **figures_of(results)}
+    figures = {"Rooms tried to find them": str(number + 1 - first), **figures_of(results)}
     if options.set == "strange_test":
         record("teaching", figures)
     else:
