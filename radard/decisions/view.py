@@ -37,6 +37,7 @@ class SavedView(BaseModel):
     is_covered: bool = False
     scenery: Optional[Picture] = None
     drawn_for: Optional[DrawnFor] = None
+    differs: bool = False  # from the view that the walls and zones are for
 
 
 class View:
@@ -47,7 +48,7 @@ class View:
         self.is_as_taught: bool | None = None  # until the board has had a look
         self.typed, self.mounting = typed, Mounting(typed, typed)
         self.calibration: Calibration | None = None
-        self.has_moved = self._was_knocked = False
+        self._differs = self._was_knocked = False
         self._drawn_for: DrawnFor | None = None
         self._places, self._static, self._looked_s = Places(), StaticProfile(profile), -math.inf
 
@@ -58,6 +59,10 @@ class View:
     @property
     def places(self) -> Places:
         return Places() if self.has_moved or self.fault else self._places
+
+    @property
+    def has_moved(self) -> bool:
+        return self._differs or (self.calibration is not None and self.placement != self.mounting.given)
 
     @property
     def fault(self) -> str | None:
@@ -96,6 +101,7 @@ class View:
     def use_site(self, calibration: Calibration | None, places: Places) -> None:
         """The mounting is learnt afresh from it."""
         given = calibration.placement if calibration else self.typed
+        self._differs &= calibration == self.calibration
         self.calibration, self._places = calibration, places
         self.mounting, self._was_knocked = Mounting(given, given), False
         if calibration:
@@ -129,27 +135,30 @@ class View:
             is_covered=self._static.is_covered,
             scenery=self._static.picture,
             drawn_for=self._drawn_for,
+            differs=self._differs,
         )
 
     def restore(self, saved: SavedView) -> None:
-        self.mounting, self._was_knocked = saved.mounting, saved.was_knocked
-        self._static.remember(saved.scenery, saved.is_covered)
-        self._drawn_for = saved.drawn_for
+        if saved.mounting.given == self.mounting.given:
+            self.mounting, self._was_knocked = saved.mounting, saved.was_knocked
+            self._static.remember(saved.scenery, saved.is_covered)
+        self._drawn_for, self._differs = saved.drawn_for, saved.differs
         self._compare()
 
     def _compare(self) -> None:
-        if calibration := self.calibration:
-            is_overruled = self.placement != self.mounting.given
-            self.has_moved = is_overruled or self._static.differs_from(calibration.scenery)
-        else:
-            self.has_moved = self._static.differs_from(self._scenery_when_drawn())
+        """Where that can't be told, as under new radar settings, the last answer stands."""
+        if not self.calibration and not (self._drawn_for and self._drawn_for.areas == self._places.areas):
+            self._drawn_for, self._differs = None, False
+        reference = self.calibration or self._drawn_for
+        if (differs := self._static.differs_from(reference.scenery if reference else None)) is not None:
+            self._differs = differs
+        elif not self.calibration and not self._differs:
+            self._take_as_drawn_for()
         if self._taught_for and self._looked_s > -math.inf and self._static.has_picture:
             self.is_as_taught = self.is_as(self._taught_for)
 
-    def _scenery_when_drawn(self) -> Picture | None:
+    def _take_as_drawn_for(self) -> None:
         """A picture from before a restart may be of a view that whoever drew them had already changed."""
-        areas, drawn_for, static = self._places.areas, self._drawn_for, self._static
-        if not (drawn_for and drawn_for.areas == areas and static.can_compare(drawn_for.scenery)):
-            picture = static.picture if areas and static.is_as_usual else None
-            self._drawn_for = DrawnFor(areas=areas, scenery=picture) if picture else None
-        return self._drawn_for.scenery if self._drawn_for else None
+        areas = self._places.areas
+        if areas and self._static.is_as_usual and (picture := self._static.picture):
+            self._drawn_for = DrawnFor(areas=areas, scenery=picture)

@@ -170,8 +170,8 @@ class RoomWatch:
 
     def restore(self, saved: SavedWatch) -> None:
         self.presence, self.falls, self.backstop = saved.presence, saved.falls, saved.backstop
+        self.view.restore(saved)
         if saved.mounting.given == self.view.mounting.given:
-            self.view.restore(saved)
             self._unsure_share = saved.unsure_share
         if saved.network_id == self.network.id:
             self.network.state[:] = saved.network_state

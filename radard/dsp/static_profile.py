@@ -91,9 +91,10 @@ class StaticProfile:
     def can_compare(self, picture: Picture | None) -> bool:
         return self._values_of(picture) is not None
 
-    def differs_from(self, picture: Picture | None) -> bool:
+    def differs_from(self, picture: Picture | None) -> bool | None:
+        """None where that can't be told."""
         values = self._values_of(picture)
-        return values is not None and self._usual is not None and self._differ(values, self._usual)
+        return None if values is None or self._usual is None else self._differ(values, self._usual)
 
     def is_as(self, picture: Picture) -> bool:
         """False too where that can't be told."""

@@ -120,6 +120,31 @@ def test_typed_zones_are_off_while_the_sensor_is_swivelled_even_across_a_restart
     assert running.watch.view.places.zones and running.pipeline.site_problems() == []
 
 
+@pytest.mark.parametrize("is_swivelled_while_stopped", [False, True])
+def test_typing_another_mounting_vouches_for_no_zone(is_swivelled_while_stopped):
+    running, swivelled = Running(**a_bath()), empty_room(yaw_deg=30.0)
+    running.faults_during(empty_room(), [] if is_swivelled_while_stopped else swivelled)
+    running = running.restarted(placement=Placement(height_m=1.9), **a_bath())
+    assert running.watch.view.has_moved != is_swivelled_while_stopped
+    running.faults_during(swivelled)
+    assert not running.watch.view.places.zones
+    running.faults_during(empty_room())
+    assert running.watch.view.places.zones
+
+
+@pytest.mark.parametrize("is_calibrated", [False, True])
+@pytest.mark.parametrize("yaw_deg", [0.0, 30.0])
+def test_new_radar_settings_leave_zones_on_or_off_as_they_were(is_calibrated, yaw_deg):
+    running, room = Running(**a_bath()), empty_room(yaw_deg=yaw_deg)
+    running.faults_during(empty_room())
+    if is_calibrated:
+        running.pipeline.use_calibration(calibration_with(scenery=running.watch.snapshot().scenery))
+    running.faults_during(room)
+    running.watch.use_profile(replace(LIGHT_PROFILE, if_gain_db=LIGHT_PROFILE.if_gain_db + 5))
+    running.faults_during(room)
+    assert bool(running.watch.view.places.zones) == (yaw_deg == 0)
+
+
 @pytest.mark.parametrize("is_redrawn_while_stopped", [False, True])
 def test_zones_that_are_redrawn_hold_for_the_new_view(is_redrawn_while_stopped):
     running, swivelled = Running(**a_bath()), empty_room(yaw_deg=30.0)
