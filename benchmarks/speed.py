@@ -97,7 +97,7 @@ def command_figures(folder):
         cwd=folder,
         capture_output=True,
     )
-    figures["`calibrate`, of its five minutes"] = f"{time.monotonic() - start_s:.1f} s"
+    figures["`calibrate`, through its simulated five minutes"] = f"{time.monotonic() - start_s:.1f} s"
     figures["`demo --speed 20`"] = seconds("demo", "--speed", 20)
     return figures
 

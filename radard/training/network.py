@@ -213,7 +213,7 @@ class Network(nn.Module):
 
     def memory_steps(self, features: Tensor, stride_maps: int) -> Tensor:
         """(maps, features) to (windows, features + labels): the newest maps, and the head's probabilities."""
-        windows = features.unfold(0, self.window_maps, stride_maps).transpose(1, 2)
+        windows = self.windows_of(features[None], stride_maps)
         logits = torch.cat([self.head(some) for some in windows.split(WINDOWS_AT_ONCE)])
         return torch.cat([windows[:, -stride_maps:].mean(1).float(), logits.float().softmax(1)], 1)
 
