@@ -34,8 +34,8 @@ LEARNT_FLOOR_S = 20.0
 
 @dataclass(frozen=True)
 class Effort:
-    steps: int = 100
-    falls_here: int = 30
+    steps: int = 200
+    falls_here: int = 60
     falls_at_each_place: int = 2  # which only judge
     rehearsed_visits: int = 280
     quiet_visits: int = 60
