@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from radard.model.bundle import Bundle
     from radard.training.corpus import Corpus
 
-MAX_SCENES = 50_000  # keeps the people of different splits apart
+MAX_SCENES, LAST_FIRST_SCENE = 50_000, 40_000  # which keep the people of different splits apart
 
 
 def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -79,7 +79,8 @@ def take_corpus(options: dict[str, Any], default_scenes: int = 0) -> Corpus:
 
     data, scenes, motion = options.pop("data"), options.pop("scenes"), options.pop("motion")
     scenes = default_scenes if scenes is None else scenes
+    first_scene = options.pop("first_scene", None) or 0
     config, recordings = load_config(options.pop("config")), labelled_recordings(data)
     for recording in recordings:
         recording.placement = choose_placement(config, recording)
-    return Corpus(recordings, scenes, motion, open_cache(options.pop("cache")))
+    return Corpus(recordings, scenes, motion, open_cache(options.pop("cache")), first_scene)

@@ -10,7 +10,14 @@ from typing import Any
 import click
 from click import FloatRange, IntRange
 
-from radard.cli.corpus_options import clip_of, clips_and_labelled, corpus_options, named_bundle, take_corpus
+from radard.cli.corpus_options import (
+    LAST_FIRST_SCENE,
+    clip_of,
+    clips_and_labelled,
+    corpus_options,
+    named_bundle,
+    take_corpus,
+)
 from radard.cli.extras import needs_extra
 from radard.common.errors import InputError
 from radard.recordings.label_file import LABEL_FILE
@@ -21,6 +28,9 @@ from radard.training.settings import REFLECTIONS, REHEARSED_SCENES
 @corpus_options
 @click.option("--out", type=Path, help="The bundle's folder.")
 @click.option("--from", "base", metavar="BUNDLE", help="Fine-tune this bundle; 'shipped' is radard's own.")
+@click.option(
+    "--first-scene", type=IntRange(0, LAST_FIRST_SCENE), help="Skip this many, which --from has already seen."
+)
 @click.option("--backbone", help="compact (default), compact-magnitudes, or a pretrained network's name.")
 @click.option("--epochs", type=IntRange(1))
 @click.option("--seed", type=IntRange(0, 2**31))
@@ -67,8 +77,9 @@ def command(
         return
     if not (options["data"] or options["scenes"]):
         raise InputError("name some labelled recordings, or give --scenes")
-    if options["motion"] and not (options["scenes"] or base):
-        raise InputError("--motion drives simulated scenes, so it goes with --scenes or --from")
+    if (options["motion"] or options["first_scene"]) and not (options["scenes"] or base):
+        flag = "--motion" if options["motion"] else "--first-scene"
+        raise InputError(f"{flag} is for simulated scenes, so it goes with --scenes or --from")
     if protocol and (out or base or trials or options["scenes"]):
         raise InputError("--protocol only scores recordings: leave out --out, --from, --search and --scenes")
     if not protocol and out is None:

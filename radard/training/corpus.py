@@ -21,6 +21,7 @@ class Corpus:
     scenes: int
     motion: Path | None
     cache: Path
+    first_scene: int = 0  # of the training split
 
     @property
     def recordings_are_simulated(self) -> bool:
@@ -35,4 +36,7 @@ class Corpus:
         return recorded_sequences(self.recordings, map_period_s, self._scratch.folder, known)
 
     def simulated(self, count: int, split: str, map_period_s: float) -> list[TrainingSequence]:
-        return simulated_sequences(count, split, self.motion, map_period_s, self.cache) if count else []
+        first = self.first_scene if split == "train" else 0
+        return (
+            simulated_sequences(count, split, self.motion, map_period_s, self.cache, first) if count else []
+        )

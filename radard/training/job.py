@@ -159,6 +159,7 @@ def _provenance(
         "people": len(people_of(sequences)),
         "hours": round(sum(map(len, sequences)) * settings.map_period_s / 3600, 2),
         "scenes": len(simulated),
+        "first_scene": corpus.first_scene,
         "motion_capture": corpus.motion is not None,
         "recordings": spans,
     }

@@ -85,12 +85,12 @@ LATE_START_SHARE, LATEST_START_S = 0.15, 16.0
 
 
 def simulated_sequences(
-    count: int, split: str, motion: Path | None, map_period_s: float, cache: Path
+    count: int, split: str, motion: Path | None, map_period_s: float, cache: Path, first: int = 0
 ) -> list[TrainingSequence]:
-    """The first `count` scenes of a split. Raw frames are never stored."""
+    """`count` scenes of a split, from its scene `first` on. Raw frames are never stored."""
     library = library_of(split, motion) if motion else None
     recipe = recipe_of(split, motion, map_period_s)
-    people = range(SETS[split].first_person, SETS[split].first_person + count)
+    people = [SETS[split].first_person + first + index for index in range(count)]
     paths = {person: cache / f"{digest(recipe, person)}.maps" for person in people}
     missing = {p: path for p, path in paths.items() if not (path.exists() and _index_of(path).exists())}
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:

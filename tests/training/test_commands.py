@@ -74,6 +74,15 @@ def test_no_map_of_a_recording_outlives_its_command_even_a_killed_one(tmp_path):
     assert not list((tmp_path / "cache").iterdir())
 
 
+def test_a_later_round_gets_new_scenes_and_the_same_ones_to_be_scored_on(cache):
+    def people(first_scene, split):
+        corpus = Corpus([], 1, None, open_cache(cache), first_scene)
+        return [sequence.person for sequence in corpus.simulated(1, split, 0.2)]
+
+    assert people(7, "train") == ["1007"]
+    assert people(7, "validation") == ["100000"]
+
+
 def test_a_copied_recording_counts_once(tmp_path):
     shutil.copytree(write_short(tmp_path / "one", [Segment(0, 3, "EMPTY")]), tmp_path / "two")
     assert len(labelled_recordings([tmp_path])) == 1
@@ -193,6 +202,7 @@ def test_a_fine_tuned_model_lies_halfway_between_the_old_and_what_was_learnt(vis
     [
         ((), "give --out"),
         (("--protocol", "--out", "x"), "only scores"),
+        (("--out", "x", "--first-scene", 5), "goes with --scenes"),
         (("--protocol",), "five people"),
         (("--out", "x", "--search", 2), "pretrained"),
         (("--out", "x", "--window", 4, "--stride", 5), "--stride exceeds"),
