@@ -164,7 +164,11 @@ end of the first hour.""",
         """`radard bench --study` times a window on one thread, from its 8 new frames to its messages, and the
 middle run of three is shown. For the study's layout only the network is timed, while for radard everything
 is. Commands are timed whole, by the wall clock. **Nothing has been timed on a Jetson or a GPU.** A Jetson
-Nano's core is estimated to be 12 times slower than this one, and a window is due every 400 ms.""",
+Nano's core is estimated to be 12 times slower than this one, and a window is due every 400 ms.
+
+The time is spread over some hundreds of small array operations, so no one change gains much. The front
+end alone takes nearly all that a speed-up of 80 times would allow. It can't rest in an empty room, because
+the backstop reads it. Neither 8-bit weights nor buffers bound in advance make the networks faster on x86.""",
     ),
     "spi": (
         "The SPI reader",
