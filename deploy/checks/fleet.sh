@@ -39,15 +39,14 @@ deploy/install-dashboard.sh
 grep "listener $mqtt_port 127.0.0.1" /etc/mosquitto/conf.d/radard.conf
 
 echo "== The playbook installs a room, whose simulated fall reaches the ward over TLS"
-inventory '{source: {type: simulated}, clips: {keep: true}}' ''
+inventory '{source: {type: simulated}, clips: {keep: true, keep_last_day: true}}' ''
 job install
 ward_has rooms '"type":"LYD"'
 
 echo "== Its clip is fetched whole, and the last day's frames stay"
-install -D -o radard /dev/null /var/lib/radard/clips/.last-day/1/frames
 clip_is_fetched() { job clips && diff --recursive --brief --exclude .last-day /var/lib/radard/clips /root/home/clips/flat-12; }
 eventually clip_is_fetched
-[[ -n $(ls /root/home/clips/flat-12) && ! -e /root/home/clips/flat-12/.last-day ]]
+[[ -n $(ls /root/home/clips/flat-12) && -n $(ls /var/lib/radard/clips/.last-day) && ! -e /root/home/clips/flat-12/.last-day ]]
 
 echo "== A bad setting changes nothing, and one that blinds the first room reaches no second"
 cp /etc/radard/config.yaml /root/config.yaml

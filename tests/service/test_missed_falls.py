@@ -24,6 +24,7 @@ from radard.service.clips.clip import read_clip
 from radard.service.clips.keeper import ClipKeeper
 from radard.service.clips.lead_in import Stretch
 from radard.sim.source import SimulatedSource, demo_scene
+from tests.support.broker import wait_until
 from tests.support.daemon import PROFILE, LiveSensor, noise_counts
 
 ELSEWHERE = {"x_m": [-0.3, 0.3], "y_m": [0, 0.5]}  # walls within which nobody is ever found
@@ -53,6 +54,9 @@ class Room:
 
     def is_told_of_a_fall(self, at_s=0.0, **fields):
         return self.hears(**{"command": "missed_fall", "at": rfc3339(self.zero_unix_s + at_s), **fields})
+
+    def problems(self):
+        return [detail for _, detail in self._clips.problems()]
 
     def close(self):
         self._clips.close()
@@ -125,6 +129,19 @@ def test_without_consent_the_report_stands_and_the_last_day_is_deleted(tmp_path)
     assert (closure.type, closure.outcome, closure.by) == ("MISSED_FALL", "fall", "Ann")
     assert "alarm" not in told and not told["state"]["incidents"]
     assert [path.name for path in (tmp_path / "clips").rglob("*")] == [last_day.FOLDER]
+
+
+def test_frames_that_cannot_be_deleted_show_in_health_until_they_are_gone(tmp_path, monkeypatch):
+    monkeypatch.setattr("radard.service.clips.writer.PRUNE_EVERY_S", 0.05)
+    stuck = tmp_path / "clips" / last_day.FOLDER / "1"
+    stuck.parent.mkdir(parents=True)
+    stuck.write_text("No folder, so not even root can delete it as one.")
+    with closing(Room(tmp_path)) as room:
+        wait_until(room.problems)
+        (problem,) = room.problems()
+        assert problem.startswith("frames that are due to be deleted remain in")
+        stuck.unlink()
+        wait_until(lambda: not room.problems())
 
 
 def test_a_report_counts_once_and_by_the_senders_clock(room):

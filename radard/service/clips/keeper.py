@@ -86,7 +86,8 @@ class ClipKeeper:
 
     def problems(self) -> list[tuple[str, str]]:
         problem = "the disk is too slow: a clip was cut short" if self._was_too_slow else self._writer.problem
-        return [("clips", each) for each in (problem, self._writer.last_day_problem) if each]
+        details = problem, self._writer.last_day_problem, self._writer.deleting_problem
+        return [("clips", each) for each in details if each]
 
     def close(self) -> None:
         self._finish(list(self._running))

@@ -31,12 +31,21 @@ class _Open:
     size_bytes: int
 
 
+def _failure_of(job: Callable[[], None]) -> str | None:
+    try:
+        job()
+    except Exception as error:  # whatever it is, it must show in health
+        return getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return None
+
+
 class ClipWriter:
     """Its methods return at once, and take effect in order. A clip is known by its alarm's id."""
 
     def __init__(self, folder: ClipFolder, last_day: LastDay) -> None:
         self.problem: str | None = None  # until the next clip is written whole
         self.last_day_problem: str | None = None  # until its next frames are
+        self.deleting_problem: str | None = None  # until all that is due has gone
         self.last_day = last_day
         self._folder = folder
         self._open: dict[str, _Open] = {}
@@ -91,22 +100,25 @@ class ClipWriter:
         while True:
             if time.monotonic() >= prune_s:
                 prune_s = time.monotonic() + PRUNE_EVERY_S
-                self._try(lambda: self._folder.prune(self._unfinished()))
-                self._try(self.last_day.prune)
+                self._prune()
             try:
                 job = self._jobs.get(timeout=max(prune_s - time.monotonic(), 0))
             except queue.Empty:
                 continue
             if job is None:
                 return
-            self._try(job)
+            if reason := _failure_of(job):
+                self.problem = f"a clip could not be kept in {self._folder.path} ({reason})"
 
-    def _try(self, job: Callable[[], None]) -> None:
-        try:
-            job()
-        except Exception as error:  # whatever it is, it must show in health
-            reason = getattr(error, "strerror", None) or error
-            self.problem = f"a clip could not be kept in {self._folder.path} ({reason})"
+    def _prune(self) -> None:
+        reasons = (
+            _failure_of(partial(self._folder.prune, self._unfinished())),
+            _failure_of(self.last_day.prune),
+        )
+        reason = reasons[0] or reasons[1]
+        self.deleting_problem = (
+            reason and f"frames that are due to be deleted remain in {self._folder.path} ({reason})"
+        )
 
     def _unfinished(self) -> dict[Path, int]:
         return {each.recording.folder: each.size_bytes for each in self._open.values()}
