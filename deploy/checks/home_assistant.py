@@ -169,6 +169,7 @@ async def the_buttons(rig):
     await rig.press("test_alarm")
     await rig.tells("test alarm", urgent=False)
     assert rig.hass.states.get("event.flat_12_alarm").attributes["event_type"] == "TEST"
+    await rig.shows(UNANSWERED, "1")  # the alarm comes a moment before the state that the button reads
     await rig.press("resolve")
     await rig.shows(UNANSWERED, "0")
 
